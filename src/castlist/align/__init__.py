@@ -1,0 +1,1 @@
+"""Naming the faces of captioned items whose vectors the user brings."""

@@ -1,0 +1,1 @@
+"""The `castlist` command: parse, call, show."""

@@ -1,0 +1,32 @@
+"""The list of commands, and how an error becomes a message and an exit status."""
+
+import logging
+import sys
+
+import typer
+
+from castlist.cli.console import Messages, say
+from castlist.core.errors import CastlistError, UsageError
+
+app = typer.Typer(
+    name="castlist",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def castlist() -> None:
+    """Who is in my photos, videos and recordings?"""
+
+
+def main() -> None:
+    log = logging.getLogger("castlist")
+    log.setLevel(logging.INFO)
+    log.addHandler(Messages())
+    try:
+        app(prog_name="castlist")
+    except (CastlistError, OSError) as error:
+        say(f"castlist: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)

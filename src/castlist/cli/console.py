@@ -1,0 +1,77 @@
+"""Results on stdout; messages and progress on stderr. Users' text is never read as markup."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from castlist.core.progress import Progress
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Keep a caption or a file name from sending escape codes to the terminal."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def show(result: str) -> None:
+    print(printable(result))
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def show_json(result: object) -> None:
+    show(json.dumps(result, ensure_ascii=False, indent=2, default=str))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.cells import cell_len
+
+    lines = [header, *([" ".join(str(cell).split()) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = zip(line, widths, strict=True)
+        show("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())
+
+
+class Messages(logging.Handler):
+    """Shows the library's log records as plain lines."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar with a rate and the time left for each thing counted, where stderr is a terminal."""
+    from rich import progress as bars
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    display = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TextColumn("{task.fields[rate]}"),
+        bars.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+    tasks: dict[str, bars.TaskID] = {}
+
+    def report(what: str, done: float, total: float) -> None:
+        if what not in tasks:
+            tasks[what] = display.add_task(printable(what), total=total, completed=done, rate="")
+        speed = display.tasks[tasks[what]].speed
+        rate = f"{speed:,.1f}/s" if speed else ""
+        display.update(tasks[what], completed=done, total=total, rate=rate)
+
+    with display:
+        yield report

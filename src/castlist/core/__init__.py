@@ -1,0 +1,1 @@
+"""Frozen value types and errors that every layer shares."""

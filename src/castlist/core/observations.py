@@ -1,0 +1,86 @@
+"""What a scan finds in a file's picture and sound. Costly, and computed once."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from castlist.core.arrays import Floats
+from castlist.core.box import Box
+from castlist.core.span import Span
+from castlist.core.text import Text
+
+MediaKind: TypeAlias = Literal["photo", "video", "audio"]
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A file's upright display size, its length, and the frame rate and timecode it starts at."""
+
+    kind: MediaKind
+    width: int | None = None
+    height: int | None = None
+    duration: float | None = None
+    rate: Fraction | None = None
+    timecode: str | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Track:
+    """One face through a shot. Every field is an array, and the store keeps them all."""
+
+    times: Floats
+    """[n] seconds."""
+    boxes: Floats
+    """[n, 4] the `Box` at each time."""
+    speaking: Floats
+    """[m, 3] start, end, and the probability that this mouth makes the sound heard then."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Face:
+    """A face in a photo or, with `span` and `track`, a face followed through a shot."""
+
+    box: Box
+    """A track's median."""
+    score: float
+    """The detector's confidence."""
+    landmarks: Floats
+    """[5, 2] eyes, nose and mouth corners, in the box's units; a track's at its best frame."""
+    sharpness: float
+    vectors: Floats
+    """[k, d] as the embedder gives them: one for a photo, several for a track."""
+    thumbnail: bytes
+    """A small square JPEG."""
+    span: Span | None = None
+    track: Track | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Speech:
+    """The speech in one file. Every field is an array, and the store keeps them all."""
+
+    regions: Floats
+    """[n, 2] start and end of each stretch of speech."""
+    windows: Floats
+    """[m, 2] start and end of each short window."""
+    vectors: Floats
+    """[m, d] each window's voice, as the embedder gives it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One voice's stretch of speech. `speaker` counts from 0 within the file."""
+
+    span: Span
+    speaker: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Observations:
+    """All that was found in one file. `problems` says what of it could not be read."""
+
+    shape: Shape
+    faces: tuple[Face, ...] = ()
+    speech: Speech | None = None
+    screen: tuple[Text, ...] = ()
+    problems: tuple[str, ...] = ()

@@ -1,0 +1,61 @@
+"""What the catalog says about people. Cheap, and recomputed at will."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from castlist.core.span import Span
+
+Kind: TypeAlias = Literal["face", "voice"]
+Status: TypeAlias = Literal["confirmed", "suggested", "unnamed"]
+
+MIN_CONFIDENCE = 0.5
+"""Below this probability a name is not shown, unless the user asks."""
+
+
+class Evidence(NamedTuple):
+    """One reason for a name, in words that a person can check."""
+
+    source: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One face in a photo, one face track or one speech turn, and who it is.
+
+    `box` is `[x, y, w, h]` in pixels of the upright picture. `speaking` is, for a track, the
+    seconds in which this face is the one heard.
+    """
+
+    id: str
+    file: Path
+    kind: Kind
+    start: float | None
+    end: float | None
+    box: tuple[int, int, int, int] | None
+    person: str
+    name: str | None
+    confidence: float | None
+    status: Status
+    speaking: float | None
+    evidence: tuple[Evidence, ...]
+
+    @property
+    def span(self) -> Span | None:
+        return None if self.start is None or self.end is None else Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """One person's faces and voices, summed over the catalog. Times are in seconds."""
+
+    id: str
+    name: str | None
+    confidence: float | None
+    status: Status
+    files: int
+    faces: int
+    turns: int
+    screen_time: float
+    speaking_time: float

@@ -1,0 +1,1 @@
+"""Scoring links, face-voice pairs and character retrieval."""

@@ -1,0 +1,1 @@
+"""Writing the catalog's people in other tools' formats."""

@@ -1,0 +1,1 @@
+"""Finding, embedding and following faces."""

@@ -1,0 +1,1 @@
+"""One space for faces and voices, usable without PyTorch."""

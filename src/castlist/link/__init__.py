@@ -1,0 +1,1 @@
+"""The linker: observations and mentions in, people and names out."""

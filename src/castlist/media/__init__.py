@@ -1,0 +1,1 @@
+"""Decoding pictures, video and sound, and reading their metadata."""

@@ -1,0 +1,1 @@
+"""Finding people's names in captions, subtitles, paths and on the screen."""

@@ -1,0 +1,1 @@
+"""From observations and decisions in the catalog to people in the catalog."""

@@ -1,0 +1,1 @@
+"""Finding people by name, picture or sound."""

@@ -1,0 +1,1 @@
+"""Scoring a mouth's movement against the sound."""

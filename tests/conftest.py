@@ -1,0 +1,64 @@
+"""Fixtures for real data and real models. In CI, a skipped test is a failure."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real data beside the checkout."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs ../shared/data")
+    return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def score(data):
+    """The independent scorer that comes with the data, called as `score("photos", export)`."""
+    import runpy
+
+    scorers = runpy.run_path(str(SHARED / "tools/score.py"))
+    return lambda name, *arguments: scorers[name](*arguments)
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    """The folder that `scripts/test-models` builds."""
+    if "CASTLIST_MODELS" not in os.environ:
+        pytest.skip("needs CASTLIST_MODELS: run scripts/test")
+    return Path(os.environ["CASTLIST_MODELS"])
+
+
+@pytest.fixture(scope="session")
+def models(model_folder):
+    from castlist.models.folder import Models
+
+    return Models(model_folder)
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Run `castlist` as a user does, and check its exit status."""
+
+    def run(*arguments, status=0, **options):
+        call = [sys.executable, "-m", "castlist", *map(str, arguments)]
+        done = subprocess.run(call, capture_output=True, text=True, **options)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
