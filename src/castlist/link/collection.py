@@ -90,3 +90,7 @@ class Links:
     evidence: Sequence[Sequence[Evidence]]
     speaking: Mapping[int, Sequence[Span]]
     """For each track's unit, when its face is the one heard."""
+    mentions: Ints
+    """Which of its own file's mentions is this unit, or -1. The spelling may differ from `names`."""
+    mention_confidence: Floats
+    """The probability that it is."""
