@@ -34,6 +34,8 @@ class Track:
     """[n, 4] the `Box` at each time."""
     speaking: Floats
     """[m, 3] start, end, and the probability that this mouth makes the sound heard then."""
+    synchrony: Floats
+    """[m] the log-likelihood ratio that each row of `speaking` gives alone, so rows add up."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
