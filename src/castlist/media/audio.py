@@ -1,0 +1,170 @@
+"""A recording's sound as 16 kHz mono, placed by its timestamps.
+
+Sample `i` of a span is what a player plays at `span.start + i / RATE`. Where the file has no
+sound (before a late start, in a gap, past damage) the samples are zero.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+import av
+import numpy as np
+from av.audio.stream import AudioStream
+from av.stream import Disposition
+
+from castlist.core.arrays import Floats
+from castlist.core.errors import UnreadableError
+from castlist.core.span import Span, clock
+from castlist.media.container import MAX_SECONDS, Media, open_media
+
+RATE = 16_000
+MAX_TRACKS = 32
+
+_BLOCK = 10 * RATE  # channels are weighed afresh in each block
+_LEAD = 0.5  # seconds decoded before a span, for decoders that build on earlier packets
+_JITTER = 0.03  # a timestamp this close to the count of samples is rounding, not a gap
+_RESTART = 5.0  # a step back by this many seconds is a new recording spliced on
+_ALTERNATIVES = (
+    Disposition.comment | Disposition.dub | Disposition.visual_impaired | Disposition.descriptions
+)
+_EVERYTHING = Span(0.0, math.inf)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sound:
+    """Float32 samples within ±1. They stop where the sound does, and are empty if there is none."""
+
+    samples: Floats
+    problems: tuple[str, ...] = ()
+
+
+def read_audio(path: Path, span: Span = _EVERYTHING) -> Sound:
+    """The sound of one span, at 64 kB a second. `stream_audio` suits long ones."""
+    problems: list[str] = []
+    blocks = [np.zeros(0, np.float32), *stream_audio(path, span, problems)]
+    return Sound(np.concatenate(blocks), tuple(problems))
+
+
+def read_clip(path: Path, longest: float = 600.0) -> Floats:
+    """The opening of a file that has to have sound, such as a voice sample."""
+    sound = read_audio(path, Span(0.0, longest))
+    if not len(sound.samples):
+        raise UnreadableError("; ".join(sound.problems) or "it has no sound")
+    return sound.samples
+
+
+def stream_audio(path: Path, span: Span, problems: list[str]) -> Iterator[Floats]:
+    """The sound of a span in consecutive blocks. What cannot be read is added to `problems`."""
+    span = Span(span.start, min(span.end, MAX_SECONDS))
+    with ExitStack() as files:
+        readers = [files.enter_context(open_media(path))]
+        indices = [track.index for track in _programme(readers[0].audio)]
+        readers += [files.enter_context(open_media(path)) for _ in indices[1:]]
+        tracks = [
+            _blocks(_pieces(media, index, span), round(span.duration * RATE))
+            for media, index in zip(readers, indices, strict=False)
+        ]
+        for blocks in zip_longest(*tracks):
+            present = [block for block in blocks if block is not None]
+            length = max(block.shape[1] for block in present)
+            yield downmix(np.vstack([_padded(block, len(block), length) for block in present]))
+        problems += dict.fromkeys(problem for media in readers for problem in media.problems)
+
+
+def _programme(tracks: list[AudioStream]) -> list[AudioStream]:
+    """The default track, and those that play along with it.
+
+    Cameras and recorders put each microphone on a track of its own, and all must be heard. Another
+    language or a commentary is played instead of the default track, so it is left out.
+    """
+    if not tracks:
+        return []
+    main, *others = tracks
+    along = [
+        track
+        for track in others
+        if not track.disposition & _ALTERNATIVES and track.language in (main.language, None, "und")
+    ]
+    return [main, *along][:MAX_TRACKS]
+
+
+def _pieces(media: Media, index: int, span: Span) -> Iterator[tuple[int, Floats]]:
+    """Resampled [channels, n] pieces of a track, each with its first sample's place in the span."""
+    resampler, form, expected, position = None, None, -math.inf, 0
+
+    def resampled(frame: av.AudioFrame | None) -> Iterator[tuple[int, Floats]]:
+        nonlocal position
+        for piece in resampler.resample(frame) if resampler else ():
+            yield position, piece.to_ndarray().reshape(piece.samples, -1).T
+            position += piece.samples
+
+    for time, frame in media.frames(media.container.streams[index], span.start - _LEAD):
+        if time > span.end + _LEAD:
+            break
+        if time < expected - _RESTART:
+            media.note(f"the sound's timestamps start again after {clock(expected)}")
+        length = frame.samples / frame.sample_rate
+        if time + length < span.start - _LEAD:
+            continue
+        now = frame.sample_rate, frame.format.name, frame.layout.name
+        if now != form or abs(time - expected) > _JITTER:
+            yield from resampled(None)
+            resampler = av.AudioResampler("flt", rate=RATE, frame_size=RATE, threads=1)
+            form, expected, position = now, time, round((time - span.start) * RATE)
+        expected += length
+        frame.pts = None
+        yield from resampled(frame)
+    yield from resampled(None)
+
+
+def _blocks(pieces: Iterator[tuple[int, Floats]], total: int) -> Iterator[Floats]:
+    """Lay pieces into blocks of `_BLOCK` samples; only the last is shorter."""
+    block, first, filled = np.zeros((1, _BLOCK), np.float32), 0, 0
+    for position, piece in pieces:
+        start, end = max(position, filled), min(position + piece.shape[1], total)
+        while start < end:
+            while start >= first + _BLOCK:
+                yield block
+                block, first = np.zeros_like(block), first + _BLOCK
+            block = _padded(block, len(piece), _BLOCK)
+            filled = min(end, first + _BLOCK)
+            part = piece[:, start - position : filled - position]
+            block[: len(part), start - first : filled - first] = part
+            start = filled
+        if position >= total and filled < total:  # sound follows, so the rest of the span is a gap
+            filled = total
+    while filled > first:
+        yield block[:, : filled - first]
+        block, first = np.zeros_like(block), first + _BLOCK
+
+
+def _padded(block: Floats, channels: int, length: int) -> Floats:
+    missing = max(channels - len(block), 0), length - block.shape[1]
+    return np.pad(block, [(0, missing[0]), (0, missing[1])]) if any(missing) else block
+
+
+def downmix(channels: Floats) -> Floats:
+    """Mix [channels, n] to one channel, so that no channel's speech is cancelled or drowned.
+
+    A channel in opposite phase is turned over. One that never changes in level (silence, hum, a
+    line-up tone, timecode) is left out, if another does change.
+    """
+    channels = np.clip(np.nan_to_num(channels), -1, 1)
+    frame = RATE // 20
+    frames = channels.shape[1] // frame
+    if len(channels) > 1 and frames >= 10:
+        power = channels[:, : frames * frame].reshape(len(channels), frames, frame).var(axis=2)
+        quiet, loud = np.percentile(power, [15, 98], axis=1)
+        changing = loud > 3 * quiet + 1e-12
+        channels = channels[changing] if changing.any() else channels
+    if len(channels) == 1:
+        return channels[0]  # type: ignore[no-any-return]
+    products = channels @ channels.T
+    loudest = products.diagonal().argmax()
+    opposed = products[loudest] < -0.3 * np.sqrt(products.diagonal() * products[loudest, loudest])
+    mixed: Floats = np.where(opposed, -1, 1).astype(np.float32) / len(channels) @ channels
+    return mixed

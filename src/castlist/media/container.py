@@ -1,0 +1,288 @@
+"""The one way to open audio or video, and the one clock for what is in it.
+
+Time is counted as a player shows it: in seconds from the first timestamp of the whole file, so
+that picture and sound keep their offset from each other.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+from av.stream import Discard, Disposition, Stream
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from castlist.core.errors import UnreadableError
+from castlist.core.observations import Shape
+from castlist.core.span import clock
+
+MAX_SECONDS = 100 * 3600
+MAX_FRAME_PIXELS = 16384 * 8704
+
+# Bare streams of frames: they carry no times, and FFmpeg guesses their length from the bit rate.
+_BARE_FORMATS = frozenset(
+    "aac ac3 amr dts eac3 gsm h264 hevc loas m4v mp3 mpegvideo truehd".split()  # noqa: SIM905
+)
+# Only formats that hold their own data. Playlists, concat scripts, manifests and image sequences
+# are left out, since they would have FFmpeg open other files.
+_FORMATS = _BARE_FORMATS | frozenset(
+    "aiff ape asf au avi caf dsf dss dv flac flv gif ivf matroska mov mpc mpc8 mpeg mpegts mxf "  # noqa: SIM905
+    "nistsphere nut ogg oma qcp rm tta voc w64 wav wtv wv yuv4mpegpipe".split()
+)
+_GUARDS = {
+    "format_whitelist": ",".join(sorted(_FORMATS)),
+    "protocol_whitelist": "file",
+    "enable_drefs": "0",  # a QuickTime reference movie points at other files
+}
+_DECODING = {"threads": "1", "max_pixels": str(MAX_FRAME_PIXELS)}
+_STILLS = Disposition.attached_pic | Disposition.timed_thumbnails
+_SEEK_MARGINS = (0.0, 2.0, 15.0, 120.0)
+_SLACK = 1.0  # seconds by which an intact file's header may overstate its length
+_UNKNOWN_RIFF_SIZE = 0x7FFF0000  # what recorders write before they know the size, or more
+_NOUNS = {"audio": "sound", "video": "picture"}
+
+
+class Media:
+    """An open file. Reading passes over damage, and `problems` says where it was."""
+
+    def __init__(self, path: Path, files: ExitStack) -> None:
+        self.path = path
+        self.container = container = files.enter_context(_open(path))
+        self.problems: list[str] = []
+        self.origin = (container.start_time or 0) / av.time_base
+        self._files = files
+        self._moved = False
+        for stream in container.streams:
+            if stream.type in ("audio", "video") and stream.codec_context is not None:
+                stream.codec_context.thread_count = 1
+                stream.codec_context.options = dict(_DECODING)
+
+    @property
+    def video(self) -> VideoStream | None:
+        """The moving picture that a player would show. Cover art is not one."""
+        decodable = [s for s in self.container.streams.video if s.codec_context is not None]
+        return max(
+            (s for s in decodable if not s.disposition & _STILLS),
+            key=lambda s: (bool(s.disposition & Disposition.default), s.width * s.height),
+            default=None,
+        )
+
+    @property
+    def audio(self) -> list[AudioStream]:
+        """The sound tracks that can be decoded, the default one first."""
+        tracks = [s for s in self.container.streams.audio if s.codec_context is not None]
+        return sorted(tracks, key=lambda s: not s.disposition & Disposition.default)
+
+    def seconds(self, timestamp: int, stream: Stream) -> float:
+        """A packet's or a frame's timestamp as a player shows it."""
+        base = stream.time_base or Fraction(1, av.time_base)
+        return timestamp * base.numerator / base.denominator - self.origin
+
+    def note(self, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def packets(self, stream: Stream, start: float = 0.0) -> Iterator[Any]:
+        """The stream's packets, from a key frame at or before `start` to the end of the file.
+
+        The last is empty or None, and flushes a decoder. Some formats seek to a point past the
+        one asked for, so each landing is checked, and tried again from further back.
+        """
+        for margin in _SEEK_MARGINS:
+            if start - margin <= 0:
+                break
+            if self._seek(stream, start - margin):
+                packets = self._demux(stream)
+                key = next((p for p in packets if p is not None and p.is_keyframe), None)
+                time = None if key is None else self._time(key)
+                if time is not None and time <= start:
+                    return chain([key], packets)
+        if self._moved:  # the only sure way back to the start
+            again = self._files.enter_context(_open(self.path))
+            return self._demux(again.streams[stream.index])
+        return self._demux(stream)
+
+    def frames(self, stream: Stream, start: float = 0.0) -> Iterator[tuple[float, Any]]:
+        """Each decoded frame with its time, from at or before `start` to the end of the file."""
+        decoder: Any = stream.codec_context
+        packets = self.packets(stream, start)
+        decoder.flush_buffers()
+        following, begun, damaged = 0.0, False, False
+        for packet in packets:
+            try:
+                frames = decoder.decode(packet)
+            except av.FFmpegError:
+                # A decoder may stumble where it is dropped into the middle of a stream.
+                if not damaged and (begun or start <= 0):
+                    damaged = True
+                    self.note(f"the {_NOUNS[stream.type]} is damaged at {clock(following)}")
+                continue
+            for frame in frames:
+                time = following if frame.pts is None else self.seconds(frame.pts, stream)
+                following, begun = time + _length(frame, stream), True
+                yield time, frame
+
+    def end(self, stream: Stream) -> float:
+        """When the stream's last packet ends. Headers may lack this, or be wrong about it."""
+        bare = self.container.format.name in _BARE_FORMATS
+        start = 0.0 if bare else min(self.declared_end(stream) or 0.0, MAX_SECONDS) - 1
+        end = 0.0
+        for packet in self.packets(stream, start):
+            if packet is not None and packet.size:
+                time = self._time(packet)
+                end = max(end, (end if time is None else time) + _length(packet, stream))
+        return end
+
+    def declared_end(self, stream: Stream) -> float | None:
+        """When the header says that the stream ends, or failing that the file."""
+        if stream.duration:
+            return self.seconds((stream.start_time or 0) + stream.duration, stream)
+        # Matroska and FLV, which give no length for a stream, count the file's from zero.
+        length = self.container.duration
+        return length / av.time_base - max(self.origin, 0.0) if length else None
+
+    def _time(self, packet: Any) -> float | None:
+        timestamp = packet.dts if packet.pts is None else packet.pts
+        return None if timestamp is None else self.seconds(timestamp, packet.stream)
+
+    def _seek(self, stream: Stream, time: float) -> bool:
+        self._moved = True
+        guide = self.video or stream  # indexes list the picture's key frames, not the sound's
+        for other in self.container.streams:
+            wanted = other.index in (stream.index, guide.index)
+            other.discard = Discard.default if wanted else Discard.all
+        try:
+            timestamp = math.floor((time + self.origin) / (guide.time_base or 1))
+            self.container.seek(timestamp, stream=guide)
+        except (av.FFmpegError, OverflowError):
+            return False
+        return True
+
+    def _demux(self, stream: Stream) -> Iterator[Any]:
+        self._moved = True
+        container: Any = stream.container
+        for other in container.streams:
+            other.discard = Discard.default if other.index == stream.index else Discard.all
+        last = None
+        try:
+            for last in container.demux(stream):
+                yield last
+        except av.FFmpegError:
+            time = None if last is None else self._time(last)
+            where = "" if time is None else f" after {clock(max(time, 0))}"
+            self.note(f"the file is damaged, and nothing{where} could be read")
+            yield None
+
+
+@contextmanager
+def open_media(path: Path) -> Iterator[Media]:
+    """Open a file of audio or video. Any error of FFmpeg's becomes an `UnreadableError`."""
+    try:
+        with ExitStack() as files:
+            yield Media(path, files)
+    except av.FFmpegError as error:
+        raise UnreadableError(f"cannot be decoded: {error.strerror}") from error
+
+
+def _open(path: Path) -> InputContainer:
+    try:
+        if not path.stat().st_size:
+            raise UnreadableError("the file is empty")
+        # The prefix keeps a name such as `concat:a` from being read as a protocol.
+        return av.open(f"file:{path}", "r", options=_GUARDS | _DECODING, metadata_errors="replace")
+    except OSError as error:
+        raise UnreadableError(error.strerror or str(error)) from error
+    except av.FFmpegError as error:
+        raise UnreadableError(
+            "damaged, or not a kind of audio or video that holds its own data"
+        ) from error
+
+
+def _length(piece: Any, stream: Stream) -> float:
+    """The seconds that a packet or a frame lasts."""
+    if isinstance(piece, av.AudioFrame):
+        return piece.samples / piece.sample_rate
+    if piece.duration and stream.time_base:
+        return float(piece.duration * stream.time_base.numerator / stream.time_base.denominator)
+    return 1 / float(stream.guessed_rate or 25) if isinstance(stream, VideoStream) else 0.0
+
+
+def orientation(frame: VideoFrame) -> int:
+    """The EXIF orientation that shows this frame upright, from its display matrix."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return 1
+    # A stored point (x, y) shows at (a x + c y, b x + d y).
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    if abs(b) > abs(a):
+        return {(False, False): 5, (True, False): 6, (True, True): 7, (False, True): 8}[
+            c < 0, b < 0
+        ]
+    return {(False, False): 1, (True, False): 2, (True, True): 3, (False, True): 4}[a < 0, d < 0]
+
+
+def probe(path: Path) -> Shape:
+    """What kind of recording this is, how large it shows, and how much of it there is to read."""
+    return examine(path)[0]
+
+
+def examine(path: Path) -> tuple[Shape, list[str]]:
+    """The file's shape, and what is wrong with the file as a whole."""
+    with open_media(path) as media:
+        video, tracks = media.video, media.audio
+        first = next(media.frames(video), None) if video else None
+        streams: list[Stream] = [video, *tracks] if video and first else [*tracks]
+        problems = _undecodable(media, has_picture=first is not None)
+        if not streams:
+            raise UnreadableError("; ".join(problems) or "it holds neither sound nor picture")
+        duration = max(media.end(stream) for stream in streams)
+        if duration <= 0:
+            raise UnreadableError("it has a header, but no sound or picture after it")
+        if duration > MAX_SECONDS:
+            raise UnreadableError(
+                f"its timestamps run past the limit of {MAX_SECONDS // 3600} hours"
+            )
+        if _cut_short(media, streams, duration):
+            problems.append(f"the file is cut short, and ends at {clock(duration)}")
+        tagged = [video, media.container, *media.container.streams.data]
+        timecodes = (part.metadata.get("timecode") for part in tagged if part is not None)
+        timecode = next(filter(None, timecodes), None)
+        if video is None or first is None:
+            return Shape("audio", duration=duration, timecode=timecode), problems
+        frame = first[1]
+        size = round(frame.width * (video.sample_aspect_ratio or 1)), frame.height
+        width, height = size[::-1] if orientation(frame) > 4 else size
+        rate = video.guessed_rate or video.average_rate
+        return Shape("video", width, height, duration, rate and Fraction(rate), timecode), problems
+
+
+def _undecodable(media: Media, has_picture: bool) -> list[str]:
+    """A track with no decoder is a loss only where no other track stands in for it."""
+    streams = media.container.streams
+    problems = []
+    if not has_picture and any(not s.disposition & _STILLS for s in streams.video):
+        problems.append("the picture cannot be decoded")
+    if streams.audio and not media.audio:
+        problems.append("the sound cannot be decoded")
+    return problems
+
+
+def _cut_short(media: Media, streams: list[Stream], duration: float) -> bool:
+    name = media.container.format.name
+    if name in ("wav", "avi"):
+        # FFmpeg fits these formats' length to the file's size, which hides the loss.
+        with media.path.open("rb") as file:
+            size = int.from_bytes(file.read(8)[4:], "little")
+        return media.path.stat().st_size < size < _UNKNOWN_RIFF_SIZE
+    if name in _BARE_FORMATS and not media.origin:  # an MP3 that states its length starts after 0
+        return False
+    declared = max(media.declared_end(stream) or 0.0 for stream in streams)
+    return declared > duration + _SLACK
