@@ -1,0 +1,39 @@
+"""Small files that are read whole: tables, sidecars and subtitles."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from castlist.core.errors import UnreadableError
+
+MEGABYTE = 1 << 20
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """A regular file's bytes, refused past `limit` without reading them."""
+    try:
+        if path.stat().st_size > limit:
+            raise UnreadableError(f"is larger than the limit of {limit // MEGABYTE} MB")
+        if not path.is_file():
+            raise UnreadableError("is not a regular file")
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(error.strerror or str(error)) from error
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A UTF-8 file's text."""
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len((error.object[: error.start] + b".").splitlines())
+        raise UnreadableError(f"line {line} is not UTF-8: save the file as UTF-8") from error
+
+
+def read_json(path: Path, limit: int) -> Any:
+    try:
+        return json.loads(read_text(path, limit))
+    except json.JSONDecodeError as error:
+        raise UnreadableError(f"line {error.lineno} is not valid JSON: {error.msg}") from error
+    except (RecursionError, ValueError) as error:
+        raise UnreadableError("holds JSON nested too deeply, or an endless number") from error

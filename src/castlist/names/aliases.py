@@ -1,0 +1,176 @@
+"""Which spellings may be one person's name. Whether they are is for faces and voices to say."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from anyascii import anyascii
+
+from castlist.names.spelling import fold, name_words
+from castlist.names.words import GIVEN_NAMES, PARTICLES, SUFFIXES
+
+_MAX_WORDS = 8
+_SOUNDS = str.maketrans("qcwyjz", "kkviis")
+
+
+def name_key(name: str) -> str:
+    """The form in which names are compared: `Bush, President George W.` is `george w bush`."""
+    return " ".join(name_words(name)) or name
+
+
+class _Parts(NamedTuple):
+    words: tuple[str, ...]
+    """In Latin letters, without particles."""
+    sounds: tuple[str, ...]
+    joined: str
+    suffix: str | None
+    latin: bool
+
+
+def _sound(word: str) -> str:
+    """A word without what transliterations and short forms disagree on: vowels, doubled letters."""
+    word = GIVEN_NAMES.get(word, word)
+    if len(word) < 5:
+        return word
+    word = word.replace("ph", "f").replace("ff", "v" if word.endswith("off") else "f")
+    letters = word.translate(_SOUNDS)
+    # The last vowel stays: it is all that tells Maria from Mario.
+    return re.sub(
+        r"(.)\1+", r"\1", letters[0] + re.sub("[aeiouh]", "", letters[1:-1]) + letters[-1]
+    )
+
+
+@lru_cache(maxsize=1 << 18)
+def _parts(key: str) -> _Parts:
+    latin = key.isascii()
+    words = (key if latin else fold(anyascii(key))).split()[:_MAX_WORDS] or [key]
+    suffix = words.pop() if len(words) > 1 and words[-1] in SUFFIXES else None
+    main = [w for i, w in enumerate(words) if w not in PARTICLES or i in (0, len(words) - 1)]
+    return _Parts(tuple(main), tuple(map(_sound, main)), "".join(words), suffix, latin)
+
+
+def likeness(a: str, b: str) -> float:
+    """A rough prior that two spellings are one person's: 1 for the same key, 0 for impossible."""
+    a, b = name_key(a), name_key(b)
+    return 1.0 if a == b else _likeness(_parts(a), _parts(b))
+
+
+def _likeness(a: _Parts, b: _Parts) -> float:
+    if a.suffix and b.suffix and a.suffix != b.suffix:
+        return 0.0
+    if not (a.latin or b.latin) and a.words == b.words:
+        return 0.0  # Different characters that sound alike.
+    if len(a.words) > len(b.words):
+        a, b = b, a
+    return _fit(a, b) * (1.0 if a.suffix == b.suffix else 0.5)
+
+
+def _fit(short: _Parts, long: _Parts) -> float:
+    if short.joined == long.joined:
+        return 0.95
+    if len(short.words) == 1:
+        return _fit_word(short.words[0], long.words)
+    if sorted(short.words) == sorted(long.words):
+        return 0.8
+    score, at = 0.9, -1
+    found = []
+    for word, sound in zip(short.words, short.sounds, strict=True):
+        for at in range(at + 1, len(long.words)):  # noqa: B020
+            other = long.words[at]
+            if word == other:
+                break
+            if sound == long.sounds[at] or word == other[0] or other == word[0]:
+                score *= 0.7
+                break
+        else:
+            return 0.0
+        found.append(at)
+    if not {w for w in short.words if len(w) > 1} & {*long.words} and short.sounds != long.sounds:
+        return 0.0
+    if len(short.words[-1]) > 1 and len(long.words[found[-1]]) == 1:
+        return 0.0  # A surname is not a middle initial.
+    if len(short.words) > 2 and len(long.words) > len(short.words) and len(short.words[1]) == 1:
+        score *= 0.2  # George W. Bush and George H. W. Bush.
+    return score * (0.6 if found[0] > 0 else 1) * (0.7 if found[-1] < len(long.words) - 1 else 1)
+
+
+def _fit_word(word: str, words: tuple[str, ...]) -> float:
+    if len(word) == 1:
+        return 0.0
+    if word == words[-1]:
+        return 0.6
+    if GIVEN_NAMES.get(word, word) == GIVEN_NAMES.get(words[0], words[0]):
+        return 0.4 if word == words[0] else 0.3
+    return 0.2 if word in words else 0.0
+
+
+def alias_pairs(keys: Sequence[str]) -> list[tuple[int, int, float]]:
+    """The pairs `i < j` of names that may be one person, with their `likeness`.
+
+    Only names that share two words, or the whole of the shorter one, are compared, so the time
+    grows with the number of pairs found. The relation is not transitive.
+    """
+    folded = [name_key(key) for key in keys]
+    parts = [_parts(key) for key in folded]
+    holders: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+    for index, part in enumerate(parts):
+        for block in set(_offers(part)):
+            holders[block].append(index)
+    candidates = {
+        (min(index, other), max(index, other))
+        for index, part in enumerate(parts)
+        for block in _seeks(part)
+        for other in holders.get(block, ())
+        if other != index
+    }
+    scored = (
+        (i, j, 1.0 if folded[i] == folded[j] else _likeness(parts[i], parts[j]))
+        for i, j in sorted(candidates)
+    )
+    return [pair for pair in scored if pair[2]]
+
+
+def _offers(name: _Parts) -> Iterator[tuple[str, ...]]:
+    """Every way in which a name as short as this one, or shorter, could point to it."""
+    yield ("", name.joined)
+    yield from ((GIVEN_NAMES.get(word, word),) for word in name.words)
+    for first, second in combinations(name.sounds, 2):
+        yield (first, second)
+        yield (second, first)
+    for first, second in combinations(range(len(name.words)), 2):
+        yield (name.words[first][0], name.sounds[second])
+        yield (name.sounds[first], name.words[second][0])
+
+
+def _seeks(name: _Parts) -> Iterator[tuple[str, ...]]:
+    yield ("", name.joined)
+    if len(name.words) == 1:
+        yield (GIVEN_NAMES.get(name.words[0], name.words[0]),)
+    else:
+        yield (name.sounds[0], name.sounds[-1])
+
+
+def fullest(names: Iterable[str]) -> str:
+    """The spelling to show for one person: the commonest full name, without titles or capitals."""
+    counts = Counter(names)
+    by_key: Counter[str] = Counter()
+    for name, count in counts.items():
+        by_key[name_key(name)] += count
+
+    def rank(name: str) -> tuple[bool, int, bool, bool, int, bool, int, str]:
+        words = name_words(name)
+        return (
+            sum(len(word) > 1 for word in words) > 1,
+            by_key[name_key(name)],
+            tuple(fold(name).split()) == words,
+            not (name.isupper() or name.islower()),
+            len(words),
+            not name.isascii(),
+            counts[name],
+            name,
+        )
+
+    return max(counts, key=rank)

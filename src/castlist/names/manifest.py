@@ -1,0 +1,40 @@
+"""A table that gives files their captions or names."""
+
+from pathlib import Path
+
+from castlist.core.errors import CastlistError
+from castlist.core.text import Source, Text
+from castlist.media.tables import FileFinder, read_table
+
+_FILE = ("file", "filename", "file_name", "path")
+_COLUMNS: dict[Source, tuple[str, ...]] = {
+    "names": ("names", "name"),
+    "caption": ("caption", "captions", "description"),
+}
+_NOTHING = {"", "-", "n/a", "#n/a", "null", "nan", "none"}
+
+
+def read_manifest(path: Path) -> dict[Path, list[Text]]:
+    """The texts of each row's file, by absolute path, whether or not the file exists."""
+    wanted = tuple(name for names in _COLUMNS.values() for name in names)
+    table = read_table(path, required=(_FILE, wanted), spill="names")
+    file = next(name for name in _FILE if name in table.columns)
+    columns = {
+        source: column
+        for source, names in _COLUMNS.items()
+        if (column := next((name for name in names if name in table.columns), None))
+    }
+    finder = FileFinder(path)
+    texts: dict[Path, list[Text]] = {}
+    for line, cells in table.rows:
+        found = [
+            Text(source, cells[column])
+            for source, column in columns.items()
+            if cells[column].casefold() not in _NOTHING
+        ]
+        if cells[file]:
+            known = texts.setdefault(finder.find(cells[file]), [])
+            known += [text for text in found if text not in known]
+        elif found:
+            raise CastlistError(f"{path}: line {line} names no file")
+    return texts

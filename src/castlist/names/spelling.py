@@ -1,0 +1,93 @@
+"""How a name is written: its case, its accents, its titles and the order of its parts."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from anyascii import anyascii
+
+from castlist.names.words import HONOURS, PARTICLES, ROLES, STRAY, SUFFIXES, TITLES
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s?$", re.IGNORECASE)
+_ASIDE = re.compile(r"\([^()]*\)|\"[^\"]*\"|“[^“”]*”")
+_BREAK = re.compile(r"[\s.,;:_/·・\-‐‑–—()\[\]\"“”!?]+")
+_NUMERAL = re.compile(r"[IVX]{2,5}\.?")
+# The last code point of the Latin, Greek and extended Latin letters, whose accents people leave out.
+_LATIN_END, _GREEK_END = "\u02ff", "\u03ff"
+
+
+def plain(text: str) -> str:
+    """One line in one Unicode form, without invisible characters."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def title_case(word: str) -> str:
+    """`O'BRIEN` as `O'Brien`, and `mcdonald` as `McDonald`."""
+    cased = re.sub(r"(?<=\w)['’]S$", lambda found: found[0].lower(), word.title())
+    return re.sub(r"^Mc(\w)", lambda found: f"Mc{found[1].upper()}", cased)
+
+
+def tidy(name: str) -> str:
+    """A name as it is shown: given name first, and no word in capitals but initials."""
+    words = given_first(plain(name).strip(" ,;:-–—")).split()
+    shouted = all(word.isupper() for word in words)
+    for index, word in enumerate(words):
+        if word.isupper() and "." not in word[:-1] and not _NUMERAL.fullmatch(word):
+            if 0 < index < len(words) - 1 and len(word) > 1 and word.lower() in PARTICLES:
+                words[index] = word.lower()
+            elif len(word) > 2 or (shouted and re.search("[AEIOUY]", word)):
+                words[index] = title_case(word)
+    return " ".join(words)
+
+
+def given_first(name: str) -> str:
+    """`Okafor, Ada` as `Ada Okafor`. The comma before `Jr.` is no such comma."""
+    if "," not in name:
+        return name
+    parts = [part for part in map(str.strip, name.split(",")) if part]
+    tails = [part for part in parts if fold(part).replace(" ", "") in {*SUFFIXES, *HONOURS}]
+    rest = [part for part in parts if part not in tails]
+    return " ".join([rest[1], rest[0], *tails]) if len(rest) == 2 else " ".join(rest + tails)
+
+
+def fold(text: str) -> str:
+    """Lower-case words without accents or punctuation. Other scripts stay as they are."""
+    if not text.isascii():
+        text = "".join(map(_unaccented, unicodedata.normalize("NFKC", plain(text))))
+    return _BREAK.sub(" ", text.casefold().replace("'", "").replace("`", "")).strip()
+
+
+@lru_cache(maxsize=4096)
+def _unaccented(letter: str) -> str:
+    if letter <= _LATIN_END or "\u1e00" <= letter <= "\u1eff" or letter in "’‘":
+        return anyascii(letter)
+    if letter <= _GREEK_END or letter in "ёЁ":
+        return "".join(c for c in unicodedata.normalize("NFD", letter) if c.isalpha())
+    return letter
+
+
+@lru_cache(maxsize=1 << 18)
+def name_words(name: str) -> tuple[str, ...]:
+    """The folded words of a name, given name first, without titles or stray words."""
+    bare = _POSSESSIVE.sub("", _ASIDE.sub(" ", name).strip()) or name
+    words = fold(given_first(bare)).split()
+    while len(words) > 1 and (words[0] in TITLES or words[0] == "the"):
+        del words[0]
+    while len(words) > 2 and (words[-1] in STRAY or words[-1] in HONOURS):
+        del words[-1]
+    if len(words) > 1:
+        words[-1] = SUFFIXES.get(words[-1], words[-1])
+    return tuple(words)
+
+
+def could_be_name(label: str) -> bool:
+    """Whether a label is more than a role, a code or a sound: not `MAN 2`, `S04` or `music`."""
+    words = fold(label).split()
+    return (
+        0 < len(words) <= 8
+        and not re.search(r"[\d\ufffd?@#=]", label)
+        and any(word not in ROLES and word not in STRAY for word in words)
+        and any(word not in TITLES for word in words)
+        and (sum(map(str.isalpha, label)) > 1 or label > _GREEK_END)
+    )
