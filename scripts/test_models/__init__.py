@@ -1,0 +1,1 @@
+"""Builds the models that tests and benchmarks run on. The installed product never uses this."""

@@ -1,0 +1,43 @@
+"""Which test model comes from where, and the `models.toml` that lists them."""
+
+import argparse
+import hashlib
+import sys
+from pathlib import Path
+
+from test_models import campplus, dlib_resnet, sources, tagger
+
+# A file that exists is never built again, so a changed recipe needs a new file name.
+RECIPES = {
+    "yunet.onnx": lambda target: target.write_bytes(sources.unpack(sources.YUNET)[0]),
+    "dlib-resnet.onnx": dlib_resnet.convert,
+    "silero.onnx": lambda target: target.write_bytes(sources.unpack(sources.SILERO)[0]),
+    "campplus.onnx": campplus.export,
+    "bert-ner.onnx": tagger.export,
+    "bert-ner-tokenizer.json": tagger.write_tokenizer,
+}
+
+
+def build(folder: Path, name: str) -> str:
+    """Make one file unless it is there, and return its checksum."""
+    target, stamp = folder / name, folder / f"{name}.sha256"
+    if not (target.exists() and stamp.exists()):
+        print(f"Building {target}", file=sys.stderr)
+        stamp.unlink(missing_ok=True)
+        RECIPES[name](target)
+        with target.open("rb") as file:
+            stamp.write_text(hashlib.file_digest(file, "sha256").hexdigest())
+    return stamp.read_text()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Build the folder of test models.")
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    folder = parser.parse_args().folder
+    folder.mkdir(parents=True, exist_ok=True)
+    listing = Path(__file__).with_name("models.toml").read_text(encoding="utf-8")
+    for name in RECIPES:
+        listing = listing.replace(f"<sha256 of {name}>", build(folder, name))
+    draft = folder / "models.toml.part"
+    draft.write_text(listing, encoding="utf-8")
+    draft.replace(folder / "models.toml")

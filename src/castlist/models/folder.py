@@ -1,0 +1,109 @@
+"""The models in use: a folder's own, and the defaults for the roles that it leaves out."""
+
+import os
+import shutil
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from castlist.core.calibration import Calibration
+from castlist.models import hub, runtime
+from castlist.models.cache import has_checksum
+from castlist.models.spec import DEFAULTS, ModelError, Role, Spec, Table, parse, read_specs
+
+# A worker gets a fresh copy of `Models` with each task, so what is loaded is kept outside it.
+_sessions: dict[tuple[object, ...], runtime.Session] = {}
+
+
+class Models:
+    """Cheap to make and to pickle: a model is fetched and loaded when it is first needed."""
+
+    def __init__(self, folder: Path | None = None, device: str = "auto", threads: int = 1) -> None:
+        chosen = folder or os.environ.get("CASTLIST_MODELS")
+        self.folder = Path(chosen).expanduser().absolute() if chosen else None
+        self.device, self.threads = str(device), threads
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Models, (self.folder, self.device, self.threads)
+
+    @cached_property
+    def _specs(self) -> dict[Role, tuple[Spec, Path]]:
+        """Each role's table, and the file that it stands in."""
+        specs = {role: (spec, DEFAULTS) for role, spec in read_specs(DEFAULTS).items()}
+        if self.folder is None:
+            return specs
+        if not self.folder.is_dir():
+            raise ModelError(f"the model folder {self.folder} is not a folder")
+        if (listing := self.folder / "models.toml").exists():
+            return specs | {role: (spec, listing) for role, spec in read_specs(listing).items()}
+        if not any((self.folder / str(spec.repository)).is_dir() for spec, _ in specs.values()):
+            raise ModelError(f"the model folder {self.folder} has no models.toml")
+        return specs
+
+    def spec(self, role: Role) -> Spec:
+        return self._specs[role][0]
+
+    def fingerprint(self, role: Role) -> str:
+        """The same for two models only if their results may be compared. Nothing is loaded."""
+        return self.spec(role).fingerprint
+
+    def calibration(self, role: Role) -> Calibration:
+        spec, listing = self._specs[role]
+        return parse(spec.calibration, Calibration, f"{listing} [{role}.calibration]")
+
+    def preprocessing(self, role: Role, kind: type[Table]) -> Table:
+        """The role's `preprocessing` table, checked against the dataclass `kind`."""
+        spec, listing = self._specs[role]
+        return parse(spec.preprocessing, kind, f"{listing} [{role}.preprocessing]")
+
+    def _in_folder(self, spec: Spec, part: str) -> Path | None:
+        if self.folder is None:
+            return None
+        path = self.folder / hub.offline_name(spec, spec.files[part])
+        return path if spec.repository is None or path.exists() else None
+
+    def locate(self, role: Role, part: str = "graph") -> Path | None:
+        """Where a file is on this machine, if it is. Nothing is fetched or checked."""
+        spec = self.spec(role)
+        path = self._in_folder(spec, part) or hub.cached(spec, spec.files[part])
+        return path if path and path.is_file() else None
+
+    def fetch(self, role: Role, part: str = "graph") -> Path:
+        """One of a model's files, downloaded if need be, with its checksum checked."""
+        spec, listing = self._specs[role]
+        if part not in spec.files:
+            raise ModelError(f"{listing} lacks the table [{role}.parts.{part}]")
+        file = spec.files[part]
+        if (path := self._in_folder(spec, part)) is None:
+            return hub.download(spec, file)
+        try:
+            if file.sha256 is None or has_checksum(path, file.sha256):
+                return path
+        except OSError as error:
+            raise ModelError(f"{path}, the {role} of {listing}: {error.strerror}") from error
+        raise ModelError(
+            f"{path} does not have the checksum that {listing} gives: "
+            "it is damaged, or another model"
+        )
+
+    def copy(self, role: Role, folder: Path) -> None:
+        """Put a hub model's files where `Models(folder)` finds them without a network."""
+        spec = self.spec(role)
+        for part, file in spec.files.items():
+            source, target = self.fetch(role, part), folder / hub.offline_name(spec, file)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, draft := target.with_name(f"{target.name}.part"))
+            draft.replace(target)
+
+    def check_device(self) -> None:
+        """Fail at once if the device that was asked for is missing."""
+        if self.device != "auto":
+            runtime.wants_cuda(self.device)
+
+    def session(self, role: Role) -> runtime.Session:
+        """The role's graph, loaded once in each process."""
+        spec = self.spec(role)
+        key = spec.fingerprint, spec.free_size, spec.int8, self.device, self.threads
+        if key not in _sessions:
+            _sessions[key] = runtime.load(spec, self.fetch(role), self.device, self.threads)
+        return _sessions[key]

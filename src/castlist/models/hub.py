@@ -1,0 +1,56 @@
+"""Pinned files from the Hugging Face hub. Nothing but the request for the file is sent."""
+
+import logging
+import os
+from pathlib import Path
+
+from castlist.models.cache import has_checksum
+from castlist.models.spec import ModelError, Part, Spec
+
+log = logging.getLogger(__name__)
+
+# The hub's client reads this when it is imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+def offline_name(spec: Spec, part: Part) -> Path:
+    """Where a model folder keeps its copy of a file from the hub."""
+    return Path(spec.repository or "", part.file)
+
+
+def cached(spec: Spec, part: Part) -> Path | None:
+    """The file in the hub's cache, found without a request."""
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(str(spec.repository), part.file, revision=spec.revision)
+    return Path(found) if isinstance(found, str) else None
+
+
+def download(spec: Spec, part: Part) -> Path:
+    """The file from the cache or, where it is missing or damaged there, from the hub."""
+    from huggingface_hub import hf_hub_download, hf_hub_url
+
+    def sound(path: Path) -> bool:
+        return part.sha256 is None or has_checksum(path, part.sha256)
+
+    if (found := cached(spec, part)) and sound(found):
+        return found
+    repository, revision = str(spec.repository), spec.revision
+    remedy = (
+        "Try again, or run `castlist models --output DIR` on a machine that reaches the hub and "
+        f"pass `--models DIR` here. By hand, save "
+        f"{hf_hub_url(repository, part.file, revision=revision)} "
+        f"as {Path('DIR', offline_name(spec, part))}"
+    )
+    log.info("Fetching %s from %s (licence: %s)", part.file, repository, spec.licence)
+    try:
+        fetched = hf_hub_download(
+            repository, part.file, revision=revision, force_download=found is not None
+        )
+    except Exception as error:  # the client's errors and its transport's share no base class
+        cause = " ".join(str(error.__cause__ or error).split())[:200]
+        failure = f"{part.file} could not be fetched from {repository} ({cause})"
+        raise ModelError(f"{failure}. {remedy}") from error
+    if not sound(Path(fetched)):
+        raise ModelError(f"{part.file} came from {repository} with a wrong checksum. {remedy}")
+    return Path(fetched)

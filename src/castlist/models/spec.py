@@ -1,0 +1,100 @@
+"""`models.toml`: which file plays each role, and how it is fed."""
+
+import dataclasses
+import hashlib
+import json
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
+
+import msgspec
+
+from castlist.core.errors import CastlistError
+
+Role: TypeAlias = Literal[
+    "face_detector", "face_embedder", "speech_detector", "voice_embedder", "name_tagger"
+]
+ROLES: tuple[Role, ...] = get_args(Role)
+FORMAT = 1
+DEFAULTS = Path(__file__).with_name("models.toml")
+MAX_BYTES = 1 << 20
+
+Table = TypeVar("Table")
+Checksum: TypeAlias = Annotated[str, msgspec.Meta(pattern="^[0-9a-fA-F]{64}$")]
+Commit: TypeAlias = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{40}$")]
+
+
+class ModelError(CastlistError):
+    """A model cannot be had or run. No media file is at fault, so a scan stops."""
+
+
+class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One of a model's files."""
+
+    file: str
+    sha256: Checksum | None = None
+
+
+class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One role's table. Its files are in the hub's `repository`, or else beside `models.toml`."""
+
+    file: str
+    licence: str = "not stated"
+    sha256: Checksum | None = None
+    repository: str | None = None
+    revision: Commit | None = None
+    parts: dict[str, Part] = {}
+    free_size: bool = False
+    int8: Literal["weights", "pictures"] | None = None
+    preprocessing: dict[str, Any] = {}
+    calibration: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        if self.repository and not self.revision:
+            raise ValueError("a `repository` needs the `revision` that pins it")
+        for part in self.files.values():
+            if not (part.sha256 or self.repository):
+                raise ValueError(f"{part.file} needs its `sha256`")
+
+    @property
+    def files(self) -> dict[str, Part]:
+        return {"graph": Part(self.file, self.sha256), **self.parts}
+
+    def pin(self, part: str) -> str:
+        """What fixes the contents of one file, wherever it is kept."""
+        file = self.files[part]
+        return file.sha256.lower() if file.sha256 else f"{self.revision}/{file.file}"
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with the weights and how they are fed, but not with where or how they run."""
+        pins = {part: self.pin(part) for part in self.files}
+        described = json.dumps([pins, self.preprocessing], sort_keys=True, default=str)
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def parse(table: Mapping[str, Any], kind: type[Table], where: str) -> Table:
+    """Check a table against a dataclass or a struct. A misspelt key is an error, not a default."""
+    if dataclasses.is_dataclass(kind):
+        known = [field.name for field in dataclasses.fields(kind)]
+        if unknown := sorted(set(table) - set(known)):
+            raise ModelError(f"{where}: unknown key `{unknown[0]}`; known are {', '.join(known)}")
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        raise ModelError(f"{where}: {error}".replace("`$.", "`")) from error
+
+
+def read_specs(path: Path) -> dict[Role, Spec]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ModelError(f"{path} is larger than {MAX_BYTES:,} bytes")
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise ModelError(f"{path} cannot be read as TOML in UTF-8: {error}") from error
+    if (version := tables.pop("format", FORMAT)) != FORMAT:
+        raise ModelError(f"{path} has format {version!r}, and this castlist reads format {FORMAT}")
+    if unknown := sorted(set(tables) - set(ROLES)):
+        raise ModelError(f"{path}: `{unknown[0]}` is not a role; the roles are {', '.join(ROLES)}")
+    return {role: parse(tables[role], Spec, f"{path} [{role}]") for role in ROLES if role in tables}
