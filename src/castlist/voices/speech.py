@@ -1,0 +1,76 @@
+"""From a stretch of sound to its `Speech`: regions, cut into windows, each with a voice vector.
+
+The embedder is nearly all of the cost, so windows do not overlap. They are cut at the deepest
+pauses instead, which is where the speaker changes.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from castlist.core.arrays import Floats
+from castlist.core.observations import Speech
+from castlist.core.span import Span, union
+from castlist.media.audio import RATE
+from castlist.models.folder import Models
+from castlist.voices import detect
+from castlist.voices.embed import embed_clips
+
+MARGIN = 2.0
+"""The seconds of sound to give on either side of a chunk, so that its edges are heard in context."""
+
+_SHORTEST, _LONGEST = 0.7, 2.0
+
+
+def find_speech(
+    models: Models, samples: Floats, start: float = 0.0, keep: Span | None = None
+) -> Speech:
+    """The speech in 16 kHz samples that begin at `start` seconds, or the part of it in `keep`."""
+    if not samples.any():
+        return join_speech([])
+    detector = models.preprocessing("speech_detector", detect.Detector)
+    keep = keep or Span(start, np.inf)
+    keep = Span(keep.start, min(keep.end, start + len(samples) / RATE))
+    levels = detect.loudness(samples, detector)
+    samples = detect.levelled(samples, levels, detector)
+    probabilities = detect.speech_probabilities(models, samples)
+    regions = detect.speech_regions(probabilities, detector)
+
+    activity = np.log(np.convolve(np.pad(levels, 1, mode="edge"), np.ones(3), "valid") + 1e-7)
+    activity += 2 * probabilities
+    limits = detector.frames(_SHORTEST), detector.frames(_LONGEST)
+    cut = chain.from_iterable(_cut(first, last, activity, *limits) for first, last in regions)
+    windows = np.array(list(cut), np.int64).reshape(-1, 2) * detector.frame
+    times = np.minimum(windows, len(samples)) / RATE + start
+    kept = (times.mean(axis=1) >= keep.start) & (times.mean(axis=1) < keep.end)
+    vectors = embed_clips(models, [samples[first:last] for first, last in windows[kept]])
+    spans = np.clip(regions * detector.frame / RATE + start, *keep)
+    return Speech(spans[spans[:, 1] > spans[:, 0]], times[kept], vectors)
+
+
+def _cut(
+    first: int, last: int, activity: Floats, shortest: int, longest: int
+) -> Iterator[tuple[int, int]]:
+    """Split a region of frames at its least active point, until every part is short enough."""
+    waiting = [(first, last)]
+    while waiting:
+        first, last = waiting.pop()
+        if last - first <= longest:
+            yield first, last
+        else:
+            pause = first + shortest + int(activity[first + shortest : last - shortest].argmin())
+            waiting += [(pause, last), (first, pause)]
+
+
+def join_speech(parts: Sequence[Speech]) -> Speech:
+    """One file's speech from that of its chunks, in order."""
+    regions = union((Span(*region) for part in parts for region in part.regions), gap=1e-6)
+    heard = [part for part in parts if len(part.windows)]
+    if not heard:
+        return Speech(np.zeros((0, 2)), np.zeros((0, 2)), np.zeros((0, 0), np.float32))
+    return Speech(
+        np.array(regions).reshape(-1, 2),
+        np.concatenate([part.windows for part in heard]),
+        np.concatenate([part.vectors for part in heard]),
+    )
