@@ -1,0 +1,108 @@
+"""One pass of the face detector over one picture."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import cv2
+import numpy as np
+
+from castlist.core.arrays import Floats, Pixels
+from castlist.models.folder import Models
+
+SAME_FACE = 0.3
+"""Two boxes whose intersection over union is more than this are on one face."""
+
+
+@dataclass(frozen=True, slots=True)
+class DetectorInput:
+    """The detector's `preprocessing` table."""
+
+    channels: Literal["RGB", "BGR"]
+    strides: tuple[int, ...]
+    threshold: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Detections:
+    """Faces as columns. Places are fractions of the picture's width and height, as in a `Box`."""
+
+    boxes: Floats
+    """[n, 4] left, top, width, height."""
+    landmarks: Floats
+    """[n, 5, 2] the subject's right eye, left eye, nose, right and left mouth corner."""
+    scores: Floats
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, rows: Any) -> "Detections":
+        return Detections(self.boxes[rows], self.landmarks[rows], self.scores[rows])
+
+    def moved(self, scale: Any, shift: Any = 0.0) -> "Detections":
+        """The same faces where each point (x, y) has become (x, y) * scale + shift."""
+        corners, sizes = self.boxes[:, :2] * scale + shift, self.boxes[:, 2:] * scale
+        boxes = np.concatenate([corners, sizes], axis=1)
+        return Detections(boxes, self.landmarks * scale + shift, self.scores)
+
+    def inside(self) -> "Detections":
+        """With boxes cut to the picture. Landmarks may still lie beyond its edge."""
+        near = self.boxes[:, :2].clip(0, 1)
+        sizes = (self.boxes[:, :2] + self.boxes[:, 2:]).clip(0, 1) - near
+        boxes = np.concatenate([near, sizes], axis=1)
+        return Detections(boxes, self.landmarks, self.scores)[sizes.all(axis=1)]
+
+    def distinct(self) -> "Detections":
+        """The best box of each face, best first."""
+        kept = cv2.dnn.NMSBoxes(self.boxes.tolist(), self.scores.tolist(), 0, SAME_FACE)
+        return self[np.asarray(kept, int)]
+
+
+def shrink(pixels: Pixels, side: int | None) -> Pixels:
+    """No longer than `side` either way. Halving first is as smooth as averaging, and far faster."""
+    height, width = pixels.shape[:2]
+    if side is None or max(height, width) <= side:
+        return pixels
+    scale = side / max(height, width)
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    smaller: Any = pixels
+    while smaller.shape[1] > 2 * size[0] + 1 and smaller.shape[0] > 2 * size[1] + 1:
+        smaller = cv2.resize(smaller, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(smaller, size, interpolation=cv2.INTER_LINEAR))
+
+
+def detect(
+    models: Models, pixels: Pixels, side: int | None = None, threshold: float | None = None
+) -> Detections:
+    """The faces in a picture, best first, looked for with its longer side shrunk to `side`."""
+    settings = models.preprocessing("face_detector", DetectorInput)
+    threshold = settings.threshold if threshold is None else threshold
+    pixels = shrink(pixels, side)
+    height, width = pixels.shape[:2]
+    step = max(settings.strides)
+    planes = np.zeros((1, 3, height + -height % step, width + -width % step), np.float32)
+    for plane, channel in zip("RGB", cv2.split(pixels), strict=True):
+        planes[0, settings.channels.index(plane), :height, :width] = channel
+
+    session = models.session("face_detector")
+    names = [f"{head}_{s}" for s in settings.strides for head in ("cls", "obj", "bbox", "kps")]
+    outputs = session.run(names, {session.get_inputs()[0].name: planes})
+    hits = []
+    for level, stride in enumerate(settings.strides):
+        kind, presence, boxes, points = (output[0] for output in outputs[4 * level :][:4])
+        squares = (kind * presence)[:, 0]
+        cells = np.flatnonzero(squares >= threshold**2)
+        hit = np.empty((len(cells), 18), np.float32)
+        hit[:, 1], hit[:, 0] = np.divmod(cells, planes.shape[3] // stride)
+        hit[:, 2], hit[:, 3] = stride, squares[cells]
+        hit[:, 4:8], hit[:, 8:] = boxes[cells], points[cells]
+        hits.append(hit)
+    return _decode(np.concatenate(hits), width, height).distinct().inside()
+
+
+def _decode(hits: Floats, width: int, height: int) -> Detections:
+    """Each row is a cell's column, row and stride, its squared score, its box and its points."""
+    cell, unit = hits[:, :2], hits[:, 2:3] / np.array([width, height], np.float32)
+    sizes = np.exp(hits[:, 6:8]) * unit
+    boxes = np.concatenate([(cell + hits[:, 4:6]) * unit - sizes / 2, sizes], axis=1)
+    landmarks = (cell[:, None] + hits[:, 8:].reshape(-1, 5, 2)) * unit[:, None]
+    return Detections(boxes, landmarks, np.sqrt(hits[:, 3]))
