@@ -5,7 +5,9 @@ import sys
 
 import typer
 
+from castlist.cli.align import align
 from castlist.cli.console import Messages, say
+from castlist.cli.evaluate import evaluate
 from castlist.core.errors import CastlistError, UsageError
 
 app = typer.Typer(
@@ -19,6 +21,10 @@ app = typer.Typer(
 @app.callback()
 def castlist() -> None:
     """Who is in my photos, videos and recordings?"""
+
+
+app.command()(align)
+app.add_typer(evaluate, name="evaluate")
 
 
 def main() -> None:

@@ -1,0 +1,110 @@
+"""`align`: choosing the method, and loading and saving what it learns."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
+
+from castlist.align.items import Aligned, Items, as_jsonl
+from castlist.align.saved import Aligner, Description, Method
+from castlist.core.errors import CastlistError, UsageError
+from castlist.core.progress import Progress, silent
+from castlist.core.settings import override, read_settings
+from castlist.learn.extra import require_train_extra
+from castlist.learn.secla.settings import Secla, SeclaB
+
+if TYPE_CHECKING:
+    from castlist.align.secla import NameFeatures
+
+Config: TypeAlias = Path | Mapping[str, Any] | None
+
+
+def align(
+    items: Items,
+    method: Method | None = None,
+    *,
+    output: Path | None = None,
+    config: Config = None,
+    save: Path | None = None,
+    load: Path | None = None,
+    device: str = "auto",
+    progress: Progress = silent,
+    features: "NameFeatures | None" = None,
+) -> list[Aligned]:
+    """Give each face one of its item's names, or none, and write the rows to `output`.
+
+    `method` is by default `fused`, or that of the model in the folder `load`. `config` is a TOML
+    file, or its contents. Training keeps checkpoints in `save`, and resumes from them. `features`
+    stands in for BERT, for a caller that keeps the names' features between runs.
+    """
+    if load and (save or config):
+        raise UsageError("a loaded model is used as it is: leave out --save and --config")
+    loaded = Aligner.load(load) if load else None
+    if loaded:
+        _check_loaded(loaded.description, method, items)
+        method, config = loaded.description.method, loaded.description.settings
+    method = method or "fused"
+    settings = _settings(method, config)
+    if output and not output.parent.is_dir():
+        raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
+    if save:
+        if not len(items.vectors):
+            raise CastlistError("the items have no faces, so there is no model to save")
+        save.mkdir(parents=True, exist_ok=True)
+
+    checkpoints: tuple[str, ...] = ()
+    if settings is None:
+        from castlist.align.fused import align_fused
+
+        weights, aligned = align_fused(items, loaded.weights if loaded else None)
+    else:
+        require_train_extra(f"the method {method}", "transformers")
+        from castlist.align.secla import align_secla
+        from castlist.learn.ranks import rank
+        from castlist.learn.secla.model import CHECKPOINTS
+
+        weights, aligned = align_secla(
+            items,
+            settings,
+            loaded.weights if loaded else None,
+            device=device,
+            checkpoints=save,
+            progress=progress,
+            features=features,
+        )
+        if rank():
+            return aligned
+        checkpoints = CHECKPOINTS
+
+    if output:
+        output.write_text(as_jsonl(aligned), encoding="utf-8", newline="\n")
+    if save:
+        kept = asdict(settings) if settings else {}
+        Aligner(Description(method, items.vectors.shape[1], kept), weights).save(save)
+        for name in checkpoints:
+            (save / name).unlink(missing_ok=True)
+    return aligned
+
+
+def _settings(method: Method, config: Config) -> Secla | None:
+    if method not in get_args(Method):
+        raise UsageError(f"unknown method {method!r}: choose from {', '.join(get_args(Method))}")
+    if method == "fused":
+        if config:
+            raise UsageError("fused has no settings: --config is for secla and secla-b")
+        return None
+    defaults = SeclaB() if method == "secla-b" else Secla()
+    if isinstance(config, Path):
+        return read_settings(config, defaults)
+    return override(defaults, config or {})
+
+
+def _check_loaded(saved: Description, method: Method | None, items: Items) -> None:
+    if method not in (None, saved.method):
+        raise UsageError(f"the saved model's method is {saved.method}, not {method}")
+    count, width = items.vectors.shape
+    if count and width != saved.face_width:
+        raise CastlistError(
+            f"the saved model was trained on vectors of width {saved.face_width}, and these have "
+            f"width {width}: they come from another embedder"
+        )

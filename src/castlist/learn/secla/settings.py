@@ -1,0 +1,65 @@
+"""What a TOML file can set. Every baseline and ablation is a choice here. Needs no PyTorch."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from annotated_types import Ge, Le
+
+from castlist.core.settings import Count, Weight, Whole
+from castlist.learn.schedule import Training
+
+
+@dataclass(frozen=True)
+class Network:
+    name_model: str = "google-bert/bert-base-uncased"
+    """A name on the hub, or a folder."""
+    width: Annotated[int, Ge(1), Le(8192)] = 128
+    shared: bool = True
+    """Whether faces and names pass through the same three layers, or each through their own."""
+    standardise: bool = False
+    """Centre each kind of input on the training items' mean, and scale it to unit variance."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    kind: Literal["softmax", "hinge", "hinge-top-k"] = "softmax"
+    directions: Literal["both", "face-to-name", "name-to-face"] = "both"
+    agreement: Weight = 0.15
+    margin: Weight = 0.2
+    """Of the hinge losses, which have no directions and no agreement."""
+    noname: bool = True
+    swap: bool = False
+    noface: bool = False
+
+
+@dataclass(frozen=True)
+class Stages:
+    easy: Count = 1
+    """The easy items are those with exactly this many faces and this many names."""
+    easy_epochs: Whole = 15
+    second: Literal["bootstrap", "pipeline", "none"] = "bootstrap"
+    match: Literal["best", "mutual"] = "best"
+    """A known name takes its best face: always, or only if it is that face's best name too."""
+    prototype: Literal["random", "mean", "medoid", "best"] = "mean"
+    face_name: Weight = 1.0
+    face_prototype: Weight = 1.0
+    noface: bool = True
+
+
+@dataclass(frozen=True)
+class Secla:
+    seed: Whole = 0
+    batch: Annotated[int, Ge(2)] = 20
+    one_to_one: bool = False
+    """Whether a name goes to one face at most."""
+    network: Network = field(default_factory=Network)
+    loss: Loss = field(default_factory=Loss)
+    training: Training = field(default_factory=Training)
+
+
+@dataclass(frozen=True)
+class SeclaB(Secla):
+    """`training.epochs` are those of the second stage."""
+
+    training: Training = field(default_factory=lambda: Training(epochs=20))
+    stages: Stages = field(default_factory=Stages)
