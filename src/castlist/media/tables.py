@@ -40,8 +40,8 @@ def read_table(path: Path, required: Sequence[str | tuple[str, ...]], spill: str
     """Read the table whose header has the `required` columns; a tuple is a choice of columns.
 
     The header decides the separator, and whatever stands above it is a title. A row with more
-    cells than the header is an error, unless the last column is `spill`: one whose values may hold
-    the separator unquoted.
+    cells than the header is an error, unless the last column is `spill`: a list with semicolons,
+    which may be the table's separator too.
     """
     choices = [(need,) if isinstance(need, str) else need for need in required]
     try:
@@ -108,7 +108,7 @@ def _repeats(cells: list[str], header: list[str]) -> bool:
 
 def _record(line: int, cells: list[str], header: list[str], separator: str, spill: str) -> Record:
     width = max(index for index, name in enumerate(header) if name) + 1
-    if header[width - 1] == spill:
+    if header[width - 1] == spill and separator == ";":
         cells = [*cells[: width - 1], separator.join(cells[width - 1 :]).rstrip(separator)]
     elif any(cell.strip() for cell in cells[len(header) :]):
         raise UnreadableError(

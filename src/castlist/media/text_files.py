@@ -1,12 +1,14 @@
 """Small files that are read whole: tables, sidecars and subtitles."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 from castlist.core.errors import UnreadableError
 
 MEGABYTE = 1 << 20
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -21,13 +23,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise UnreadableError(error.strerror or str(error)) from error
 
 
-def read_text(path: Path, limit: int) -> str:
-    """A UTF-8 file's text."""
-    try:
-        return read_bytes(path, limit).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = len((error.object[: error.start] + b".").splitlines())
-        raise UnreadableError(f"line {line} is not UTF-8: save the file as UTF-8") from error
+def read_text(path: Path, limit: int, problems: list[str] | None = None) -> str:
+    """A UTF-8 file's text. Other bytes are an error or, given `problems`, noted and replaced."""
+    text = read_bytes(path, limit).decode("utf-8-sig", "surrogateescape")
+    if bad := _UNDECODED.search(text):
+        problem = f"line {len(text[: bad.end()].splitlines())} is not UTF-8: save the file as UTF-8"
+        if problems is None:
+            raise UnreadableError(problem)
+        problems.append(problem)
+    return _UNDECODED.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def read_json(path: Path, limit: int) -> Any:

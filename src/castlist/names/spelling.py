@@ -6,7 +6,10 @@ from functools import lru_cache
 
 from anyascii import anyascii
 
-from castlist.names.words import HONOURS, PARTICLES, ROLES, STRAY, SUFFIXES, TITLES
+from castlist.names.words import HONOURS, PARTICLES, ROLES, SOUNDS, STRAY, SUFFIXES, TITLES
+
+MAX_PROSE = 20_000
+"""Letters of a caption or a description that are read: ten times what IPTC's field can hold."""
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s?$", re.IGNORECASE)
@@ -89,5 +92,6 @@ def could_be_name(label: str) -> bool:
         and not re.search(r"[\d\ufffd?@#=]", label)
         and any(word not in ROLES and word not in STRAY for word in words)
         and any(word not in TITLES for word in words)
+        and not SOUNDS.intersection(words)
         and (sum(map(str.isalpha, label)) > 1 or label > _GREEK_END)
     )

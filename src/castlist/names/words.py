@@ -30,9 +30,9 @@ PARTICLES = _words("""
 STRAY = _words("""
     the his her hers its their this that these those they she it we of in at for from with and but
     after before while when who photo left right center centre monday tuesday wednesday thursday
-    friday saturday sunday jan feb aug sept oct nov dec january february september october november
+    friday saturday sunday feb aug sept oct nov dec january february september october november
     december
-""") - {"jan"}
+""")
 """Words that a tagger leaves on the end of a name, as in "Tom Hanks His"."""
 
 ROLES = _words("""
@@ -45,8 +45,8 @@ ROLES = _words("""
     mother father mom mum dad son daughter wife husband friend friends member old young first second
     third one two three q a question answer note notes warning caption captions subtitles subtitle
     transcript transcription translation title chapter part default main sign signs song lyrics text
-    comment radio tv phone computer music applause laughter laughs laughing sighs silence noise
-    inaudible unintelligible crosstalk cheering singing whispering foreign language sound audio clip
+    comment radio tv phone computer music silence noise look listen remember example step
+    unintelligible foreign language sound audio clip breaking news update summary topic subject
     video recording date time location place source http https me you face sir madam guys folks
 """)
 """What stands in a speaker's label or a face tag without being anybody's name."""
@@ -88,3 +88,33 @@ _NICKNAMES = """
 """
 GIVEN_NAMES = {form: group.split()[0] for group in _NICKNAMES.split(";") for form in group.split()}
 """English short forms of given names, each with its full form."""
+
+SOUNDS = _words("""
+    music applause laughter laughs laughing chuckles chuckling giggles sighs sighing gasps groans
+    grunts coughs coughing sobs sobbing crying screams screaming shouts shouting cheers cheering
+    whispers whispering singing playing plays rings ringing beeps beeping slams opens closes knocks
+    knocking barking barks clears speaking speaks chatter chattering indistinct continues footsteps
+    gunshot gunshots thunder siren sirens explosion static pause blank crosstalk inaudible
+""")
+"""One of these makes a label the description of a sound."""
+
+COMMON_GIVEN_NAMES = frozenset(GIVEN_NAMES) | _words("""
+    aaron abdul ada adam adrian agnes ahmed aisha alan alejandro alice alicia alison amanda amelia
+    amina amir amy ana andrea andreas angela ann anna anne annie antonio arthur ava ayesha beatrice
+    bella brenda brian bruce bruno camila carl carla carlos carmen carol caroline charlotte chiara
+    chloe christine cindy claire clara claudia colin cynthia dana denise dennis diana diane diego
+    dmitri donna doris dorothy dylan edith eileen elaine eleanor elena eli ella ellen emily emma eric
+    erin esther ethan eva evelyn fatima felix fernando fiona frances francesca francisco frank
+    gabriel gary george gloria grace greta hannah hans harold harriet harry hassan heather helen
+    helga hiroshi hugo ian ibrahim ines ingrid irene isaac isabel isabella ivan jacob jacques jan
+    jane janet jason javier jean joan joanna johann jonathan jorge jose joyce juan judith judy julia
+    julian julie karen karl keith kevin kofi kwame lars laura lauren layla leah lena leo leon liam
+    lily linda lisa lois louis louise luca lucas lucia lucy luis luke lydia marco marcus maria marie
+    marilyn mario marion mark marta martha mary maya mei melissa mia michelle miguel miriam mohamed
+    mohammed molly monica muhammad nadia nancy naomi natalie natasha nathan ngozi nicole nina noah
+    nora olga oliver olivia omar oscar pablo paolo patrick paul paula pedro pierre priya rachel
+    rafael rahul raj ralph ravi rita roger rosa roy ruby ruth ryan sally sandra sara sarah sean
+    sergei sharon shirley simon sofia sophia sophie stefan stella stephanie sylvia teresa theo tina
+    valerie vera victor vincent walter wendy yasmin yuki yusuf zara zoe
+""")
+"""Enough to see that `Okafor_Ada` is written surname first. No name is refused for not being here."""

@@ -1,0 +1,233 @@
+"""Subtitles and transcripts as cues: plain words, a span, and the speaker's label if there is one.
+
+pysubs2 reads ASS. It loses WebVTT's voice tags and reads past a broken time in silence, so SRT and
+WebVTT, which differ only in punctuation, are read here.
+"""
+
+import html
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+from castlist.core.span import Span
+from castlist.core.text import Text
+from castlist.media.text_files import MEGABYTE
+
+MAX_SUBTITLE_BYTES = 64 * MEGABYTE
+"""Ten hours of Whisper's JSON with word timings is about 25 MB."""
+_LETTERS_A_SECOND = 15
+
+_TIME = r"(?:\d{1,4}:)?\d{1,3}:\d{1,2}(?:[.,:]\d{1,9})?"
+_TIMING = re.compile(rf"\s*({_TIME})\s*(?:-{{1,3}}|[–—])>\s*({_TIME})(?:\s.*)?")
+_BROKEN_TIMING = re.compile(r"\s*-?\d[^>]{0,40}-->.*")
+_STAMP = re.compile(rf"[\[(]({_TIME})[\])]|^[ \t]*(\d\d:\d\d:\d\d(?:[.,]\d+)?)(?=\s)", re.MULTILINE)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]{1,200})>")
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|<\d[\d:.]{0,15}>|\{\\[^{}]{0,400}\}")
+_NEW_SPEAKER = re.compile(r"(?:-|–|>>+)\s*")
+_LABEL = re.compile(
+    r"""(?:[-–]|>>+)?\s*(?:
+        \[(?P<bracketed>[^\[\]]{1,60})\]\s*[:：]?
+      | (?P<bare>[^\W\d_][^:：\[\]()!"]{0,59}?)\s*(?:[(\[][^()\[\]]{1,30}[)\]]\s*)?(?::(?=\s|$)|：)
+    )\s*""",
+    re.VERBOSE,
+)
+
+
+def parse_subtitles(text: str, problems: list[str]) -> list[Text]:
+    """The cues of SRT, WebVTT or ASS. What cannot be read is added to `problems`."""
+    if re.search(r"^[ \t]*Dialogue:", text, re.MULTILINE) and "[events]" in text.lower():
+        return _ass(text, problems)
+    blocks: list[tuple[Span | None, list[str]]] = []
+    broken = []
+    for number, line in enumerate(text.splitlines(), 1):
+        timing = _TIMING.fullmatch(line)
+        if timing or _BROKEN_TIMING.fullmatch(line):
+            span = _span(_seconds(timing[1]), _seconds(timing[2])) if timing else None
+            broken += [] if span else [number]
+            if blocks:
+                _drop_identifier(blocks[-1][1])
+            blocks.append((span, []))
+        elif blocks:
+            blocks[-1][1].append(line.strip())
+    if broken:
+        problems.append(_unreadable(broken, "line"))
+    elif not blocks and text.strip() and not text.lstrip().startswith("WEBVTT"):
+        problems.append("holds no cue with a time")
+    return [cue for span, lines in blocks if span for cue in split_cue(_payload(lines), span)]
+
+
+def _drop_identifier(lines: list[str]) -> None:
+    """The line above a timing is the next cue's number or name, where it is set apart."""
+    if len(lines) > 1 and lines[-1] and (lines[-1].isdigit() or not lines[-2]):
+        lines.pop()
+
+
+def _payload(lines: list[str]) -> str:
+    """A cue's lines, up to any WebVTT comment or style block that follows them."""
+    body = re.split(r"\n\n(?:NOTE|STYLE|REGION)(?:\s|$)", "\n" + "\n".join(lines), maxsplit=1)[0]
+    return body.strip()
+
+
+def _unreadable(numbers: list[int], unit: str) -> str:
+    more = f", nor that of {len(numbers) - 1} more" if len(numbers) > 1 else ""
+    return f"the time of the cue at {unit} {numbers[0]} cannot be read{more}"
+
+
+def _seconds(time: str) -> float:
+    parts = re.sub(r"^(\d+:\d+:\d+):", r"\1.", time).replace(",", ".").split(":")
+    return float(sum(float(part) * 60**power for power, part in enumerate(reversed(parts))))
+
+
+def _span(start: float, end: float) -> Span | None:
+    return Span(max(start, 0.0), end) if max(start, 0.0) <= end < math.inf else None
+
+
+def _ass(text: str, problems: list[str]) -> list[Text]:
+    """Line by line, so that one broken event costs only itself."""
+    import pysubs2
+
+    cues, broken = [], []
+    for number, line in enumerate(text.splitlines(), 1):
+        if line.lstrip().startswith("Dialogue:"):
+            try:
+                (event,) = pysubs2.SSAFile.from_string(f"[Events]\n{line}", "ass")
+            except (ValueError, pysubs2.exceptions.Pysubs2Error):
+                event = None
+            span = _span(event.start / 1000, event.end / 1000) if event is not None else None
+            if event is None or span is None or line.count(",") < 9:
+                broken.append(number)
+            elif not event.is_drawing:
+                cues += split_cue(event.plaintext, span, event.name.strip() or None)
+    if broken:
+        problems.append(_unreadable(broken, "line"))
+    return cues
+
+
+def whisper_segments(record: Any) -> list[Any] | None:
+    """The segments of Whisper's, WhisperX's or whisper.cpp's JSON; None for any other JSON."""
+    if isinstance(record, dict):
+        record = record.get("segments", record.get("transcription"))
+    return record if isinstance(record, list) else None
+
+
+def parse_whisper(segments: list[Any], problems: list[str]) -> list[Text]:
+    cues, broken = [], []
+    for number, segment in enumerate(segments, 1):
+        try:
+            if offsets := segment.get("offsets"):
+                span = _span(offsets["from"] / 1000, offsets["to"] / 1000)
+            else:
+                span = _span(float(segment["start"]), float(segment["end"]))
+            words = segment["text"].encode(errors="replace").decode()
+            label = str(segment.get("speaker") or "").encode(errors="replace").decode().strip()
+        except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+            span = None
+        if span:
+            cues += split_cue(words, span, label or None)
+        else:
+            broken.append(number)
+    if broken:
+        problems.append(_unreadable(broken, "segment"))
+    return cues
+
+
+def parse_transcript(text: str) -> list[Text]:
+    """The cues of plain text with `NAME:` labels and `[HH:MM:SS]` marks; none without marks.
+
+    A label holds until the next one. Between two marks, time is shared out by length of text.
+    """
+    # "Ada [00:01:02]:" and "Ada: [00:01:02]" both mean that Ada starts at the mark.
+    text = re.sub(
+        r"^([^\s\[(][^\n:\[(]{0,60}?)(?: ?([\[(][\d:.,]+[\])]):|: ?([\[(][\d:.,]+[\])]))",
+        lambda found: f"{found[2] or found[3]}\n{found[1]}:",
+        "\n".join(text.splitlines()),
+        flags=re.MULTILINE,
+    )
+    marks = [(_seconds(m[1] or m[2]), m.start(), m.end()) for m in _STAMP.finditer(text)]
+    if not marks:
+        return []
+    last = marks[-1][0] + (len(text) - marks[-1][2]) / _LETTERS_A_SECOND
+    cues: list[Text] = []
+    speaker = None
+    for (start, _, begin), (end, stop, _) in pairwise([(0.0, 0, 0), *marks, (last, len(text), 0)]):
+        if end > start:
+            cues += split_cue(text[begin:stop], Span(start, end), speaker, carried=True)
+            speaker = cues[-1].speaker if cues else None
+    return cues
+
+
+def transcript_labels(text: str) -> tuple[str, ...]:
+    """The labels of a transcript without times, known from a description by their recurring."""
+    labels = Counter(split_label(line.strip())[0] for line in text.splitlines())
+    return tuple(label for label, count in labels.items() if label and count > 1)
+
+
+def split_cue(
+    body: str, span: Span, speaker: str | None = None, carried: bool = False
+) -> list[Text]:
+    """One cue for each speaker in `body`, each with its share of the span.
+
+    `speaker` is the format's own label for the cue, or one `carried` over from the cue before.
+    """
+    parts = [
+        (label, "\n".join(lines)) for label, lines in _speakers(body, speaker, carried) if lines
+    ]
+    total, done, cues = sum(len(words) for _, words in parts), 0, []
+    for label, words in parts:
+        start, done = span.start + span.duration * done / total, done + len(words)
+        end = span.end if done == total else span.start + span.duration * done / total
+        cues.append(Text("subtitle", words, Span(start, end), speaker=label))
+    return cues
+
+
+def _speakers(body: str, given: str | None, carried: bool) -> list[tuple[str | None, list[str]]]:
+    parts: list[tuple[str | None, list[str]]] = [(given, [])]
+    pieces = _VOICE.split(body)
+    for voice, piece in zip([None, *pieces[1::2]], pieces[::2], strict=True):
+        if voice:
+            parts.append((html.unescape(voice).strip(), []))
+        labelled = bool(voice or (given and not carried))
+        for line in _lines(piece):
+            label, words = (None, line) if labelled else split_label(line)
+            if label or (not labelled and parts[-1][1] and _NEW_SPEAKER.match(line)):
+                parts.append((label, []))
+            parts[-1][1].extend([words] if words else [])
+    return parts
+
+
+def _lines(piece: str) -> Iterator[str]:
+    lines = html.unescape(_MARKUP.sub("", piece)).splitlines()
+    return filter(None, (" ".join(line.split()) for line in lines))
+
+
+def split_label(line: str) -> tuple[str | None, str]:
+    """The label that opens a line, and the rest. Its words have capitals, particles apart."""
+    found = _LABEL.match(line)
+    words = (found["bracketed"] or found["bare"]).split() if found else []
+    if not found or not 0 < len(words) <= 6 or words[0] == "I":
+        return None, line
+    ends = (0, len(words) - 1)
+    if any(word[0].islower() and (len(word) > 3 or i in ends) for i, word in enumerate(words)):
+        return None, line
+    rest = line[found.end() :]
+    # Brackets with no words after them are a sound: "[Door Slams]".
+    if found["bracketed"] and ":" not in found[0] and not re.search(r"[^\W\d]", rest):
+        return None, line
+    return " ".join(words), rest
+
+
+def merge_tracks(tracks: Iterable[list[Text]]) -> list[Text]:
+    """The first track's cues, and from the rest, without their words, the labels that it lacks."""
+    cues: list[Text] = []
+    for track in tracks:
+        known = {(cue.speaker, round(cue.span.start)) for cue in cues if cue.span}
+        cues += [
+            Text("subtitle", "", cue.span, speaker=cue.speaker) if known else cue
+            for cue in track
+            if not known
+            or (cue.speaker and cue.span and (cue.speaker, round(cue.span.start)) not in known)
+        ]
+    return sorted(cues, key=lambda cue: cue.span or Span(0, 0))

@@ -1,0 +1,88 @@
+"""From texts of every source to mentions. The tagger reads only what could hold a name."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from castlist.core.progress import Progress, silent
+from castlist.core.text import Mention, Text
+from castlist.models.folder import Models
+from castlist.names.captions import read_caption
+from castlist.names.paths import is_wordy
+from castlist.names.prose import Name, prepare, whole_names
+from castlist.names.spelling import MAX_PROSE, plain, title_case
+from castlist.names.spoken import has_spoken_cue, label_mentions, spoken_mentions
+from castlist.names.tagger import find_people, ordinary_words
+from castlist.names.terse import listed_mentions, stated_mention, terse_mentions, terse_prompt
+
+_TERSE = ("keyword", "file name", "folder")
+_LOWER_WORD = re.compile(r"(?<![\w'’])[^\W\d_A-Z]{2,}(?!\w)")
+
+
+def needs_tagger(texts: Iterable[Text]) -> bool:
+    """Whether `find_mentions` may load the tagger for these texts."""
+    return any(text.source == "screen" or _prompt(text) for text in texts)
+
+
+def find_mentions(
+    models: Models, texts: Sequence[Text], progress: Progress = silent
+) -> list[list[Mention]]:
+    """Each text's mentions, which depend on that text alone."""
+    distinct = list(dict.fromkeys(texts))
+    prompts = {text: _cased(models, text, prompt) for text in distinct if (prompt := _prompt(text))}
+    found = find_people(models, list(prompts.values()), progress)
+    names = {
+        text: whole_names(prompt, people)
+        for (text, prompt), people in zip(prompts.items(), found, strict=True)
+    }
+    mentions = {
+        text: _mentions(models, text, prompts.get(text, ""), names.get(text, ()))
+        for text in distinct
+    }
+    return [list(mentions[text]) for text in texts]
+
+
+def _prompt(text: Text) -> str:
+    """What the tagger reads for this text: often nothing."""
+    if text.source in _TERSE:
+        return terse_prompt(text) if is_wordy(text.text) else ""
+    if text.source == "subtitle":
+        return prepare(plain(text.text[:MAX_PROSE])) if has_spoken_cue(text.text) else ""
+    if text.source in ("caption", "title"):
+        prose = prepare(text.text[:MAX_PROSE])
+        return prose if is_wordy(prose) else ""
+    return ""
+
+
+def _cased(models: Models, text: Text, prompt: str) -> str:
+    """Give text that was typed without capitals the ones by which the tagger knows a name."""
+    if not (text.text.islower() or (text.source in _TERSE and " " not in text.text)):
+        return prompt
+    ordinary = ordinary_words(models, _LOWER_WORD.findall(prompt))
+
+    def cased(word: re.Match[str]) -> str:
+        is_name = word[0] not in ordinary and is_wordy(word[0])
+        return title_case(word[0]) if is_name else word[0]
+
+    return _LOWER_WORD.sub(cased, prompt)
+
+
+def _mentions(models: Models, text: Text, prompt: str, names: Sequence[Name]) -> list[Mention]:
+    match text.source:
+        case "caption" | "title":
+            return read_caption(prompt, names, text.source)
+        case "names":
+            return listed_mentions(text)
+        case "people" | "region" | "cast":
+            return [stated_mention(text)]
+        case "subtitle":
+            return label_mentions(text) + spoken_mentions(text, prompt, names)
+        case "screen":
+            from castlist.names.screen import screen_mentions
+
+            return screen_mentions(text, lambda line: _names_in(models, line))
+        case _:
+            return terse_mentions(text, prompt, names)
+
+
+def _names_in(models: Models, line: str) -> list[str]:
+    return [name.name for name in whole_names(line, find_people(models, [line])[0])]

@@ -1,0 +1,148 @@
+"""The name tagger: a token classifier that marks the people in a text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from castlist.core.arrays import Floats
+from castlist.core.progress import Progress, silent
+from castlist.models.folder import Models
+from castlist.models.spec import ModelError
+
+_PERSON = ("PER", "PERSON")
+_BATCH_TOKENS = 256
+_OVERLAP = 32
+"""Tokens that two windows of a long text share, so that no name is cut in two."""
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """The `preprocessing` table of `name_tagger`: the label of each output, and the window."""
+
+    labels: tuple[str, ...]
+    max_tokens: int = 512
+
+
+class Found(NamedTuple):
+    """Where a name is in its text, and the tagger's probability that it is a person's."""
+
+    start: int
+    end: int
+    score: float
+
+
+class _Word(NamedTuple):
+    start: int
+    end: int
+    label: int
+    person: float
+    margin: int
+    """Tokens between it and the nearer edge of its window."""
+
+
+@cache
+def _tokenizer(path: Path, max_tokens: int) -> Any:
+    from tokenizers import Tokenizer
+
+    try:
+        tokenizer = Tokenizer.from_file(str(path))
+    except Exception as error:  # the library raises no class of its own
+        raise ModelError(f"{path} is not a tokenizer: {error}") from error
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(max_tokens, stride=min(_OVERLAP, max_tokens // 4))
+    return tokenizer
+
+
+def _load(models: Models) -> tuple[Any, Tagging]:
+    tagging = models.preprocessing("name_tagger", Tagging)
+    return _tokenizer(models.fetch("name_tagger", "tokenizer"), tagging.max_tokens), tagging
+
+
+def ordinary_words(models: Models, words: Sequence[str]) -> set[str]:
+    """Those of the words that the tagger knows whole in lower case, as it does "beach"."""
+    tokenizer, _ = _load(models)
+    if tokenizer.encode("A").ids == tokenizer.encode("a").ids:
+        return set()  # An uncased tagger knows every name in lower case.
+    encoded = (tokenizer.encode(word.lower(), add_special_tokens=False) for word in words)
+    return {word for word, tokens in zip(words, encoded, strict=True) if len(tokens) == 1}
+
+
+def find_people(
+    models: Models, texts: Sequence[str], progress: Progress = silent
+) -> list[list[Found]]:
+    """The people in each text. Equal texts are read once, and no text affects another's result."""
+    distinct = list(dict.fromkeys(texts))
+    if not distinct:
+        return []
+    tokenizer, tagging = _load(models)
+    person = np.array([label.rpartition("-")[2] in _PERSON for label in tagging.labels])
+    if not person.any():
+        raise ModelError("the name tagger has no label for people, such as B-PER, in models.toml")
+    windows = [
+        (text, window)
+        for text in distinct
+        for encoding in [tokenizer.encode(text)]
+        for window in (encoding, *encoding.overflowing)
+    ]
+    words: dict[str, dict[int, _Word]] = {text: {} for text in distinct}
+    done = 0
+    for batch in _batches(windows):
+        odds = _run(models, [window.ids for _, window in batch], len(person))
+        for (text, window), rows in zip(batch, odds, strict=True):
+            _keep_words(words[text], window, rows.argmax(-1), rows[:, person].sum(-1))
+        progress("captions", done := done + len(batch), len(windows))
+    found = {text: _names(words[text], tagging.labels, person.tolist()) for text in distinct}
+    return [found[text] for text in texts]
+
+
+def _batches(windows: list[tuple[str, Any]]) -> Iterator[list[tuple[str, Any]]]:
+    """Windows of one length, so that nothing is spent on padding."""
+    batch: list[tuple[str, Any]] = []
+    for item in sorted(windows, key=lambda item: len(item[1])):
+        length = len(item[1])
+        if batch and (len(batch[0][1]) != length or (len(batch) + 1) * length > _BATCH_TOKENS):
+            yield batch
+            batch = []
+        batch.append(item)
+    yield batch
+
+
+def _run(models: Models, tokens: list[list[int]], labels: int) -> Floats:
+    session, ids = models.session("name_tagger"), np.array(tokens, np.int64)
+    fills = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    logits = session.run(
+        None, {port.name: fills.get(port.name, ids) for port in session.get_inputs()}
+    )[0]
+    if logits.shape != (*ids.shape, labels):
+        raise ModelError(f"the name tagger does not give the {labels} labels of models.toml")
+    odds: Floats = np.exp(logits - logits.max(-1, keepdims=True))
+    odds /= odds.sum(-1, keepdims=True)
+    return odds
+
+
+def _keep_words(words: dict[int, _Word], window: Any, labels: Any, person: Any) -> None:
+    """A word takes its first token's label, from the window that shows most on both sides of it."""
+    spans: dict[int, list[int]] = {}
+    for token, (word, (start, end)) in enumerate(zip(window.word_ids, window.offsets, strict=True)):
+        if word is not None:
+            spans.setdefault(word, [token, start, end])[2] = end
+    for word, (token, start, end) in spans.items():
+        margin = min(token, len(window) - token)
+        if word not in words or margin > words[word].margin:
+            words[word] = _Word(start, end, int(labels[token]), float(person[token]), margin)
+
+
+def _names(words: dict[int, _Word], labels: Sequence[str], person: list[bool]) -> list[Found]:
+    runs: list[list[_Word]] = []
+    inside = False
+    for _, word in sorted(words.items()):
+        if person[word.label]:
+            if not inside or labels[word.label].startswith(("B-", "S-", "U-")):
+                runs.append([])
+            runs[-1].append(word)
+        inside = person[word.label]
+    return [Found(run[0].start, run[-1].end, sum(w.person for w in run) / len(run)) for run in runs]

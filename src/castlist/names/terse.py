@@ -1,0 +1,90 @@
+"""Names in text that is no sentence: a list of names, a keyword, a file's or a folder's name."""
+
+import re
+from collections.abc import Sequence
+
+from castlist.core.text import Mention, Source, Text
+from castlist.names.aliases import name_key
+from castlist.names.paths import is_telling, readable
+from castlist.names.prose import Name, prepare
+from castlist.names.spelling import could_be_name, fold, plain, tidy
+from castlist.names.words import COMMON_GIVEN_NAMES, FILING, PARTICLES
+
+# The tagger learnt from sentences. This one makes it surer of a bare "Emma", but not of "Florence".
+_CARRIER = "This is {}."
+_NOISE = re.compile(
+    r"\b(?:april|may|june|august) (?=\d)|(?<!\w)(?!(?:19|20)\d\d\b)\d+(?: (?:st|nd|rd|th)\b)?|[+~#]| - ",
+    re.IGNORECASE,
+)
+_STRENGTH: dict[Source, float] = {"keyword": 0.9, "file name": 0.9, "folder": 0.8}
+_GIVEN_NAME_ALONE = 0.8
+
+
+def listed_mentions(text: Text) -> list[Mention]:
+    """A manifest's names, in order. An entry such as `unknown` keeps its rank and names nobody."""
+    entries = [part for part in re.split(r"[;；\n]", text.text) if part.strip()]
+    names = [plain(name) for entry in entries for name in _without_commas(entry)]
+    detail = "; ".join(names)
+    return [
+        Mention(tidy(name), text.source, order=order, detail=detail)
+        for order, name in enumerate(names)
+        if not re.fullmatch(r"\W*|unknown|unidentified|unnamed|n/a", name, re.IGNORECASE)
+    ]
+
+
+def _without_commas(entry: str) -> list[str]:
+    """`Ada Okafor, Ben Li` is two people, and `Okafor, Ada` or `Ben Li, Jr.` one."""
+    parts = entry.split(",")
+    full = (sum(len(w) > 1 and w not in PARTICLES for w in fold(p).split()) > 1 for p in parts)
+    return parts if all(full) else [entry]
+
+
+def stated_mention(text: Text) -> Mention:
+    """A name that somebody gave as one, spelt as they spelt it where it is a tag or the cast's."""
+    name = tidy(text.text) if text.source == "people" else plain(text.text)
+    return Mention(name, text.source, box=text.box, detail=plain(text.text))
+
+
+def terse_prompt(text: Text) -> str:
+    """The sentence that the tagger is given."""
+    words = readable(text.text)
+    if " " not in text.text and text.source != "keyword":  # `ada-okafor.interview`
+        words = re.sub(r"[-.](?=\w)" if "_" not in text.text else r"\.(?=\w\w)", " ", words)
+    words = prepare(_NOISE.sub(" , ", words))
+    words = re.sub(
+        r"\w+", lambda w: w[0].lower() if w[0].lower() in FILING and len(w[0]) > 1 else w[0], words
+    )
+    return _CARRIER.format(re.sub(r"[ ,-]*,[ ,-]*", ", ", words).strip(" ,-."))
+
+
+def terse_mentions(text: Text, prompt: str, names: Sequence[Name]) -> list[Mention]:
+    found: dict[str, Mention] = {}
+    for name in _surname_first_joined(prompt, names):
+        words = [word for word in name.name.split() if len(word) < 3 or word.lower() not in FILING]
+        if len(words) == 2 and _is_given(words[1]) and not _is_given(words[0]) and "_" in text.text:
+            words.reverse()
+        spelt = " ".join(words)
+        if any(map(is_telling, words)) and could_be_name(spelt):
+            strength = name.score * _STRENGTH[text.source] * (1 if words[1:] else _GIVEN_NAME_ALONE)
+            mention = Mention(spelt, text.source, strength=round(strength, 3), detail=text.text)
+            found.setdefault(name_key(spelt), mention)
+    return list(found.values())
+
+
+def _is_given(word: str) -> bool:
+    return fold(word) in COMMON_GIVEN_NAMES
+
+
+def _surname_first_joined(prompt: str, names: Sequence[Name]) -> Sequence[Name]:
+    """`Okafor, Ada` is one person, though `Emma, Ada` is two."""
+    if len(names) != 2:
+        return names
+    surname, given = names
+    if (
+        prompt[surname.end : given.start] == ", "
+        and " " not in surname.name
+        and not _is_given(surname.name)
+        and _is_given(given.name.split()[0])
+    ):
+        return [given._replace(name=f"{given.name} {surname.name}", start=surname.start)]
+    return names
