@@ -5,9 +5,12 @@ import sys
 
 import typer
 
+from castlist.cli import decide
 from castlist.cli.align import align
 from castlist.cli.console import Messages, say
 from castlist.cli.evaluate import evaluate
+from castlist.cli.label import label
+from castlist.cli.people import people
 from castlist.core.errors import CastlistError, UsageError
 
 app = typer.Typer(
@@ -23,6 +26,17 @@ def castlist() -> None:
     """Who is in my photos, videos and recordings?"""
 
 
+app.command()(label)
+app.command()(people)
+app.command()(decide.name)
+app.command()(decide.confirm)
+app.command()(decide.reject)
+app.command()(decide.merge)
+app.command()(decide.split)
+app.command()(decide.ignore)
+app.command()(decide.add_face)
+app.command()(decide.undo)
+app.command()(decide.forget)
 app.command()(align)
 app.add_typer(evaluate, name="evaluate")
 

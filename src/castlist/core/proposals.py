@@ -1,12 +1,14 @@
 """What the catalog says about people. Cheap, and recomputed at will."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from castlist.core.span import Span
 
 Kind: TypeAlias = Literal["face", "voice"]
+KINDS: tuple[Kind, Kind] = ("face", "voice")
+Presence: TypeAlias = Literal["seen", "heard", "seen speaking"]
 Status: TypeAlias = Literal["confirmed", "suggested", "unnamed"]
 
 MIN_CONFIDENCE = 0.5
@@ -44,6 +46,17 @@ class Row:
     @property
     def span(self) -> Span | None:
         return None if self.start is None or self.end is None else Span(self.start, self.end)
+
+    @property
+    def presence(self) -> Presence:
+        return "heard" if self.kind == "voice" else "seen speaking" if self.speaking else "seen"
+
+    def record(self) -> dict[str, Any]:
+        """The row as plain values, as `export --format jsonl` writes it."""
+        return {field.name: getattr(self, field.name) for field in fields(self)} | {
+            "file": str(self.file),
+            "evidence": [each._asdict() for each in self.evidence],
+        }
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,3 +72,8 @@ class Mention:
     box: Box | None = None
     strength: float = 1.0
     detail: str = ""
+
+
+def valid(text: str) -> str:
+    """Without what a file's name or a JSON escape can hold, but Unicode text cannot."""
+    return text.encode(errors="replace").decode()

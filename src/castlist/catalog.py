@@ -1,0 +1,239 @@
+"""The public face of a catalog: everything that the commands and the review page can do."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from castlist.core.paths import absolute
+from castlist.core.progress import Progress, silent
+from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
+from castlist.people import show
+from castlist.store import queries
+from castlist.store.database import Database
+
+# Each method imports what it needs, so that listing people does not wait for the linker.
+if TYPE_CHECKING:
+    from castlist.models.folder import Models
+    from castlist.people.decide import Decision, Outcome
+    from castlist.people.forget import Erased
+    from castlist.people.index import Index
+    from castlist.scan.walk import Problem
+
+Place: TypeAlias = str | os.PathLike[str]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What `label` found under its paths, and who is now in the whole catalog."""
+
+    photos: int
+    videos: int
+    recordings: int
+    decoded: int
+    missing: int
+    people: int
+    named: int
+    problems: "tuple[Problem, ...]"
+
+
+def _paths(places: Place | Iterable[Place]) -> list[Path]:
+    several = [places] if isinstance(places, str | os.PathLike) else places
+    return [absolute(Path(place)) for place in several]
+
+
+def _texts(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+class Catalog:
+    """One catalog file. It holds nothing open between calls, and any thread may use it.
+
+    `models` is a folder with `models.toml`: by default `CASTLIST_MODELS`, else the hub's cache.
+    Wherever a method takes a person, a name or an id will do.
+    """
+
+    def __init__(self, path: Place = "castlist.db", models: Place | None = None) -> None:
+        self.database = Database(Path(path).expanduser())
+        self._model_folder = None if models is None else Path(models)
+
+    @property
+    def path(self) -> Path:
+        return self.database.path
+
+    @cached_property
+    def index(self) -> "Index":
+        from castlist.people.index import Index
+
+        return Index()
+
+    def _models(self, device: str = "auto") -> "Models":
+        from castlist.models.folder import Models
+
+        return Models(self._model_folder, device)
+
+    def label(
+        self,
+        paths: Place | Iterable[Place],
+        *,
+        manifest: Place | None = None,
+        cast: Place | None = None,
+        exclude: str | Iterable[str] = (),
+        speakers: int | None = None,
+        jobs: int | None = None,
+        device: str = "auto",
+        scheduler: str | None = None,
+        rescan: bool = False,
+        progress: Progress = silent,
+    ) -> Summary:
+        """Scan what is new or changed under the paths, and work out who is who.
+
+        A file that cannot be read raises nothing: it is logged, and listed in the summary.
+        """
+        from castlist.people.cast import unusable
+        from castlist.people.relink import relink
+        from castlist.scan.run import Request, scan, survey
+        from castlist.scan.walk import Problem
+
+        manifest, cast = (None if each is None else Path(each) for each in (manifest, cast))
+        request = Request(
+            _paths(paths), manifest, cast, _texts(exclude), speakers, jobs, scheduler, rescan
+        )
+        found = survey(request)
+        self.database.create()
+        with self.database.alone():
+            scanned = scan(self.database, self._models(device), request, found, progress)
+            relink(self.database, self.index, progress)
+        with self.database.read() as db:
+            unclear = [Problem(*each) for each in unusable(db, found.cast)]
+            people, named = queries.count_people(db, MIN_CONFIDENCE)
+        for problem in unclear:
+            log.error("%s: %s", *problem)
+        kinds = [entry.kind for entry in found.entries]
+        return Summary(
+            photos=kinds.count("photo"),
+            videos=kinds.count("video"),
+            recordings=kinds.count("audio"),
+            decoded=scanned.decoded,
+            missing=scanned.missing,
+            people=people,
+            named=named,
+            problems=(*scanned.problems, *unclear),
+        )
+
+    def people(
+        self, *, min_confidence: float = MIN_CONFIDENCE, limit: int | None = None, offset: int = 0
+    ) -> list[Person]:
+        """Everyone who is not ignored, those in most files first."""
+        with self.database.read() as db:
+            return queries.people(db, min_confidence, limit, offset)
+
+    def person(self, person: str, *, min_confidence: float = MIN_CONFIDENCE) -> Person:
+        with self.database.read() as db:
+            return show.person(db, person, min_confidence)
+
+    def namesakes(self, person: str, *, min_confidence: float = MIN_CONFIDENCE) -> list[Person]:
+        """Everyone with this name, or the one person with this id."""
+        with self.database.read() as db:
+            return show.namesakes(db, person, min_confidence)
+
+    def rows(
+        self,
+        paths: Place | Iterable[Place] = (),
+        *,
+        person: str | None = None,
+        min_confidence: float = MIN_CONFIDENCE,
+    ) -> Iterator[Row]:
+        """Each face, track and turn, in order of file and time."""
+        found = show.listings(self.database, _paths(paths), person, min_confidence)
+        return (row for listing in found for row in listing.rows)
+
+    def row(self, id: str, *, min_confidence: float = MIN_CONFIDENCE) -> Row:
+        with self.database.read() as db:
+            return show.row(db, id, min_confidence)
+
+    def _deciding(self, action: str) -> "AbstractContextManager[Decision]":
+        from castlist.people.decide import deciding
+
+        return deciding(self.database, self.index, action)
+
+    def name(self, person: str, name: str) -> "Outcome":
+        """Confirm the person's most typical face or turn under this name, and so suggest the rest.
+
+        Given the id of a row, it names that row.
+        """
+        with self._deciding("name") as decision:
+            decision.name_person(person, name)
+        return decision.outcome
+
+    def name_rows(self, ids: str | Iterable[str], name: str) -> "Outcome":
+        """Confirm this name for these faces or turns, whoever they were taken for."""
+        with self._deciding("name") as decision:
+            decision.name_rows(_texts(ids), name)
+        return decision.outcome
+
+    def confirm(
+        self,
+        ids: str | Iterable[str] | None = None,
+        *,
+        person: str | None = None,
+        min_confidence: float = MIN_CONFIDENCE,
+    ) -> "Outcome":
+        """Confirm suggested names: of these rows, of this person's, or else of all that qualify."""
+        with self._deciding("confirm") as decision:
+            decision.confirm(None if ids is None else _texts(ids), person, min_confidence)
+        return decision.outcome
+
+    def reject(self, ids: str | Iterable[str], *, not_a_face: bool = False) -> "Outcome":
+        """Say that these rows are not the person they are with, or no face or voice at all."""
+        with self._deciding("reject") as decision:
+            decision.reject(_texts(ids), not_a_face)
+        return decision.outcome
+
+    def merge(self, person: str, other: str) -> "Outcome":
+        """Make two people one. The first's name is kept, unless only the second's is confirmed."""
+        with self._deciding("merge") as decision:
+            decision.merge(person, other)
+        return decision.outcome
+
+    def split(self, ids: str | Iterable[str]) -> "Outcome":
+        """Make these rows one person of their own."""
+        with self._deciding("split") as decision:
+            decision.split(_texts(ids))
+        return decision.outcome
+
+    def ignore(self, person: str) -> "Outcome":
+        """Leave a stranger unnamed and unlisted, until you name them."""
+        with self._deciding("ignore") as decision:
+            decision.ignore(person)
+        return decision.outcome
+
+    def add_face(
+        self, file: Place, box: tuple[float, float, float, float], name: str | None = None
+    ) -> "Outcome":
+        """Add a face that was missed. `box` is `[x, y, w, h]` in pixels of the upright photo."""
+        from castlist.scan.drawn import look_where_drawn
+
+        media, face = look_where_drawn(self.database, self._models(), _paths(file)[0], box)
+        with self._deciding("add") as decision:
+            decision.add_face(media, face, name)
+        return decision.outcome
+
+    def undo(self) -> "Outcome":
+        """Take back the last decision."""
+        from castlist.people.undo import undo
+
+        return undo(self.database, self.index)
+
+    def forget(self, person: str) -> "Erased":
+        """Erase the person with this id, or everyone with this name. This cannot be undone."""
+        from castlist.people.forget import forget
+
+        self.index.clear()
+        return forget(self.database, person)

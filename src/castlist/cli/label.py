@@ -1,0 +1,89 @@
+"""`castlist label`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from castlist.cli.console import count, progress_bars, show
+from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, Device, DeviceOption, ModelsOption
+from castlist.cli.people import show_people
+
+if TYPE_CHECKING:
+    from castlist.catalog import Summary
+
+_SHOWN = 15
+
+
+def label(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Folders or files.")],
+    manifest: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="A table with the columns file and caption, or names."),
+    ] = None,
+    cast: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A folder of Name.jpg, Name.wav, or Name/ with several."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Pass over matching files and folders. Can be repeated."),
+    ] = None,
+    speakers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="How many people speak in each file.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Worker processes. Default: one a core.")
+    ] = None,
+    device: DeviceOption = Device.auto,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Scan on this Dask scheduler's workers.")
+    ] = None,
+    rescan: Annotated[
+        bool,
+        typer.Option(
+            "--rescan", help="Look at every file again, as new models need. Decisions stay."
+        ),
+    ] = False,
+    catalog: CatalogOption = DEFAULT_CATALOG,
+    models: ModelsOption = None,
+) -> None:
+    """Find the faces and voices in files, and work out who they are."""
+    from castlist.catalog import Catalog
+
+    opened = Catalog(catalog, models)
+    with progress_bars() as progress:
+        summary = opened.label(
+            paths,
+            manifest=manifest,
+            cast=cast,
+            exclude=exclude or (),
+            speakers=speakers,
+            jobs=jobs,
+            device=device,
+            scheduler=scheduler,
+            rescan=rescan,
+            progress=progress,
+        )
+    show(_in_words(summary))
+    if summary.people:
+        show("")
+        show_people(opened.people(limit=_SHOWN))
+        more = f"and {summary.people - _SHOWN:,} more. " if summary.people > _SHOWN else ""
+        show(
+            f"\n{more}`castlist people` lists everyone, and `castlist review` lets you check them."
+        )
+    if summary.problems:
+        raise typer.Exit(1)
+
+
+def _in_words(summary: "Summary") -> str:
+    kinds = {"photo": summary.photos, "video": summary.videos, "recording": summary.recordings}
+    found = ", ".join(count(number, kind) for kind, number in kinds.items() if number)
+    notes = [f"{summary.decoded:,} decoded"]
+    if summary.missing:
+        notes.append(f"{summary.missing:,} missing")
+    if summary.problems:
+        notes.append(count(len(summary.problems), "problem"))
+    people = count(summary.people, "person", "people")
+    return f"{found or 'No media'} ({', '.join(notes)}). {people}, {summary.named:,} named."

@@ -1,0 +1,107 @@
+"""Linking again: everything, or only what a change can reach."""
+
+from collections.abc import Iterable
+
+from castlist.core.progress import Progress
+from castlist.core.proposals import KINDS
+from castlist.link.linker import Fit, assign, link
+from castlist.names.aliases import name_key
+from castlist.people.index import Index
+from castlist.people.load import load
+from castlist.people.write import write
+from castlist.store import decisions, files, observations, proposals, queries, settings, texts
+from castlist.store.database import Connection, Database
+from castlist.store.proposals import Proposal
+
+SMALL_CATALOG = 20_000
+"""Up to this many rows, a scan links everything again."""
+_REFIT_GROWTH = 0.1
+"""A larger catalog does so once this share of it is new or changed."""
+_TINY_CATALOG = 500
+"""Up to this many rows, so does a decision."""
+_NEIGHBOURS = 10
+_SURE = 0.9
+
+
+def relink(database: Database, index: Index, progress: Progress) -> None:
+    """Bring the proposals up to date with whatever scans have changed."""
+    with database.read() as db:
+        media = files.unlinked(db)
+        if not media:
+            return
+        count, fitted = proposals.row_count(db), settings.get(db, "fitted rows", 0)
+        changed = max(count - fitted, len(proposals.rows_in(db, media)))
+        local = (
+            settings.get(db, "fit") and count > SMALL_CATALOG and changed < _REFIT_GROWTH * fitted
+        )
+    progress("linking", 0, 1)
+    if local:
+        with database.write() as db:
+            relink_around(db, index, proposals.rows_in(db, media), _mentioned(db, media))
+            _finish(db)
+    else:
+        relink_all(database)
+    progress("linking", 1, 1)
+
+
+def relink_all(database: Database) -> None:
+    """Fit and assign. That can take minutes, so it holds no lock, and decisions can go on."""
+    with database.read() as db:
+        loaded, clock = load(db), settings.get(db, "clock", 0)
+    fit, links = link(loaded.collection)
+    with database.write() as db:
+        write(db, loaded, links)
+        _keep_fit(db, fit)
+        if decided := files.changed_since(db, clock):
+            relink_around(db, Index(), proposals.rows_in(db, decided))
+
+
+def relink_all_within(db: Connection) -> None:
+    """Fit and assign inside the caller's transaction."""
+    loaded = load(db)
+    fit, links = link(loaded.collection)
+    write(db, loaded, links)
+    _keep_fit(db, fit)
+
+
+def relink_around(
+    db: Connection, index: Index, rows: set[int], names: Iterable[str] = ()
+) -> list[Proposal]:
+    """Assign these rows, their people, their look-alikes and whoever has one of these names.
+
+    Returns the proposals that were replaced.
+    """
+    fit = Fit.from_bytes(settings.get(db, "fit"))
+    if proposals.row_count(db) <= _TINY_CATALOG:
+        loaded = load(db)
+        return write(db, loaded, assign(loaded.collection, fit))
+    near = set(rows)
+    for kind in KINDS:
+        if len(vectors := observations.vectors_of(db, kind, rows)[1]):
+            points = index.points(db, kind)
+            found, scores = points.near(vectors, _NEIGHBOURS)
+            near.update(found[points.likeness.probability(scores) > 0.01].tolist())
+    people = {*proposals.people_of(db, near), *queries.people_called(db, map(name_key, names), 0)}
+    scope = rows | proposals.rows_of(db, people)
+    if not scope:
+        return []
+    media = proposals.media_of(db, scope)
+    company = proposals.proposals_of(db, proposals.rows_in(db, media) - scope).values()
+    held = {each.row: each.name for each in company if each.name and each.confidence >= _SURE}
+    loaded = load(db, media, held)
+    return write(db, loaded, assign(loaded.collection, fit), scope)
+
+
+def _mentioned(db: Connection, media: Iterable[int]) -> set[str]:
+    return {each.name for said in texts.mentions_of(db, media).values() for each in said}
+
+
+def _keep_fit(db: Connection, fit: Fit) -> None:
+    settings.put(db, "fit", fit.to_bytes())
+    settings.put(db, "fitted rows", proposals.row_count(db))
+    _finish(db)
+
+
+def _finish(db: Connection) -> None:
+    files.mark_linked(db)
+    decisions.drop_replaced(db)

@@ -1,0 +1,117 @@
+"""From the linker's answer to the catalog."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+
+import numpy as np
+
+from castlist.core.arrays import Floats, Ints, unit
+from castlist.link.collection import Links
+from castlist.names.aliases import name_key
+from castlist.people.ids import inherit
+from castlist.people.load import Loaded
+from castlist.store import proposals, settings
+from castlist.store.database import Connection
+from castlist.store.proposals import Proposal, to_json
+
+_SUREST = 0.9999
+"""Only a confirmed name is certain."""
+_SAME_SPEAKER = 0.98
+"""The probability that a turn is by the speaker whose other turn was confirmed."""
+
+
+def write(
+    db: Connection, loaded: Loaded, links: Links, scope: Collection[int] | None = None
+) -> list[Proposal]:
+    """Store the proposals for the rows in `scope`, or for all. Returns those that they replace."""
+    standing, groups = loaded.standing, links.groups.tolist()
+    old = proposals.proposals_of(
+        db, [*(r for rows in loaded.rows for r in rows), *standing.nothing]
+    )
+    sizes: Counter[int] = Counter()
+    overlaps: Counter[tuple[int, int]] = Counter()
+    for number, (group, rows) in enumerate(zip(groups, loaded.rows, strict=True)):
+        for row in rows:
+            if scope is None or row in scope:
+                sizes[group] += 1
+                if row in old and (person := old[row].person):
+                    overlaps[group, person] += 1
+            elif number in loaded.collection.constraints.named and (person := old[row].person):
+                # Somebody outside the scope keeps their id, and takes in whoever joins them.
+                overlaps[group, person] += len(old)
+    overlaps = Counter({pair: count for pair, count in overlaps.items() if pair[0] in sizes})
+    last = settings.get(db, "last person", 0)
+    ids = inherit(sizes, overlaps, last)
+    settings.put(db, "last person", max([last, *ids.people.values()]))
+    proposals.record_merges(db, ids.merged)
+    new = (*_proposals(loaded, links, ids.people), *map(Proposal, standing.nothing))
+    changed = [
+        each for each in new if old.get(each.row, each) != each and (not scope or each.row in scope)
+    ]
+    people = {*ids.people.values(), *ids.merged, *(old[each.row].person for each in changed)}
+    proposals.put_proposals(db, changed)
+    proposals.sum_people(db, filter(None, people), name_key)
+    return [old[each.row] for each in changed]
+
+
+def restore(db: Connection, replaced: Collection[Proposal]) -> list[Proposal]:
+    """Put back what `write` returned. Returns what that replaces in turn."""
+    now = list(proposals.proposals_of(db, (each.row for each in replaced)).values())
+    proposals.put_proposals(db, replaced)
+    proposals.sum_people(db, {each.person for each in (*now, *replaced) if each.person}, name_key)
+    return now
+
+
+def _proposals(loaded: Loaded, links: Links, people: Mapping[int, int]) -> Iterator[Proposal]:
+    standing, collection = loaded.standing, loaded.collection
+    groups, face_count = links.groups.tolist(), len(collection.faces.file)
+    confirmed = {groups[number] for number in collection.constraints.named}
+    ignored = {g for g, rows in zip(groups, loaded.rows, strict=True) if standing.ignored & {*rows}}
+    ignored -= confirmed
+    typical = [
+        *_typical(collection.faces.vectors, links.groups[:face_count]),
+        *_typical(collection.voices.vectors, links.groups[face_count:]),
+    ]
+    for number, (group, rows) in enumerate(zip(groups, loaded.rows, strict=True)):
+        if group not in people:
+            continue
+        name = None if group in ignored else links.names[number]
+        limit = _SAME_SPEAKER if number in collection.constraints.named else _SUREST
+        confidence = min(round(float(links.confidence[number]), 4), limit) if name else 0.0
+        speaking = None
+        if number in collection.faces.tracks:
+            spans = links.speaking.get(number, ())
+            speaking = to_json([[round(float(time), 3) for time in span] for span in spans])
+        evidence = to_json(() if group in ignored else links.evidence[number])
+        for place, row in enumerate(rows):
+            given = standing.named.get(row)
+            # Of a voice's turns, the longest is the most typical.
+            turn = (
+                collection.voices.turns[number - face_count][place]
+                if number >= face_count
+                else None
+            )
+            yield Proposal(
+                row=row,
+                person=people[group],
+                name=name or (given and given[0]),
+                confidence=1.0 if given else confidence,
+                confirmed=given is not None,
+                ignored=group in ignored,
+                typical=round(typical[number] - (0.1 / (1 + turn.duration) if turn else 0), 4),
+                speaking=speaking,
+                evidence=evidence,
+            )
+
+
+def _typical(vectors: Floats, groups: Ints) -> list[float]:
+    """How close each vector lies to the mean of its group."""
+    if not len(vectors):
+        return []
+    order = np.argsort(groups, kind="stable")
+    _, starts, place = np.unique(groups[order], return_index=True, return_inverse=True)
+    directions = unit(vectors[order])
+    means = unit(np.add.reduceat(directions, starts))
+    closeness = np.empty(len(vectors))
+    closeness[order] = np.einsum("nd,nd->n", directions, means[place])
+    return list(closeness.tolist())

@@ -1,0 +1,31 @@
+"""Keeping one catalog to one face embedder and one voice embedder."""
+
+from castlist.core.errors import CastlistError
+from castlist.core.proposals import KINDS, Kind
+from castlist.models.folder import Models
+from castlist.store import files, observations, settings
+from castlist.store.database import Connection
+
+
+def check_embedder(db: Connection, models: Models, kind: Kind) -> None:
+    """Refuse a model whose vectors cannot be compared with the catalog's."""
+    role = settings.EMBEDDERS[kind]
+    if observations.has_vectors(db, kind) and settings.fingerprint(db, role) != models.fingerprint(
+        role
+    ):
+        raise CastlistError(
+            f"the catalog's {kind}s come from another {kind} embedder than the one in use, and "
+            "the two cannot be compared. Pass the --models that it was made with, or run "
+            "`castlist label --rescan`, which looks at every file again and keeps your decisions"
+        )
+
+
+def adopt_embedders(db: Connection, models: Models) -> None:
+    for kind in KINDS:
+        check_embedder(db, models, kind)
+        role = settings.EMBEDDERS[kind]
+        record = settings.embedder_record(models.fingerprint(role), models.calibration(role))
+        if record != settings.get(db, role):
+            settings.put(db, role, record)
+            settings.drop(db, "fit")
+            files.touch(db, observations.scanned_media(db))

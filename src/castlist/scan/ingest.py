@@ -1,0 +1,54 @@
+"""Putting what a scan found into the catalog, but for what was forgotten."""
+
+from collections.abc import Sequence
+
+from castlist.core.anchor import Anchor
+from castlist.core.observations import Observations, Speech
+from castlist.core.proposals import Kind
+from castlist.scan.tasks import Speakers
+from castlist.store import anchors, decisions, files, observations, proposals
+from castlist.store.database import Connection
+from castlist.store.files import Content
+
+
+def put_observations(db: Connection, content: Content, seen: Observations) -> int:
+    """Store a file's shape and faces, in place of all its rows from other models. Returns it."""
+    media = files.put_media(db, content, seen.shape)
+    found = {i: Anchor("face", face.span, face.box) for i, face in enumerate(seen.faces)}
+    gone = {i for anchor in decisions.forgotten_in(db, content) for i in anchor.matches(found)}
+    faces = [face for i, face in enumerate(seen.faces) if i not in gone]
+    before = _clear(db, media, "face")
+    observations.add_faces(db, media, content, faces)
+    _pass_on(db, media, before)
+    if seen.speech is None:
+        _clear(db, media, "voice")
+    return media
+
+
+def put_speakers(
+    db: Connection, media: int, content: Content, cut: tuple[Speech, Speakers], count: int | None
+) -> None:
+    speech, speakers = cut
+    before = _clear(db, media, "voice")
+    observations.put_speech(db, media, speech, speakers.voices)
+    observations.add_turns(db, media, content, speakers.turns, count)
+    _pass_on(db, media, before)
+    files.touch(db, [media])
+
+
+def _clear(db: Connection, media: int, kind: Kind) -> list[tuple[Anchor, int]]:
+    """Drop a media's rows of one kind. Returns where each was, and whose."""
+    old = {r: a for r, a in anchors.row_anchors(db, [media])[media].items() if a.kind == kind}
+    if not old:
+        return []
+    people = proposals.proposals_of(db, old)
+    observations.drop_rows(db, old)
+    return [(anchor, person) for row, anchor in old.items() if (person := people[row].person)]
+
+
+def _pass_on(db: Connection, media: int, before: Sequence[tuple[Anchor, int]]) -> None:
+    """New rows start as the people of the old rows in their places, so that ids last."""
+    if before:
+        rows = anchors.row_anchors(db, [media])[media]
+        heirs = ((row, person) for anchor, person in before for row in anchor.matches(rows))
+        proposals.put_proposals(db, (proposals.Proposal(*heir) for heir in heirs))

@@ -1,0 +1,103 @@
+"""The steps from one file to its observations, each run by a worker."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from castlist.core.errors import UnreadableError
+from castlist.core.observations import Observations, Speech
+from castlist.core.span import Span
+from castlist.core.text import Mention, Text
+from castlist.models.folder import Models
+from castlist.models.spec import Role
+from castlist.scan import tasks
+from castlist.scan.jobs import Call, Steps, batched
+
+PATIENCE = 180.0
+"""Seconds that any call may take before it counts as hung, besides what its size earns it."""
+_SLOWEST_READ = 1e6
+"""Bytes a second."""
+_SLOWEST_PLAY = 20
+"""Seconds of work for a second of recording."""
+_TEXTS_A_CALL = 256
+
+
+def patience(size: int) -> float:
+    return PATIENCE + size / _SLOWEST_READ
+
+
+def one(function: Callable[[], Any], seconds: float) -> Steps[Any]:
+    """The result of one call. Its failure is raised."""
+    (result,) = yield [Call(function, seconds)]
+    if isinstance(result, UnreadableError):
+        raise result
+    return result
+
+
+class Observer:
+    """Fetches each model here, once, so that workers neither race for it nor seem to hang."""
+
+    def __init__(self, models: Models) -> None:
+        self.models = models
+        self._fetched: set[Role] = set()
+
+    def _need(self, *roles: Role) -> None:
+        for role in roles:
+            if role not in self._fetched:
+                for part in self.models.spec(role).files:
+                    self.models.fetch(role, part)
+                self._fetched.add(role)
+
+    def photos(
+        self, photos: Sequence[tuple[Path, int]], size: int
+    ) -> Steps[list[Observations | UnreadableError]]:
+        if photos:
+            self._need("face_detector", "face_embedder")
+        return (yield from batched(partial(tasks.look, self.models), photos, patience(size)))
+
+    def recording(
+        self, path: Path, size: int, done: Callable[[float], None]
+    ) -> Steps[Observations]:
+        """`done` is told each share of the file that is finished. A failed chunk is left out."""
+        shape, problems, spans = yield from one(partial(tasks.plan, path), patience(size))
+        self._need("speech_detector", "voice_embedder")
+        if shape.kind == "video":
+            self._need("face_detector", "face_embedder")
+        results = yield [
+            Call(
+                partial(tasks.play, self.models, path, shape, span),
+                PATIENCE + _SLOWEST_PLAY * min(span.duration, shape.duration or 0),
+                partial(done, 1 / len(spans)),
+            )
+            for span in spans
+        ]
+        failed = [str(each) for each in results if isinstance(each, UnreadableError)]
+        if failed and len(failed) == len(spans):
+            raise UnreadableError(failed[0])
+        chunks = [each for each in results if not isinstance(each, UnreadableError)]
+        seen: Observations = yield from one(partial(tasks.join, shape, chunks), patience(size))
+        lost = [f"a part {cause}" for cause in failed]
+        return replace(seen, problems=tuple(dict.fromkeys([*problems, *seen.problems, *lost])))
+
+    def speakers(
+        self, speech: Speech, forgotten: Sequence[Span], count: int | None
+    ) -> Steps[tuple[Speech, tasks.Speakers]]:
+        calibration = self.models.calibration("voice_embedder")
+        call = partial(tasks.cut_turns, speech, forgotten, calibration, count)
+        result: tuple[Speech, tasks.Speakers] = yield from one(call, PATIENCE + len(speech.windows))
+        return result
+
+    def mentions(self, texts: Iterable[Text]) -> Steps[dict[Text, list[Mention] | UnreadableError]]:
+        from castlist.names.mentions import needs_tagger
+
+        distinct = list(dict.fromkeys(texts))
+        if not needs_tagger(distinct):
+            return dict(zip(distinct, tasks.read_names(self.models, distinct), strict=True))
+        self._need("name_tagger")
+        found: list[list[Mention] | UnreadableError] = []
+        for start in range(0, len(distinct), _TEXTS_A_CALL):
+            some = distinct[start : start + _TEXTS_A_CALL]
+            found += yield from batched(partial(tasks.read_names, self.models), some, 2 * PATIENCE)
+        return dict(zip(distinct, found, strict=True))

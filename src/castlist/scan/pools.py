@@ -1,0 +1,116 @@
+"""Where calls run: a process per core on this machine, or a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, Protocol
+
+from castlist.core.errors import CastlistError, UsageError
+
+# Each library would otherwise start a thread per core in every worker.
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
+_CONNECT_SECONDS = 30
+
+
+class Pool(Protocol):
+    """Started by the first `submit`, and again by the first after `stop`."""
+
+    @property
+    def size(self) -> int:
+        """How many calls can run at once."""
+
+    def submit(self, call: Callable[[], Any]) -> Future[Any]: ...
+
+    def stop(self) -> None:
+        """Abandon every call that is running or waiting."""
+
+
+def cores() -> int:
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+def _become_worker(parent: int) -> None:
+    """Leave Ctrl-C and all messages to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Decoders write warnings of their own, which name no file.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+class LocalPool:
+    """Fresh interpreters, which need no `if __name__ == "__main__"` in the user's program."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._executor: Any = None
+
+    def submit(self, call: Callable[[], Any]) -> Future[Any]:
+        if self._executor is None:
+            from loky import ProcessPoolExecutor
+
+            self._executor = ProcessPoolExecutor(
+                self.size,
+                initializer=_become_worker,
+                initargs=(os.getpid(),),
+                env=dict.fromkeys(_THREAD_LIMITS, "1"),
+            )
+        future: Future[Any] = self._executor.submit(call)
+        return future
+
+    def stop(self) -> None:
+        if self._executor is not None:
+            self._executor.shutdown(kill_workers=True)
+            self._executor = None
+
+
+class ClusterPool:
+    """Dask's workers. The scheduler itself runs a call again when its worker dies."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise UsageError("--scheduler needs the extra `cluster`: castlist[cluster]") from None
+        self._connect = lambda: Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        self._address = address
+        self._client: Any = None
+        self._size, self._counted = 0, -float("inf")
+
+    def _connected(self) -> Any:
+        if self._client is None:
+            try:
+                self._client = self._connect()
+                self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+            except (OSError, RuntimeError, TypeError, ValueError) as error:
+                self.stop()
+                cause = str(error).partition("\n")[0]
+                raise CastlistError(f"cannot use the scheduler {self._address}: {cause}") from None
+        return self._client
+
+    @property
+    def size(self) -> int:
+        """Counted again now and then, since workers come and go."""
+        if time.monotonic() > self._counted + 10:
+            self._size, self._counted = sum(self._connected().nthreads().values()), time.monotonic()
+        return max(self._size, 1)
+
+    def submit(self, call: Callable[[], Any]) -> Future[Any]:
+        future: Future[Any] = self._connected().get_executor(pure=False).submit(call)
+        return future
+
+    def stop(self) -> None:
+        if self._client is not None:
+            self._client.close()
+            self._client = None

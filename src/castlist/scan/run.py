@@ -1,0 +1,132 @@
+"""One scan, from the user's paths to a catalog that is ready to be linked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from castlist.core.errors import UsageError
+from castlist.core.paths import absolute
+from castlist.core.progress import Progress
+from castlist.models.folder import Models
+from castlist.names.forgotten import Forgotten
+from castlist.scan import amend, jobs
+from castlist.scan.embedders import adopt_embedders
+from castlist.scan.given import Given, from_cast, from_manifest
+from castlist.scan.intake import Intake
+from castlist.scan.observe import Observer
+from castlist.scan.pools import ClusterPool, LocalPool, Pool, cores
+from castlist.scan.state import Scan
+from castlist.scan.walk import Entry, Problem, Walk
+from castlist.store import decisions, files, observations, settings
+from castlist.store.database import Database
+from castlist.store.files import File
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `label`."""
+
+    paths: Sequence[Path]
+    manifest: Path | None = None
+    cast: Path | None = None
+    exclude: Sequence[str] = ()
+    speakers: int | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+    rescan: bool = False
+
+
+class Survey(NamedTuple):
+    """What is on disk. `cast` is the portraits and samples among the entries."""
+
+    roots: list[Path]
+    entries: list[Entry]
+    given: list[Given]
+    cast: set[Path]
+    problems: list[Problem]
+
+
+class Scanned(NamedTuple):
+    decoded: int
+    missing: int
+    problems: list[Problem]
+
+
+def survey(request: Request) -> Survey:
+    """Check the request and list the files, before anything is written."""
+    for option, value in (("speakers", request.speakers), ("jobs", request.jobs)):
+        if value is not None and value < 1:
+            raise UsageError(f"{option} must be 1 or more")
+    roots, given, problems = list(request.paths), [], []
+    if request.manifest:
+        manifest, problems = from_manifest(absolute(request.manifest))
+        given.append(manifest)
+    walk = Walk(request.exclude)
+    folder = request.cast and absolute(request.cast)
+    if folder and not folder.is_dir():
+        raise UsageError(f"the cast {folder} is not a folder")
+    roots += [folder] if folder else []
+    entries, cast = walk.entries(roots), set()
+    if folder:
+        given.append(from_cast(folder, entries))
+        cast = set(given[-1].texts)
+    return Survey(roots, entries, given, cast, problems + walk.problems)
+
+
+def scan(
+    database: Database, models: Models, request: Request, found: Survey, progress: Progress
+) -> Scanned:
+    pool: Pool = LocalPool(request.jobs or cores())
+    if request.scheduler:
+        pool = ClusterPool(request.scheduler)
+    else:
+        models.check_device()
+    with database.write() as db:
+        if request.rescan:
+            observations.drop_vectors(db)
+        adopt_embedders(db, models)
+        known = {file.path: file for file in files.all_files(db)}
+        forgotten = Forgotten(settings.get(db, "salt"), decisions.forgotten_names(db))
+    state = Scan(database, Observer(models), forgotten, progress)
+    for problem in found.problems:
+        state.report(*problem)
+    entries = _with_unscanned(found.entries, known)
+    intake = Intake(state, known, lambda path: None if path in found.cast else request.speakers)
+    try:
+        waiting = [entry for entry in entries if not _is_done(entry, known.get(entry.path))]
+        while waiting:
+            jobs.run(pool, intake.jobs(waiting, pool.size))
+            waiting, intake.copies = intake.copies, []
+        with database.write() as db:
+            missing = amend.follow_moves(db, {entry.path for entry in entries}, found.roots)
+        for given in found.given:
+            jobs.run(pool, amend.given_jobs(state, given))
+        if request.speakers:
+            paths = (entry.path for entry in found.entries if entry.path not in found.cast)
+            jobs.run(pool, amend.recut_jobs(state, paths, request.speakers))
+        jobs.run(pool, amend.drawn_face_jobs(state))
+    finally:
+        pool.stop()
+    return Scanned(intake.decoded, missing, state.problems)
+
+
+def _with_unscanned(entries: Sequence[Entry], known: dict[Path, File]) -> list[Entry]:
+    """Add the catalogued files that a change of models left without vectors, wherever they lie.
+
+    A file keeps the highest folder that it was ever reached from, since folders' names count.
+    """
+    given = {entry.path for entry in entries}
+    left = [path for path, file in known.items() if not (file.scanned or path in given)]
+    return [
+        entry._replace(root=file.root)
+        if (file := known.get(entry.path)) and len(file.root.parts) < len(entry.root.parts)
+        else entry
+        for entry in (*entries, *Walk().entries(filter(Path.is_file, left)))
+    ]
+
+
+def _is_done(entry: Entry, file: File | None) -> bool:
+    if file is None or not file.scanned:
+        return False
+    return (file.stamp, file.sidecars, file.root) == (entry.stamp, entry.sidecar_stamp, entry.root)

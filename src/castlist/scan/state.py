@@ -1,0 +1,73 @@
+"""What the jobs of one scan share."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from castlist.core.errors import UnreadableError
+from castlist.core.observations import Speech
+from castlist.core.progress import Progress
+from castlist.core.text import Text, valid
+from castlist.names.forgotten import Forgotten
+from castlist.scan.jobs import Steps
+from castlist.scan.observe import Observer
+from castlist.scan.tasks import Speakers
+from castlist.scan.walk import Problem
+from castlist.store import decisions
+from castlist.store.database import Database
+from castlist.store.files import Content
+from castlist.store.texts import Reading, digest
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Scan:
+    database: Database
+    observer: Observer
+    forgotten: Forgotten
+    progress: Progress
+    problems: list[Problem] = field(default_factory=list)
+    _done: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    _total: dict[str, int] = field(default_factory=dict)
+
+    def report(self, file: Path, *causes: str) -> None:
+        """One line for the file, whatever is wrong with it."""
+        self.problems.append(Problem(file, "; ".join(dict.fromkeys(causes))))
+        log.error("%s: %s", *self.problems[-1])
+
+    def begin(self, what: str, total: int) -> None:
+        self._done[what], self._total[what] = 0, total
+        self.advance(what, 0)
+
+    def advance(self, what: str, amount: float) -> None:
+        self._done[what] += amount
+        self.progress(what, self._done[what], self._total[what])
+
+    def read(self, wanted: Iterable[tuple[Path, Content, Text]]) -> Steps[list[Reading]]:
+        """Find the names in each file's text. A text that cannot be read is kept, with none."""
+        texts = [(path, content, valid_text(text)) for path, content, text in wanted]
+        mentions = yield from self.observer.mentions(text for _, _, text in texts)
+        readings = []
+        for path, content, text in texts:
+            if isinstance(found := mentions[text], UnreadableError):
+                self.report(path, f"its {text.source} {found}")
+                found = []
+            blanked = self.forgotten.blank(content.identity, text, found)
+            readings.append(Reading(digest(text), *blanked))
+        return readings
+
+    def cut(
+        self, content: Content, speech: Speech, count: int | None
+    ) -> Steps[tuple[Speech, Speakers]]:
+        """Cut a file's speech into turns, without any that was forgotten."""
+        with self.database.read() as db:
+            gone = decisions.forgotten_in(db, content)
+        spans = [anchor.span for anchor in gone if anchor.kind == "voice" and anchor.span]
+        return (yield from self.observer.speakers(speech, spans, count))
+
+
+def valid_text(text: Text) -> Text:
+    return replace(text, text=valid(text.text), speaker=text.speaker and valid(text.speaker))

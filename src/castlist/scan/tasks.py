@@ -1,0 +1,101 @@
+"""What the workers do. Each function imports only what it needs, so that a worker starts fast."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from castlist.core.arrays import Floats
+from castlist.core.box import Box
+from castlist.core.calibration import Calibration
+from castlist.core.errors import UnreadableError
+from castlist.core.observations import Face, MediaKind, Observations, Shape, Speech, Turn
+from castlist.core.span import Span
+from castlist.core.text import Mention, Text
+from castlist.models.folder import Models
+
+if TYPE_CHECKING:
+    from castlist.scan.recording import Chunk
+    from castlist.scan.texts import FileTexts
+
+
+class Wanted(NamedTuple):
+    """A file to inspect. Its identity is given where the file itself has not changed."""
+
+    path: Path
+    kind: MediaKind
+    sidecars: Sequence[Path]
+    identity: str | None
+
+
+class Speakers(NamedTuple):
+    """A file's turns, and a vector for each of its speakers."""
+
+    turns: Sequence[Turn]
+    voices: dict[int, Floats]
+
+
+def inspect(files: Sequence[Wanted]) -> "list[tuple[str, FileTexts]]":
+    """Each file's identity and texts. Nothing is decoded."""
+    from castlist.media.identity import identify
+    from castlist.scan.texts import read_texts
+
+    return [
+        (identity or identify(path, kind), read_texts(path, kind, sidecars))
+        for path, kind, sidecars, identity in files
+    ]
+
+
+def read_names(models: Models, texts: Sequence[Text]) -> list[list[Mention]]:
+    from castlist.names.mentions import find_mentions
+
+    return find_mentions(models, texts)
+
+
+def look(
+    models: Models, photos: Sequence[tuple[Path, int]]
+) -> list[Observations | UnreadableError]:
+    from castlist.scan.photo import observe_photos
+
+    return observe_photos(models, photos)
+
+
+def look_in_box(models: Models, path: Path, orientation: int, box: Box) -> Face:
+    from castlist.scan.photo import observe_box
+
+    return observe_box(models, path, orientation, box)
+
+
+def plan(path: Path) -> tuple[Shape, Sequence[str], list[Span]]:
+    """A recording's shape, what is wrong with it, and its chunks."""
+    from castlist.media.container import examine
+    from castlist.scan.recording import chunks
+
+    shape, problems = examine(path)
+    return shape, problems, chunks(shape)
+
+
+def play(models: Models, path: Path, shape: Shape, span: Span) -> "Chunk":
+    from castlist.scan.recording import observe_chunk
+
+    return observe_chunk(models, path, shape, span)
+
+
+def join(shape: Shape, chunks: "Sequence[Chunk]") -> Observations:
+    from castlist.scan.recording import join_chunks
+
+    return join_chunks(shape, chunks)
+
+
+def cut_turns(
+    speech: Speech, forgotten: Sequence[Span], calibration: Calibration, speakers: int | None
+) -> tuple[Speech, Speakers]:
+    """The speech that may be kept, and who speaks when in it."""
+    from castlist.link.turns import diarise, voice_vector, without
+
+    if forgotten:
+        speech = without(speech, forgotten)
+    turns = diarise(speech, calibration, speakers) if len(speech.windows) else []
+    spans: dict[int, list[Span]] = {}
+    for turn in turns:
+        spans.setdefault(turn.speaker, []).append(turn.span)
+    return speech, Speakers(turns, {n: voice_vector(speech, own) for n, own in spans.items()})

@@ -1,0 +1,36 @@
+"""Anchors as columns, and the anchors of stored rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from castlist.core.anchor import Anchor
+from castlist.core.box import Box
+from castlist.core.span import Span
+from castlist.store.database import Connection, among
+
+COLUMNS = "start, end, x, y, w, h"
+"""They follow a `kind` column."""
+
+
+def to_columns(anchor: Anchor) -> tuple[str | float | None, ...]:
+    numbers = (*(anchor.span or (None,) * 2), *(anchor.box or (None,) * 4))
+    return anchor.kind, *(None if number is None else float(number) for number in numbers)
+
+
+def from_columns(kind: Any, start: Any, end: Any, *box: Any) -> Anchor:
+    return Anchor(
+        kind, None if start is None else Span(start, end), None if box[0] is None else Box(*box)
+    )
+
+
+def row_anchors(db: Connection, media: Iterable[int]) -> dict[int, dict[int, Anchor]]:
+    """For each media, the anchor of each of its rows."""
+    found: dict[int, dict[int, Anchor]] = defaultdict(dict)
+    for n, row, *columns in db.execute(
+        f"SELECT media, n, kind, {COLUMNS} FROM rows"
+        " WHERE media IN (SELECT value FROM json_each(?)) ORDER BY n",
+        (among(media),),
+    ):
+        found[n][row] = from_columns(*columns)
+    return found

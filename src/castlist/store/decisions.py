@@ -1,0 +1,144 @@
+"""A person's decisions, as claims on anchors, and what `forget` leaves behind."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from castlist.core.anchor import Anchor
+from castlist.store import anchors
+from castlist.store.database import Connection, among
+from castlist.store.files import Content
+
+Verb: TypeAlias = Literal[
+    "is",  # has this name
+    "is not",  # does not have this name
+    "is nothing",  # is no face or voice at all
+    "is something",  # is one after all
+    "together",  # is one person with the decision's other such claims
+    "leaves",  # is not the person of the decision's "stays" claims
+    "stays",
+    "ignored",
+    "added",  # is a face, though the detector missed it
+    "forgotten",
+]
+
+
+class Claim(NamedTuple):
+    """What one decision says of one place. The anchor's box is upright."""
+
+    id: int
+    decision: int
+    verb: Verb
+    name: str | None
+    media: int
+    anchor: Anchor
+
+
+def add_decision(db: Connection, action: str, undoable: bool = True) -> int:
+    added = db.execute(
+        "INSERT INTO decisions (action, undoable) VALUES (?, ?) RETURNING id", (action, undoable)
+    )
+    return int(added.fetchone()[0])
+
+
+def add_claims(
+    db: Connection, decision: int, verb: Verb, rows: Iterable[int], name: str | None = None
+) -> None:
+    """Boxes are kept on the picture as stored, so that turning a photo loses no decision."""
+    found = db.execute(
+        f"SELECT identity, orientation, rows.kind, {anchors.COLUMNS}"
+        " FROM rows JOIN media ON media.id = media WHERE n IN (SELECT value FROM json_each(?))",
+        (among(rows),),
+    )
+    for identity, orientation, *columns in found.fetchall():
+        anchor = anchors.from_columns(*columns)
+        stored = anchor._replace(box=anchor.box and anchor.box.stored(orientation))
+        db.execute(
+            f"INSERT INTO claims (decision, claim, name, identity, kind, {anchors.COLUMNS})"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (decision, verb, name, identity, *anchors.to_columns(stored)),
+        )
+
+
+def _upright(columns: Sequence[Any], orientation: int) -> Anchor:
+    stored = anchors.from_columns(*columns)
+    return stored._replace(box=stored.box and stored.box.upright(orientation))
+
+
+def _claims(db: Connection, where: str, *values: Any) -> list[Claim]:
+    found = db.execute(
+        "SELECT claims.id, decision, claim, name, media.id, orientation, claims.kind,"
+        f" {anchors.COLUMNS} FROM claims JOIN media USING (identity)"
+        f" WHERE {where} ORDER BY decision, claims.id",
+        values,
+    )
+    return [
+        Claim(n, decision, verb, name, media, _upright(columns, orientation))
+        for n, decision, verb, name, media, orientation, *columns in found
+    ]
+
+
+def claims_on(db: Connection, media: Iterable[int]) -> list[Claim]:
+    """In the order in which they were made."""
+    return _claims(db, "media.id IN (SELECT value FROM json_each(?))", among(media))
+
+
+def claims_of(db: Connection, decision: int) -> list[Claim]:
+    return _claims(db, "decision = ?", decision)
+
+
+def forgotten_in(db: Connection, content: Content) -> list[Anchor]:
+    """The places in this content that were forgotten, whether or not it is in the catalog."""
+    found = db.execute(
+        f"SELECT kind, {anchors.COLUMNS} FROM claims WHERE identity = ? AND claim = 'forgotten'",
+        (content.identity,),
+    )
+    return [_upright(columns, content.orientation) for columns in found]
+
+
+def claimed_names(db: Connection) -> list[tuple[int, str]]:
+    """Every claim that has a name, attached or not."""
+    return db.execute("SELECT id, name FROM claims WHERE name IS NOT NULL").fetchall()
+
+
+def drop_claims(db: Connection, claims: Iterable[int]) -> None:
+    db.execute("DELETE FROM claims WHERE id IN (SELECT value FROM json_each(?))", (among(claims),))
+
+
+def last_undoable(db: Connection) -> tuple[int, str] | None:
+    found: tuple[int, str] | None = db.execute(
+        "SELECT id, action FROM decisions WHERE undoable ORDER BY id DESC LIMIT 1"
+    ).fetchone()
+    return found
+
+
+def drop_decision(db: Connection, decision: int) -> None:
+    db.execute("DELETE FROM decisions WHERE id = ?", (decision,))
+
+
+def keep_replaced(db: Connection, decision: int, proposals: Sequence[Sequence[Any]]) -> None:
+    dumped = json.dumps(proposals, ensure_ascii=False)
+    db.execute("INSERT INTO undo VALUES (?, ?)", (decision, dumped))
+
+
+def replaced_by(db: Connection, decision: int) -> list[list[Any]] | None:
+    found = db.execute("SELECT proposals FROM undo WHERE decision = ?", (decision,)).fetchone()
+    return None if found is None else list(json.loads(found[0]))
+
+
+def drop_replaced(db: Connection) -> None:
+    """The proposals kept for undo are out of date. Undoing will link again instead."""
+    db.execute("DELETE FROM undo")
+
+
+def clear_undo(db: Connection) -> None:
+    drop_replaced(db)
+    db.execute("UPDATE decisions SET undoable = 0")
+
+
+def add_forgotten_names(db: Connection, hashes: Iterable[bytes]) -> None:
+    db.executemany("INSERT OR IGNORE INTO forgotten_names VALUES (?)", ((each,) for each in hashes))
+
+
+def forgotten_names(db: Connection) -> set[bytes]:
+    return {each for (each,) in db.execute("SELECT hash FROM forgotten_names")}

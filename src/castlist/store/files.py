@@ -1,0 +1,181 @@
+"""Media, and the paths at which they lie."""
+
+import os
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from castlist.core.observations import Shape
+from castlist.store import settings
+from castlist.store.database import Connection, among
+
+
+class Content(NamedTuple):
+    """What a file shows and plays. The same picture under another orientation is scanned anew."""
+
+    identity: str
+    orientation: int
+
+
+class File(NamedTuple):
+    """A path as last seen. `stamp` and `sidecars` change when the file or its sidecars do."""
+
+    id: int
+    path: Path
+    root: Path
+    media: int
+    content: Content
+    stamp: str
+    sidecars: str
+    missing: bool
+    scanned: bool
+
+
+class Media(NamedTuple):
+    id: int
+    content: Content
+    shape: Shape
+    paths: tuple[Path, ...]
+    """Those that were there at the last scan or, if none was, the missing ones."""
+    taken: float | None
+
+
+def to_path(stored: bytes) -> Path:
+    return Path(os.fsdecode(stored))
+
+
+def _files(db: Connection, where: str, *values: Any) -> list[File]:
+    found = db.execute(
+        "SELECT files.id, path, root, media, identity, orientation, stamp, sidecars, missing,"
+        f" scanned FROM files JOIN media ON media.id = media WHERE {where} ORDER BY path",
+        values,
+    )
+    return [
+        File(n, to_path(path), to_path(root), media, Content(identity, orientation), *rest)
+        for n, path, root, media, identity, orientation, *rest in found
+    ]
+
+
+def all_files(db: Connection) -> list[File]:
+    return _files(db, "1")
+
+
+def files_under(db: Connection, place: Path) -> list[File]:
+    """The file at this path, or the files in this folder."""
+    folder = os.fsencode(place).rstrip(os.fsencode(os.sep)) + os.fsencode(os.sep)
+    after = folder[:-1] + bytes([folder[-1] + 1])
+    return _files(db, "path = ? OR (path > ? AND path < ?)", os.fsencode(place), folder, after)
+
+
+def files_of(db: Connection, media: Iterable[int]) -> list[File]:
+    return _files(db, "media IN (SELECT value FROM json_each(?))", among(media))
+
+
+def put_file(
+    db: Connection,
+    path: Path,
+    root: Path,
+    media: int,
+    stamp: str,
+    sidecars: str,
+    taken: float | None,
+) -> int:
+    """Record a path. What a manifest or the cast said of it goes on to its new content."""
+    before = db.execute("SELECT media FROM files WHERE path = ?", (os.fsencode(path),)).fetchone()
+    file: int = db.execute(
+        "INSERT INTO files (path, root, media, stamp, sidecars, taken)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (path) DO UPDATE SET"
+        " root = ?2, media = ?3, stamp = ?4, sidecars = ?5, taken = ?6, missing = 0 RETURNING id",
+        (os.fsencode(path), os.fsencode(root), media, stamp, sidecars, taken),
+    ).fetchone()[0]
+    if before and before[0] != media:
+        db.execute("UPDATE texts SET media = ? WHERE file = ?", (media, file))
+    touch(db, {media, *(before or ())})
+    return file
+
+
+def set_missing(db: Connection, files: Iterable[int], missing: bool) -> None:
+    db.execute(
+        "UPDATE files SET missing = ? WHERE id IN (SELECT value FROM json_each(?))",
+        (missing, among(files)),
+    )
+
+
+def drop_moved(db: Connection, old: File, new: File) -> None:
+    """Drop the path that a file was moved from, keeping what a manifest or the cast said of it."""
+    db.execute(
+        "UPDATE texts SET file = ?1 WHERE file = ?2 AND origin IS NOT NULL"
+        " AND NOT EXISTS (SELECT 1 FROM texts WHERE file = ?1 AND origin IS NOT NULL)",
+        (new.id, old.id),
+    )
+    db.execute("DELETE FROM files WHERE id = ?", (old.id,))
+
+
+def find_media(db: Connection, content: Content) -> int | None:
+    """The media with this content, if it has been scanned."""
+    found = db.execute(
+        "SELECT id FROM media WHERE identity = ? AND orientation = ? AND scanned", content
+    ).fetchone()
+    return None if found is None else int(found[0])
+
+
+def put_media(db: Connection, content: Content, shape: Shape) -> int:
+    rate = None if shape.rate is None else str(shape.rate)
+    media: int = db.execute(
+        "INSERT INTO media (identity, orientation, kind, width, height, duration, rate, timecode)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET kind = ?3, width = ?4,"
+        " height = ?5, duration = ?6, rate = ?7, timecode = ?8, scanned = 1 RETURNING id",
+        (*content, shape.kind, shape.width, shape.height, shape.duration, rate, shape.timecode),
+    ).fetchone()[0]
+    return media
+
+
+def get_media(db: Connection, media: Iterable[int]) -> dict[int, Media]:
+    found = db.execute(
+        "SELECT media.id, identity, orientation, kind, width, height, duration, rate, timecode,"
+        " taken, missing, path FROM media JOIN files ON media = media.id"
+        " WHERE media.id IN (SELECT value FROM json_each(?)) ORDER BY media.id, missing, path",
+        (among(media),),
+    )
+    result = {}
+    for n, (first, *others) in groupby(found, itemgetter(0)):
+        _, identity, orientation, kind, width, height, duration, rate, timecode = first[:9]
+        taken, missing, _ = first[9:]
+        shape = Shape(kind, width, height, duration, rate and Fraction(rate), timecode)
+        paths = tuple(to_path(file[-1]) for file in (first, *others) if file[-2] == missing)
+        result[n] = Media(n, Content(identity, orientation), shape, paths, taken)
+    return result
+
+
+def pathless(db: Connection) -> list[int]:
+    """The media whose last file has changed into something else."""
+    found = db.execute("SELECT id FROM media EXCEPT SELECT media FROM files")
+    return [n for (n,) in found]
+
+
+def drop_media(db: Connection, media: Iterable[int]) -> None:
+    db.execute("DELETE FROM media WHERE id IN (SELECT value FROM json_each(?))", (among(media),))
+
+
+def touch(db: Connection, media: Iterable[int], linked: bool = False) -> None:
+    """Note a change for the linker. With `linked`, the caller is about to re-link them itself."""
+    db.execute(
+        "UPDATE media SET changed = ?, linked = linked AND ?"
+        " WHERE id IN (SELECT value FROM json_each(?))",
+        (settings.advance(db, "clock"), linked, among(media)),
+    )
+
+
+def unlinked(db: Connection) -> list[int]:
+    return [n for (n,) in db.execute("SELECT id FROM media WHERE NOT linked")]
+
+
+def changed_since(db: Connection, clock: int) -> list[int]:
+    return [n for (n,) in db.execute("SELECT id FROM media WHERE changed > ?", (clock,))]
+
+
+def mark_linked(db: Connection) -> None:
+    db.execute("UPDATE media SET linked = 1 WHERE NOT linked")

@@ -1,0 +1,245 @@
+"""Faces, tracks and speech, with the turns that were cut from it."""
+
+import base64
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+import numpy as np
+import safetensors.numpy
+import xxhash
+
+from castlist.core.anchor import Anchor
+from castlist.core.arrays import Floats, Ints
+from castlist.core.observations import Face, Speech, Track, Turn
+from castlist.core.proposals import Kind
+from castlist.core.span import Span
+from castlist.store import anchors, settings
+from castlist.store.database import Connection, among
+from castlist.store.files import Content, touch
+
+_HALF = np.dtype("<f2")
+_SINGLE = np.dtype("<f4")
+
+
+class StoredFaces(NamedTuple):
+    """Columns, with NaN for what is unknown. `tracks` is by row."""
+
+    rows: Ints
+    media: Ints
+    spans: Floats
+    boxes: Floats
+    scores: Floats
+    sharpness: Floats
+    landmarks: Floats
+    vectors: Floats
+    tracks: dict[int, Track]
+
+
+def _pack(arrays: Track | Speech) -> bytes:
+    return safetensors.numpy.save(
+        {
+            field.name: np.ascontiguousarray(
+                getattr(arrays, field.name), _HALF if field.name == "vectors" else None
+            )
+            for field in fields(arrays)
+        }
+    )
+
+
+def _unpack(blob: bytes) -> dict[str, Any]:
+    arrays = safetensors.numpy.load(blob)
+    return {
+        name: array.astype(np.float32) if array.dtype == _HALF else array
+        for name, array in arrays.items()
+    }
+
+
+def _matrix(blobs: Sequence[bytes], dtype: np.dtype[Any] = _HALF) -> Floats:
+    if not blobs:
+        return np.empty((0, 0), np.float32)
+    return np.frombuffer(b"".join(blobs), dtype).reshape(len(blobs), -1).astype(np.float32)
+
+
+def _views(count: int, blob: bytes) -> Floats:
+    return np.frombuffer(blob, _HALF).reshape(count, -1).astype(np.float32)
+
+
+def _mean_view(count: int, blob: bytes) -> bytes:
+    return blob if count == 1 else _views(count, blob).mean(axis=0).astype(_HALF).tobytes()
+
+
+def _add_row(
+    db: Connection, media: int, content: Content, anchor: Anchor, speaker: int | None = None
+) -> int:
+    """The id depends on the content and the place alone, so any scan gives the same one."""
+    columns = anchors.to_columns(anchor)
+    seed = repr((*content, speaker, *(f"{c:.4f}" if isinstance(c, float) else c for c in columns)))
+    for attempt in range(2**16):
+        name = base64.b32encode(xxhash.xxh3_64_digest(seed.encode(), attempt))[:11].lower()
+        added = db.execute(
+            f"INSERT OR IGNORE INTO rows (id, media, speaker, kind, {anchors.COLUMNS})"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING n",
+            (anchor.kind[0] + name.decode(), media, speaker, *columns),
+        ).fetchone()
+        if added:
+            return int(added[0])
+    raise AssertionError("65,536 rows in one place")
+
+
+def add_faces(db: Connection, media: int, content: Content, faces: Iterable[Face]) -> list[int]:
+    rows = []
+    for face in faces:
+        row = _add_row(db, media, content, Anchor("face", face.span, face.box))
+        db.execute(
+            "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                row,
+                float(face.score),
+                float(face.sharpness),
+                face.landmarks.astype(_SINGLE).tobytes(),
+                len(face.vectors),
+                face.vectors.astype(_HALF).tobytes(),
+                face.track and _pack(face.track),
+            ),
+        )
+        db.execute("INSERT INTO thumbnails VALUES (?, ?)", (row, face.thumbnail))
+        rows.append(row)
+    settings.advance(db, "observed")
+    return rows
+
+
+def add_turns(
+    db: Connection, media: int, content: Content, turns: Iterable[Turn], speakers: int | None
+) -> None:
+    """`speakers` is the number that the user gave, if any."""
+    for turn in turns:
+        _add_row(db, media, content, Anchor("voice", turn.span, None), int(turn.speaker))
+    db.execute("UPDATE media SET speakers = ? WHERE id = ?", (speakers, media))
+
+
+def put_speech(db: Connection, media: int, speech: Speech, voices: Mapping[int, Floats]) -> None:
+    """`voices` has a vector for each speaker."""
+    db.execute("INSERT OR REPLACE INTO speech VALUES (?, ?)", (media, _pack(speech)))
+    db.execute("DELETE FROM voices WHERE media = ?", (media,))
+    db.executemany(
+        "INSERT INTO voices VALUES (?, ?, ?)",
+        ((media, int(n), vector.astype(_HALF).tobytes()) for n, vector in voices.items()),
+    )
+    settings.advance(db, "observed")
+
+
+def drop_rows(db: Connection, rows: Iterable[int]) -> None:
+    """The people who lose rows are dropped too, or else left for the linker to sum again."""
+    gone = db.execute(
+        "DELETE FROM rows WHERE n IN (SELECT value FROM json_each(?)) RETURNING person",
+        (among(rows),),
+    )
+    for person in {person for (person,) in gone if person is not None}:
+        if left := db.execute("SELECT media FROM rows WHERE person = ?", (person,)).fetchone():
+            touch(db, left)
+        else:
+            db.execute("DELETE FROM people WHERE id = ?", (person,))
+    settings.advance(db, "observed")
+
+
+def drop_vectors(db: Connection) -> None:
+    """Drop all that the models found. Rows stay, to pass their people on to the next scan's."""
+    for table in ("faces", "speech", "voices"):
+        db.execute(f"DELETE FROM {table}")
+    db.execute("UPDATE media SET scanned = 0")
+    settings.drop(db, "face_embedder", "voice_embedder", "fit", "joint model")
+    settings.advance(db, "observed")
+
+
+def has_vectors(db: Connection, kind: Kind) -> bool:
+    table = "faces" if kind == "face" else "speech"
+    return bool(db.execute(f"SELECT EXISTS (SELECT 1 FROM {table})").fetchone()[0])
+
+
+def scanned_media(db: Connection) -> list[int]:
+    return [n for (n,) in db.execute("SELECT id FROM media WHERE scanned")]
+
+
+def cut_for_other_count(db: Connection, media: Iterable[int], speakers: int) -> list[int]:
+    """Those of the media with speech whose turns were not cut for this number of speakers."""
+    found = db.execute(
+        "SELECT id FROM media JOIN speech ON media = id"
+        " WHERE id IN (SELECT value FROM json_each(?)) AND speakers IS NOT ?",
+        (among(media), speakers),
+    )
+    return [n for (n,) in found]
+
+
+def faces_of(db: Connection, media: Iterable[int]) -> StoredFaces:
+    found = db.execute(
+        f"SELECT n, media, {anchors.COLUMNS}, score, sharpness, landmarks, views, vectors, track"
+        " FROM rows JOIN faces ON row = n WHERE media IN (SELECT value FROM json_each(?))",
+        (among(media),),
+    ).fetchall()
+    numbers = np.array([face[:10] for face in found], float).reshape(-1, 10)
+    return StoredFaces(
+        rows=numbers[:, 0].astype(int),
+        media=numbers[:, 1].astype(int),
+        spans=numbers[:, 2:4],
+        boxes=numbers[:, 4:8],
+        scores=numbers[:, 8],
+        sharpness=numbers[:, 9],
+        landmarks=_matrix([face[10] for face in found], _SINGLE).reshape(len(found), 5, 2),
+        vectors=_matrix([_mean_view(face[11], face[12]) for face in found]),
+        tracks={face[0]: Track(**_unpack(face[13])) for face in found if face[13]},
+    )
+
+
+def vectors_of(
+    db: Connection, kind: Kind, rows: Iterable[int] | None = None
+) -> tuple[Ints, Floats]:
+    """The rows and vectors of all faces or voices, or of some. A voice has one turn as its row."""
+    if kind == "face":
+        query = "SELECT row AS n, views, vectors FROM faces WHERE {}"
+    else:
+        query = (
+            "SELECT n, 1, vector, max(end - start) FROM rows JOIN voices USING (media, speaker)"
+            " WHERE {} GROUP BY media, speaker"
+        )
+    if rows is None:
+        found = db.execute(query.format("1")).fetchall()
+    else:
+        wanted = "n IN (SELECT value FROM json_each(?))"
+        found = db.execute(query.format(wanted), (among(rows),)).fetchall()
+    numbers = np.fromiter((each[0] for each in found), int, len(found))
+    return numbers, _matrix([_mean_view(each[1], each[2]) for each in found])
+
+
+def face_views(db: Connection, row: int) -> Floats:
+    """All of one face's vectors."""
+    return _views(*db.execute("SELECT views, vectors FROM faces WHERE row = ?", (row,)).fetchone())
+
+
+def track_of(db: Connection, row: int) -> Track | None:
+    found = db.execute("SELECT track FROM faces WHERE row = ?", (row,)).fetchone()
+    return Track(**_unpack(found[0])) if found and found[0] else None
+
+
+def speech_of(db: Connection, media: int) -> Speech:
+    (blob,) = db.execute("SELECT arrays FROM speech WHERE media = ?", (media,)).fetchone()
+    return Speech(**_unpack(blob))
+
+
+def voices_of(db: Connection, media: Iterable[int]) -> dict[tuple[int, int], Floats]:
+    """The vector of each media's each speaker."""
+    found = db.execute(
+        "SELECT media, speaker, vector FROM voices WHERE media IN (SELECT value FROM json_each(?))",
+        (among(media),),
+    )
+    return {(n, speaker): _views(1, blob)[0] for n, speaker, blob in found}
+
+
+def turns_of(db: Connection, media: Iterable[int]) -> list[tuple[int, int, Turn]]:
+    """Each turn with its row and its media, in order of time within a media."""
+    found = db.execute(
+        "SELECT n, media, start, end, speaker FROM rows JOIN voices USING (media, speaker)"
+        " WHERE media IN (SELECT value FROM json_each(?)) ORDER BY media, start, end, speaker",
+        (among(media),),
+    )
+    return [(row, n, Turn(Span(start, end), speaker)) for row, n, start, end, speaker in found]

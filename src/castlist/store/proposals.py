@@ -1,0 +1,101 @@
+"""Writing the linker's proposals, and each person's sums."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.store.database import Connection, among
+
+
+class Proposal(NamedTuple):
+    """A row's columns as stored. `speaking` and `evidence` are JSON."""
+
+    row: int
+    person: int | None = None
+    name: str | None = None
+    confidence: float = 0.0
+    confirmed: bool = False
+    ignored: bool = False
+    typical: float = 0.0
+    speaking: str | None = None
+    evidence: str = "[]"
+
+
+_COLUMNS = "n, " + ", ".join(Proposal._fields[1:])
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value, enc_hook=float).decode()
+
+
+def proposals_of(db: Connection, rows: Iterable[int]) -> dict[int, Proposal]:
+    found = db.execute(
+        f"SELECT {_COLUMNS} FROM rows WHERE n IN (SELECT value FROM json_each(?))", (among(rows),)
+    )
+    return {columns[0]: Proposal(*columns) for columns in found}
+
+
+def put_proposals(db: Connection, proposals: Iterable[Proposal]) -> None:
+    assignments = ", ".join(f"{field} = ?{i}" for i, field in enumerate(Proposal._fields[1:], 2))
+    db.executemany(f"UPDATE rows SET {assignments} WHERE n = ?1", proposals)
+
+
+def drop_names(db: Connection) -> None:
+    """Leave each row its person, so that ids last, and nothing else of the linker's."""
+    db.execute("UPDATE rows SET name = NULL, confidence = 0, confirmed = 0, evidence = '[]'")
+
+
+def _related(db: Connection, wanted: str, given: str, values: Iterable[int]) -> set[int]:
+    found = db.execute(
+        f"SELECT {wanted} FROM rows WHERE {given} IN (SELECT value FROM json_each(?))",
+        (among(values),),
+    )
+    return {value for (value,) in found if value is not None}
+
+
+def people_of(db: Connection, rows: Iterable[int]) -> set[int]:
+    return _related(db, "person", "n", rows)
+
+
+def media_of(db: Connection, rows: Iterable[int]) -> set[int]:
+    return _related(db, "media", "n", rows)
+
+
+def rows_in(db: Connection, media: Iterable[int]) -> set[int]:
+    return _related(db, "n", "media", media)
+
+
+def rows_of(db: Connection, people: Iterable[int]) -> set[int]:
+    return _related(db, "n", "person", people)
+
+
+def row_count(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM rows").fetchone()[0])
+
+
+def all_people(db: Connection) -> set[int]:
+    return {person for (person,) in db.execute("SELECT id FROM people")}
+
+
+def record_merges(db: Connection, merged: Mapping[int, int]) -> None:
+    """Let each id that is gone lead to the person who has most of its rows."""
+    db.executemany("INSERT OR REPLACE INTO merged VALUES (?, ?)", merged.items())
+
+
+def sum_people(db: Connection, people: Iterable[int], name_key: Callable[[str], str]) -> None:
+    """Bring these people's sums up to date, and drop those who have no rows left."""
+    db.create_function("name_key", 1, lambda name: name and name_key(name), deterministic=True)
+    wanted = "IN (SELECT value FROM json_each(:people))"
+    values = {"people": among(people), "least": MIN_CONFIDENCE}
+    db.execute(f"DELETE FROM people WHERE id {wanted}", values)
+    db.execute(
+        f"""INSERT INTO people SELECT
+            person, max(name), name_key(max(name)), max(confidence), max(confirmed), max(ignored),
+            count(DISTINCT media), sum(kind = 'face'), sum(kind = 'voice'),
+            total(iif(kind = 'face', end - start, 0)), total(iif(kind = 'voice', end - start, 0)),
+            total(iif(ignored, 0, iif(confidence < :least, 1, 1 - confidence)))
+        FROM rows WHERE person {wanted} GROUP BY person""",
+        values,
+    )

@@ -1,0 +1,202 @@
+"""Reading people and rows as users see them."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from castlist.core.anchor import Anchor
+from castlist.core.proposals import Evidence, Kind, Person, Row, Status
+from castlist.core.span import Span
+from castlist.store import anchors
+from castlist.store.database import Connection, among
+from castlist.store.files import get_media
+
+_PERSON_ID = re.compile(r"p(\d{1,18})", re.IGNORECASE)
+_BY_SIZE = "files DESC, faces + turns DESC, id"
+
+
+class Key(NamedTuple):
+    """A row's number, its public id, and what a decision needs to know of it."""
+
+    n: int
+    id: str
+    media: int
+    person: int | None
+    name: str | None
+    confidence: float
+    confirmed: bool
+    anchor: Anchor
+
+
+def person_id(person: int) -> str:
+    return f"p{person}"
+
+
+def _shown(
+    name: str | None, confidence: float, confirmed: bool, min_confidence: float
+) -> tuple[str | None, float | None, Status]:
+    if name is None or confidence < min_confidence:
+        return None, None, "unnamed"
+    return name, confidence, "confirmed" if confirmed else "suggested"
+
+
+def _people(db: Connection, min_confidence: float, tail: str, *values: Any) -> list[Person]:
+    found = db.execute(
+        "SELECT id, name, confidence, confirmed, files, faces, turns, round(screen_time, 2),"
+        f" round(speaking_time, 2) FROM people {tail}",
+        values,
+    )
+    return [
+        Person(person_id(n), *_shown(name, confidence, confirmed, min_confidence), *sums)
+        for n, name, confidence, confirmed, *sums in found
+    ]
+
+
+def people(
+    db: Connection, min_confidence: float, limit: int | None = None, offset: int = 0
+) -> list[Person]:
+    """Everyone who is not ignored, those in most files first."""
+    tail = f"WHERE NOT ignored ORDER BY {_BY_SIZE} LIMIT ? OFFSET ?"
+    return _people(db, min_confidence, tail, -1 if limit is None else limit, offset)
+
+
+def people_by_id(db: Connection, ids: Iterable[int], min_confidence: float) -> list[Person]:
+    tail = f"WHERE id IN (SELECT value FROM json_each(?)) ORDER BY {_BY_SIZE}"
+    return _people(db, min_confidence, tail, among(ids))
+
+
+def count_people(db: Connection, min_confidence: float) -> tuple[int, int]:
+    """How many people are not ignored, and how many of them have a name."""
+    everyone, named = db.execute(
+        "SELECT count(*), total(name IS NOT NULL AND confidence >= ?)"
+        " FROM people WHERE NOT ignored",
+        (min_confidence,),
+    ).fetchone()
+    return everyone, int(named)
+
+
+def follow_id(db: Connection, public: str) -> int | None:
+    """The person who has this id, or who has since taken in the one who had it."""
+    match, seen = _PERSON_ID.fullmatch(public.strip()), set()
+    person = match and int(match[1])
+    while person is not None and person not in seen:
+        if db.execute("SELECT 1 FROM people WHERE id = ?", (person,)).fetchone():
+            return person
+        seen.add(person)
+        (person,) = db.execute("SELECT max(new) FROM merged WHERE old = ?", (person,)).fetchone()
+    return None
+
+
+def people_called(db: Connection, keys: Iterable[str], min_confidence: float) -> list[int]:
+    found = db.execute(
+        "SELECT id FROM people WHERE key IN (SELECT value FROM json_each(?)) AND confidence >= ?"
+        f" ORDER BY {_BY_SIZE}",
+        (among(keys), min_confidence),
+    )
+    return [person for (person,) in found]
+
+
+def name_keys(db: Connection, min_confidence: float) -> dict[str, str]:
+    """Every name in use, by its key."""
+    found = db.execute(
+        "SELECT key, name FROM people WHERE key IS NOT NULL AND confidence >= ?", (min_confidence,)
+    )
+    return dict(found.fetchall())
+
+
+def _keys(db: Connection, column: str, values: Iterable[int] | Iterable[str]) -> list[Key]:
+    found = db.execute(
+        f"SELECT n, id, media, person, name, confidence, confirmed, kind, {anchors.COLUMNS}"
+        f" FROM rows WHERE {column} IN (SELECT value FROM json_each(?))"
+        " ORDER BY kind, typical DESC, id",
+        (among(values),),
+    )
+    return [
+        Key(n, public, media, person, name, confidence, confirmed, anchors.from_columns(*place))
+        for n, public, media, person, name, confidence, confirmed, *place in found
+    ]
+
+
+def keys_by_id(db: Connection, ids: Iterable[str]) -> list[Key]:
+    return _keys(db, "id", ids)
+
+
+def keys_by_number(db: Connection, numbers: Iterable[int]) -> list[Key]:
+    return _keys(db, "n", numbers)
+
+
+def keys_of(db: Connection, people: Iterable[int]) -> list[Key]:
+    """These people's rows: faces before turns, and the most typical first."""
+    return _keys(db, "person", people)
+
+
+def suggested_keys(db: Connection, min_confidence: float) -> list[Key]:
+    found = db.execute(
+        "SELECT n FROM rows WHERE name IS NOT NULL AND NOT confirmed AND confidence >= ?",
+        (min_confidence,),
+    )
+    return keys_by_number(db, [n for (n,) in found])
+
+
+def rows(db: Connection, numbers: Iterable[int], min_confidence: float) -> dict[int, Row]:
+    """Rows by number, in order of time and then from left to right, each at its first path."""
+    found = db.execute(
+        "SELECT n, id, media, person, name, confidence, confirmed, speaking, evidence, kind,"
+        f" {anchors.COLUMNS} FROM rows WHERE n IN (SELECT value FROM json_each(?))"
+        " AND person IS NOT NULL ORDER BY start, kind, x, id",
+        (among(numbers),),
+    ).fetchall()
+    media = get_media(db, {row[2] for row in found})
+    result = {}
+    for n, public, source, person, name, confidence, confirmed, speaking, evidence, *place in found:
+        if source not in media:
+            continue
+        (kind, span, box), shape = anchors.from_columns(*place), media[source].shape
+        shown, confidence, status = _shown(name, confidence, confirmed, min_confidence)
+        result[n] = Row(
+            id=public,
+            file=media[source].paths[0],
+            kind=kind,
+            start=span and round(span.start, 3),
+            end=span and round(span.end, 3),
+            box=box and box.pixels(shape.width or 0, shape.height or 0),
+            person=person_id(person),
+            name=shown,
+            confidence=confidence,
+            status=status,
+            speaking=speaking and round(sum(each.duration for each in to_spans(speaking)), 3),
+            evidence=tuple(Evidence(*each) for each in json.loads(evidence)),
+        )
+    return result
+
+
+def to_spans(stored: str | None) -> list[Span]:
+    return [Span(*each) for each in json.loads(stored or "[]")]
+
+
+def speaking_tracks(db: Connection) -> list[tuple[int, int, int, list[Span]]]:
+    """The row, media and person of each track that is heard, and when it is."""
+    found = db.execute(
+        "SELECT n, rows.media, person, speaking FROM rows JOIN faces ON row = n"
+        " JOIN speech USING (media) JOIN media ON media.id = rows.media"
+        " WHERE speaking != '[]' AND person IS NOT NULL ORDER BY identity, n"
+    )
+    return [(row, media, person, to_spans(spans)) for row, media, person, spans in found]
+
+
+def kinds_of(db: Connection, people: Iterable[int]) -> dict[int, set[Kind]]:
+    """Whether each person has a face, a voice or both."""
+    found = db.execute(
+        "SELECT id, faces, turns FROM people WHERE id IN (SELECT value FROM json_each(?))",
+        (among(people),),
+    )
+    kinds: tuple[Kind, Kind] = ("face", "voice")
+    return {n: {k for k, count in zip(kinds, counts, strict=True) if count} for n, *counts in found}
+
+
+def thumbnail(db: Connection, row: str) -> bytes | None:
+    found = db.execute(
+        "SELECT jpeg FROM rows JOIN thumbnails ON row = n WHERE id = ?", (row,)
+    ).fetchone()
+    return None if found is None else bytes(found[0])

@@ -1,0 +1,163 @@
+"""The catalog's tables, and the steps that bring an older catalog up to them."""
+
+import sqlite3
+
+APPLICATION_ID = int.from_bytes(b"CAST")
+
+_FIRST = """
+CREATE TABLE settings (key TEXT PRIMARY KEY, value);
+
+-- A picture or a sound, wherever it lies. `changed` is the catalog's clock when anything that
+-- the linker reads of it last changed.
+CREATE TABLE media (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    identity TEXT NOT NULL,
+    orientation INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    width INTEGER, height INTEGER, duration REAL, rate TEXT, timecode TEXT,
+    speakers INTEGER,
+    scanned INTEGER NOT NULL DEFAULT 1,
+    linked INTEGER NOT NULL DEFAULT 0,
+    changed INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (identity, orientation)
+);
+CREATE INDEX media_unlinked ON media (id) WHERE NOT linked;
+CREATE INDEX media_changed ON media (changed);
+
+-- Paths are bytes, since a file's name need not be valid text.
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path BLOB NOT NULL UNIQUE,
+    root BLOB NOT NULL,
+    media INTEGER NOT NULL REFERENCES media,
+    stamp TEXT NOT NULL,
+    sidecars TEXT NOT NULL,
+    taken REAL,
+    missing INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX files_media ON files (media);
+
+-- `file` is null for text in the picture itself. `origin` is the manifest or cast folder that
+-- gave the text, and null for the file's own.
+CREATE TABLE texts (
+    id INTEGER PRIMARY KEY,
+    media INTEGER NOT NULL REFERENCES media ON DELETE CASCADE,
+    file INTEGER REFERENCES files ON DELETE CASCADE,
+    origin BLOB,
+    digest TEXT NOT NULL,
+    text TEXT NOT NULL,
+    mentions TEXT NOT NULL
+);
+CREATE INDEX texts_media ON texts (media);
+CREATE INDEX texts_file ON texts (file);
+
+-- One face, track or turn. From `person` on, the columns are the linker's proposal; `person` is
+-- null until the row is linked, and for what a decision says is no face or voice at all.
+CREATE TABLE rows (
+    n INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    media INTEGER NOT NULL REFERENCES media ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    start REAL, end REAL,
+    x REAL, y REAL, w REAL, h REAL,
+    speaker INTEGER,
+    person INTEGER,
+    name TEXT,
+    confidence REAL NOT NULL DEFAULT 0,
+    confirmed INTEGER NOT NULL DEFAULT 0,
+    ignored INTEGER NOT NULL DEFAULT 0,
+    typical REAL NOT NULL DEFAULT 0,
+    speaking TEXT,
+    evidence TEXT NOT NULL DEFAULT '[]'
+);
+CREATE INDEX rows_media ON rows (media);
+CREATE INDEX rows_person ON rows (person);
+
+-- Vectors are little-endian float16. `track` and `speech.arrays` are safetensors.
+CREATE TABLE faces (
+    row INTEGER PRIMARY KEY REFERENCES rows ON DELETE CASCADE,
+    score REAL,
+    sharpness REAL,
+    landmarks BLOB NOT NULL,
+    views INTEGER NOT NULL,
+    vectors BLOB NOT NULL,
+    track BLOB
+);
+CREATE TABLE thumbnails (
+    row INTEGER PRIMARY KEY REFERENCES rows ON DELETE CASCADE,
+    jpeg BLOB NOT NULL
+);
+CREATE TABLE speech (
+    media INTEGER PRIMARY KEY REFERENCES media ON DELETE CASCADE,
+    arrays BLOB NOT NULL
+);
+CREATE TABLE voices (
+    media INTEGER NOT NULL REFERENCES media ON DELETE CASCADE,
+    speaker INTEGER NOT NULL,
+    vector BLOB NOT NULL,
+    PRIMARY KEY (media, speaker)
+);
+
+-- Sums over `rows`. `doubt` is how many of the person's rows are expected to lack the right name.
+CREATE TABLE people (
+    id INTEGER PRIMARY KEY,
+    name TEXT,
+    key TEXT,
+    confidence REAL NOT NULL,
+    confirmed INTEGER NOT NULL,
+    ignored INTEGER NOT NULL,
+    files INTEGER NOT NULL,
+    faces INTEGER NOT NULL,
+    turns INTEGER NOT NULL,
+    screen_time REAL NOT NULL,
+    speaking_time REAL NOT NULL,
+    doubt REAL NOT NULL
+);
+CREATE INDEX people_key ON people (key);
+CREATE INDEX people_size ON people (files DESC, faces + turns DESC, id);
+CREATE INDEX people_doubt ON people (doubt DESC, id);
+CREATE TABLE merged (old INTEGER PRIMARY KEY, new INTEGER NOT NULL);
+
+-- A decision is a list of claims, each anchored to a place in a picture as stored, or to a time.
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    action TEXT NOT NULL,
+    made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    undoable INTEGER NOT NULL DEFAULT 1
+);
+CREATE TABLE claims (
+    id INTEGER PRIMARY KEY,
+    decision INTEGER NOT NULL REFERENCES decisions ON DELETE CASCADE,
+    claim TEXT NOT NULL,
+    name TEXT,
+    identity TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    start REAL, end REAL,
+    x REAL, y REAL, w REAL, h REAL
+);
+CREATE INDEX claims_decision ON claims (decision);
+CREATE INDEX claims_identity ON claims (identity);
+
+-- The proposals that a decision replaced, kept until the next scan changes anything.
+CREATE TABLE undo (
+    decision INTEGER PRIMARY KEY REFERENCES decisions ON DELETE CASCADE,
+    proposals TEXT NOT NULL
+);
+CREATE TABLE forgotten_names (hash BLOB PRIMARY KEY) WITHOUT ROWID;
+
+INSERT INTO settings VALUES ('salt', randomblob(16));
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FIRST,)
+"""Step n turns format n into format n + 1. A released step is never edited: add another."""
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Run the steps that this catalog lacks, inside the caller's transaction."""
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    for step in MIGRATIONS[version:]:
+        # `executescript` would commit first, and a half-migrated catalog must never exist.
+        for statement in step.split(";\n"):
+            db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -1,0 +1,121 @@
+"""Texts, and the mentions found in them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import xxhash
+
+from castlist.core.text import Mention, Text
+from castlist.store.database import Connection, among
+
+
+class Reading(NamedTuple):
+    """A text and its mentions. `digest` is of the text as found, before any name was blanked."""
+
+    digest: str
+    text: Text
+    mentions: tuple[Mention, ...]
+
+
+_encode = msgspec.json.Encoder(enc_hook=float).encode
+_text = msgspec.json.Decoder(Text).decode
+_mentions = msgspec.json.Decoder(tuple[Mention, ...]).decode
+
+
+def digest(text: Text) -> str:
+    return xxhash.xxh3_64_hexdigest(_encode(text))
+
+
+def _dump(value: object) -> str:
+    return _encode(value).decode()
+
+
+def _reading(stored_digest: str, text: str, mentions: str) -> Reading:
+    return Reading(stored_digest, _text(text), _mentions(mentions))
+
+
+def put_texts(
+    db: Connection,
+    media: int,
+    file: int | None,
+    readings: Iterable[Reading],
+    origin: Path | None = None,
+) -> None:
+    """Replace what this origin said of this file; with no file, the text in the picture."""
+    key = (media, file, origin and os.fsencode(origin))
+    db.execute("DELETE FROM texts WHERE media = ? AND file IS ? AND origin IS ?", key)
+    db.executemany(
+        "INSERT INTO texts (media, file, origin, digest, text, mentions) VALUES (?, ?, ?, ?, ?, ?)",
+        ((*key, each.digest, _dump(each.text), _dump(each.mentions)) for each in readings),
+    )
+
+
+def drop_given(db: Connection, file: int, cast: bool) -> None:
+    """Drop what any cast folder, or else any manifest, said of this file."""
+    db.execute(
+        "DELETE FROM texts WHERE file = ? AND origin IS NOT NULL"
+        " AND (json_extract(text, '$.source') = 'cast') = ?",
+        (file, cast),
+    )
+
+
+def given_digests(db: Connection, origin: Path) -> dict[int, list[str]]:
+    """For each file, what this manifest or cast folder said of it when last read."""
+    found = defaultdict(list)
+    for file, each in db.execute(
+        "SELECT file, digest FROM texts WHERE origin = ? ORDER BY id", (os.fsencode(origin),)
+    ):
+        found[file].append(each)
+    return found
+
+
+def readings_of(db: Connection, media: int) -> list[Reading]:
+    found = db.execute(
+        "SELECT digest, text, mentions FROM texts WHERE media = ? ORDER BY id", (media,)
+    )
+    return [_reading(*stored) for stored in found]
+
+
+def mentions_of(db: Connection, media: Iterable[int]) -> dict[int, list[Mention]]:
+    """Each media's mentions, in an order that the scan's own does not affect.
+
+    A text that several copies of a file share counts once.
+    """
+    found = defaultdict(list)
+    for n, stored in db.execute(
+        "SELECT media, mentions FROM texts WHERE media IN (SELECT value FROM json_each(?))"
+        " AND mentions != '[]' GROUP BY media, digest ORDER BY media, digest",
+        (among(media),),
+    ):
+        found[n].extend(_mentions(stored))
+    return found
+
+
+def regions_of(db: Connection, media: Iterable[int]) -> list[tuple[int, Text]]:
+    """The face tags that still give a name, each with its media."""
+    found = db.execute(
+        "SELECT media, text FROM texts WHERE media IN (SELECT value FROM json_each(?))"
+        " AND json_extract(text, '$.source') = 'region' AND mentions != '[]' ORDER BY digest",
+        (among(media),),
+    )
+    return [(n, _text(text)) for n, text in found]
+
+
+def all_readings(db: Connection) -> Iterator[tuple[int, str, Reading]]:
+    """Every text, with its own id and its media's identity."""
+    for n, identity, *stored in db.execute(
+        "SELECT texts.id, identity, digest, text, mentions"
+        " FROM texts JOIN media ON media.id = media"
+    ):
+        yield n, identity, _reading(*stored)
+
+
+def rewrite(db: Connection, text: int, reading: Reading) -> None:
+    db.execute(
+        "UPDATE texts SET text = ?, mentions = ? WHERE id = ?",
+        (_dump(reading.text), _dump(reading.mentions), text),
+    )
