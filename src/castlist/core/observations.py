@@ -1,8 +1,10 @@
 """What a scan finds in a file's picture and sound. Costly, and computed once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, TypeAlias
+
+import numpy as np
 
 from castlist.core.arrays import Floats
 from castlist.core.box import Box
@@ -67,6 +69,8 @@ class Speech:
     """[m, 2] start and end of each short window."""
     vectors: Floats
     """[m, d] each window's voice, as the embedder gives it."""
+    decoys: Floats = field(default_factory=lambda: np.zeros(0))
+    """[k] the windows' mean cosine with each of a few voices known to be nobody's in this file."""
 
 
 @dataclass(frozen=True, slots=True)

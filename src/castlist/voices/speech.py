@@ -5,11 +5,11 @@ pauses instead, which is where the speaker changes.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, cycle
 
 import numpy as np
 
-from castlist.core.arrays import Floats
+from castlist.core.arrays import Floats, unit
 from castlist.core.observations import Speech
 from castlist.core.span import Span, union
 from castlist.media.audio import RATE
@@ -21,6 +21,7 @@ MARGIN = 2.0
 """The seconds of sound to give on either side of a chunk, so that its edges are heard in context."""
 
 _SHORTEST, _LONGEST = 0.7, 2.0
+_WINDOWS_A_PAIR, _MAX_PAIRS, _DECOY_SECONDS = 10, 3, 1.25
 
 
 def find_speech(
@@ -44,9 +45,30 @@ def find_speech(
     windows = np.array(list(cut), np.int64).reshape(-1, 2) * detector.frame
     times = np.minimum(windows, len(samples)) / RATE + start
     kept = (times.mean(axis=1) >= keep.start) & (times.mean(axis=1) < keep.end)
-    vectors = embed_clips(models, [samples[first:last] for first, last in windows[kept]])
+    clips = [samples[first:last] for first, last in windows[kept]]
+    vectors = embed_clips(models, clips)
+    decoys = _decoys(models, clips, vectors)
     spans = np.clip(regions * detector.frame / RATE + start, *keep)
-    return Speech(spans[spans[:, 1] > spans[:, 0]], times[kept], vectors)
+    return Speech(spans[spans[:, 1] > spans[:, 0]], times[kept], vectors, decoys)
+
+
+def _decoys(models: Models, clips: Sequence[Floats], vectors: Floats) -> Floats:
+    """How alike this embedder finds two different people, in this room and on this microphone.
+
+    A window played half an octave higher or lower is another person saying the same words in the
+    same place. This spares diarisation a threshold that would have to be known for each model.
+    """
+    if len(clips) < 2:
+        return np.zeros(0)
+    pairs = min(-(-len(clips) // _WINDOWS_A_PAIR), _MAX_PAIRS)
+    stretches = np.array_split(np.arange(len(clips)), 2 * pairs)
+    decoys = []
+    for stretch, speed in zip(stretches, cycle([2**0.5, 2**-0.5]), strict=False):
+        clip = max((clips[index] for index in stretch), key=len)
+        played = np.interp(np.arange(0, len(clip), speed), np.arange(len(clip)), clip)
+        decoys.append(played[: int(_DECOY_SECONDS * RATE)])
+    cosines: Floats = unit(embed_clips(models, decoys)) @ unit(vectors).mean(axis=0)
+    return cosines
 
 
 def _cut(
@@ -73,4 +95,5 @@ def join_speech(parts: Sequence[Speech]) -> Speech:
         np.array(regions).reshape(-1, 2),
         np.concatenate([part.windows for part in heard]),
         np.concatenate([part.vectors for part in heard]),
+        np.concatenate([part.decoys for part in heard]),
     )
