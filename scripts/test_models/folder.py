@@ -12,7 +12,7 @@ RECIPES = {
     "yunet.onnx": lambda target: target.write_bytes(sources.unpack(sources.YUNET)[0]),
     "dlib-resnet.onnx": dlib_resnet.convert,
     "silero.onnx": lambda target: target.write_bytes(sources.unpack(sources.SILERO)[0]),
-    "campplus.onnx": campplus.export,
+    "campplus-192.onnx": campplus.export,
     "bert-ner.onnx": tagger.export,
     "bert-ner-tokenizer.json": tagger.write_tokenizer,
 }

@@ -9,6 +9,7 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Pixels
 from castlist.core.box import Box
+from castlist.faces.detect import halve
 from castlist.models.folder import Models
 
 THUMBNAIL_SIDE = 96
@@ -34,26 +35,25 @@ def similarity(source: Floats, target: Floats) -> tuple[complex, complex]:
     p, q = source @ np.array([1, 1j]), target @ np.array([1, 1j])
     p_mean, q_mean = p.sum() / len(p), q.sum() / len(q)
     p = p - p_mean
-    turn = complex(np.vdot(p, q) / np.vdot(p, p))
+    turn = complex(np.vdot(p, q) / np.vdot(p, p)) if p.any() else 1
     return turn, complex(q_mean - turn * p_mean)
 
 
-def _cut(pixels: Pixels, turn: complex, shift: complex, side: int) -> Pixels:
+def cut(pixels: Pixels, turn: complex, shift: complex, side: int) -> Pixels:
     """The square whose point z shows the picture at turn * z + shift. Beyond the edge is black."""
     source: Any = pixels
-    if (factor := int(abs(turn) / 2**0.5) + 1) > 1 and abs(turn) >= 2:
-        # Sampling a large face directly would alias, so average the part that is needed first.
+    if abs(turn) >= 2:
+        # Sampling a large face directly would alias, so the part that is needed is halved first.
         centre, reach = turn * (1 + 1j) * side / 2 + shift, abs(turn) * side * 0.75
-        left, top = max(0, int(centre.real - reach)), max(0, int(centre.imag - reach))
-        part = pixels[
-            top : max(0, int(centre.imag + reach)), left : max(0, int(centre.real + reach))
-        ]
-        if min(part.shape[:2]) >= factor:
-            source = cv2.resize(
-                part, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA
-            )
-            first = complex(left, top) + (1 + 1j) * (factor - 1) / 2
-            turn, shift = turn / factor, (shift - first) / factor
+        left, top, right, bottom = (
+            max(0, int(middle + way))
+            for way in (-reach, reach)
+            for middle in (centre.real, centre.imag)
+        )
+        if min(pixels[top:bottom, left:right].shape[:2]) > 1:
+            source, shift = pixels[top:bottom, left:right], shift - complex(left, top)
+        while abs(turn) >= 2 and min(source.shape[:2]) > 1:
+            source, turn, shift = halve(source), turn / 2, (shift - 0.5 - 0.5j) / 2
     matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpAffine(source, matrix, (side, side), flags=flags))
@@ -63,7 +63,7 @@ def align(models: Models, pixels: Pixels, landmarks: Floats) -> Pixels:
     """The crop that the embedder takes, given a face's five points as fractions of the picture."""
     settings = models.preprocessing("face_embedder", EmbedderInput)
     turn, shift = similarity(landmarks * pixels.shape[1::-1], np.array(settings.template))
-    return _cut(pixels, 1 / turn, -shift / turn, settings.size)
+    return cut(pixels, 1 / turn, -shift / turn, settings.size)
 
 
 def centred_landmarks(models: Models) -> Floats:
@@ -87,6 +87,6 @@ def thumbnail(pixels: Pixels, box: Box) -> bytes:
     x, y = box.centre
     left = min(max(x * width - extent / 2, 0), width - extent)
     top = min(max(y * height - extent / 2, 0), height - extent)
-    square = _cut(pixels, (extent - 1) / THUMBNAIL_SIDE, complex(left, top), THUMBNAIL_SIDE)
+    square = cut(pixels, (extent - 1) / THUMBNAIL_SIDE, complex(left, top), THUMBNAIL_SIDE)
     quality = [cv2.IMWRITE_JPEG_QUALITY, 80]
     return cv2.imencode(".jpg", cv2.cvtColor(square, cv2.COLOR_RGB2BGR), quality)[1].tobytes()

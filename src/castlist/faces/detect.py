@@ -1,13 +1,18 @@
 """One pass of the face detector over one picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 import cv2
 import numpy as np
+from msgspec import Meta
 
 from castlist.core.arrays import Floats, Pixels
 from castlist.models.folder import Models
+
+Score: TypeAlias = Annotated[float, Meta(gt=0, le=1)]
+Size: TypeAlias = Annotated[int, Meta(gt=0, le=2048)]
 
 SAME_FACE = 0.3
 """Two boxes whose intersection over union is more than this are on one face."""
@@ -18,8 +23,17 @@ class DetectorInput:
     """The detector's `preprocessing` table."""
 
     channels: Literal["RGB", "BGR"]
-    strides: tuple[int, ...]
-    threshold: float
+    strides: Annotated[tuple[Annotated[int, Meta(gt=0, le=256)], ...], Meta(min_length=1)]
+    threshold: Score
+    """From this score on, a box is a face."""
+    hint: Score
+    """From this score on, a box is worth a closer look."""
+    certain: Score
+    """From this score on, a closer look would add nothing."""
+    face_sizes: tuple[Size, Size]
+    """Between these widths, in pixels, a face's landmarks are placed well."""
+    smallest_face: Size
+    """Below this width, in pixels, faces are mostly missed."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,6 +51,10 @@ class Detections:
 
     def __getitem__(self, rows: Any) -> "Detections":
         return Detections(self.boxes[rows], self.landmarks[rows], self.scores[rows])
+
+    @property
+    def centres(self) -> Floats:
+        return self.boxes[:, :2] + self.boxes[:, 2:] / 2
 
     def moved(self, scale: Any, shift: Any = 0.0) -> "Detections":
         """The same faces where each point (x, y) has become (x, y) * scale + shift."""
@@ -57,6 +75,19 @@ class Detections:
         return self[np.asarray(kept, int)]
 
 
+def joined(parts: Sequence[Detections]) -> Detections:
+    return Detections(
+        np.concatenate([part.boxes for part in parts]),
+        np.concatenate([part.landmarks for part in parts]),
+        np.concatenate([part.scores for part in parts]),
+    )
+
+
+def halve(pixels: Pixels) -> Pixels:
+    """The mean of each block of two by two."""
+    return np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+
+
 def shrink(pixels: Pixels, side: int | None) -> Pixels:
     """No longer than `side` either way. Halving first is as smooth as averaging, and far faster."""
     height, width = pixels.shape[:2]
@@ -64,10 +95,9 @@ def shrink(pixels: Pixels, side: int | None) -> Pixels:
         return pixels
     scale = side / max(height, width)
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    smaller: Any = pixels
-    while smaller.shape[1] > 2 * size[0] + 1 and smaller.shape[0] > 2 * size[1] + 1:
-        smaller = cv2.resize(smaller, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.resize(smaller, size, interpolation=cv2.INTER_LINEAR))
+    while pixels.shape[1] > 2 * size[0] + 1 and pixels.shape[0] > 2 * size[1] + 1:
+        pixels = halve(pixels)
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR))
 
 
 def detect(
@@ -76,6 +106,8 @@ def detect(
     """The faces in a picture, best first, looked for with its longer side shrunk to `side`."""
     settings = models.preprocessing("face_detector", DetectorInput)
     threshold = settings.threshold if threshold is None else threshold
+    if cv2.getNumThreads() != models.threads:
+        cv2.setNumThreads(models.threads)
     pixels = shrink(pixels, side)
     height, width = pixels.shape[:2]
     step = max(settings.strides)

@@ -9,7 +9,7 @@ from castlist.core.arrays import Floats, Pixels
 from castlist.faces.align import EmbedderInput
 from castlist.models.folder import Models
 
-BATCH = 8
+BATCH = 16
 
 
 def embed(models: Models, crops: Sequence[Pixels]) -> Floats:
@@ -19,7 +19,9 @@ def embed(models: Models, crops: Sequence[Pixels]) -> Floats:
     port = session.get_inputs()[0]
     fixed = port.shape[0] if isinstance(port.shape[0], int) else None
     size = fixed or BATCH
-    planes = np.zeros((size, 3, settings.size, settings.size), np.float32)
+    planes = np.zeros(
+        (fixed or min(size, len(crops)) or 1, 3, settings.size, settings.size), np.float32
+    )
     mean = np.array(settings.mean, np.float32)[:, None, None]
     vectors = []
     # With no crop the graph still runs once, since only its output tells the vectors' width.

@@ -1,11 +1,149 @@
-"""Finds the faces in a still picture, at whatever sizes they need."""
+"""Finds the faces in a still picture, at whatever sizes they need.
 
-from castlist.core.arrays import Pixels
-from castlist.faces.detect import Detections, detect
+The detector's cost goes with the pixels that it is shown, and most of a photo is not a face. So
+it first glances at a reduced copy, and then looks closely wherever it saw a hint of a face, or a
+face too small or too large to place landmarks on. Only a crowd is swept again in more detail.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from castlist.core.arrays import Bools, Floats, Pixels
+from castlist.core.box import Box
+from castlist.faces.align import cut
+from castlist.faces.detect import Detections, DetectorInput, detect, joined, shrink
 from castlist.models.folder import Models
 
-SIDE = 1500
+GLANCE_SHARE = 0.57
+GLANCE_SIDES = (256, 960)
+"""The first glance is at that share of the picture's longer side, within these bounds."""
+TILE = 1280
+CROWD = 4
+"""So many faces near the limit of what a pass can see suggest that more lie beyond it."""
+MAX_ENLARGEMENT = 2.5
+MAX_HINTS = 2000
+CLOSE_UPS_AT_ONCE = 64
+
+
+class Search:
+    """One picture, and the detector that searches it."""
+
+    def __init__(self, models: Models, pixels: Pixels) -> None:
+        self.models, self.pixels = models, pixels
+        self.detector = models.preprocessing("face_detector", DetectorInput)
+        self.size = np.array(pixels.shape[1::-1])
+        self.side = int(self.size.max())
+
+    def _detect(self, pixels: Pixels) -> Detections:
+        return detect(self.models, pixels, threshold=self.detector.hint)
+
+    def widths(self, faces: Detections, side: float) -> Floats:
+        """In pixels of the picture at a longer side of `side`."""
+        widths: Floats = faces.boxes[:, 2] * self.size[0] * side / self.side
+        return widths
+
+    def sweep(self, side: int) -> Detections:
+        """Hints of faces with the picture's longer side at `side`, found tile by tile."""
+        pixels = shrink(self.pixels, side)
+        size, overlap = np.array(pixels.shape[1::-1]), 2 * self.detector.face_sizes[0]
+        counts = np.maximum(np.ceil((size - overlap) / TILE), 1).astype(int)
+        if counts.max() == 1:
+            return self._detect(pixels)
+        parts = []
+        for place in product(*map(range, counts)):
+            own = np.array([place, np.add(place, 1)]) / counts
+            near, far = (own * size + [[-overlap], [overlap]]).astype(int).clip(0, size)
+            found = self._detect(pixels[near[1] : far[1], near[0] : far[0]])
+            found = found.moved((far - near) / size, near / size)
+            parts.append(found[((found.centres >= own[0]) & (found.centres < own[1])).all(axis=1)])
+        return joined(parts).distinct()
+
+    def from_afar(self) -> Detections:
+        """Hints of faces that fill the frame: the picture small, with a border round it."""
+        side = self.detector.face_sizes[1] * 2 // 3
+        extent = self.side * 1.3
+        corner = (self.size - extent) / 2
+        found = self._detect(cut(self.pixels, extent / side, complex(*corner), side))
+        return found.moved(extent / self.size, corner / self.size).inside()
+
+    def close_up(self, hints: Detections) -> Detections:
+        """Each hint seen again at the size that suits the detector. Where it is gone, it scores 0.
+
+        The close-ups are stacked into one picture, since a pass has a fixed cost as well.
+        """
+        width = self.detector.face_sizes[0]
+        step = max(self.detector.strides)
+        side = round(2.4 * width / step + 0.49) * step
+        spans = (hints.boxes[:, 2:] * self.size).max(axis=1)
+        extents = np.maximum(spans / 0.7, side / MAX_ENLARGEMENT)
+        corners = hints.centres * self.size - extents[:, None] / 2
+        seen = Detections(hints.boxes.copy(), hints.landmarks.copy(), np.zeros(len(hints)))
+        for start in range(0, len(hints), CLOSE_UPS_AT_ONCE):
+            rows = range(start, min(start + CLOSE_UPS_AT_ONCE, len(hints)))
+            views = [cut(self.pixels, extents[n] / side, complex(*corners[n]), side) for n in rows]
+            found = self._detect(np.concatenate(views)).moved(np.array([1, len(rows)]))
+            owners = found.centres[:, 1].astype(int).clip(max=len(rows) - 1)
+            for index in reversed(range(len(found))):  # so that the best is written last
+                row, offset = start + owners[index], np.array([0, owners[index]])
+                scale = extents[row] / self.size
+                face = found[[index]].moved(scale, corners[row] / self.size - offset * scale)
+                if Box(*face.boxes[0].tolist()).iou(Box(*hints.boxes[row].tolist())) > 0.25:
+                    seen.boxes[row], seen.landmarks[row] = face.boxes[0], face.landmarks[0]
+                    seen.scores[row] = face.scores[0]
+        return seen
+
+    def confirm(self, hints: Detections, side: float) -> Detections:
+        """The faces among the hints that a pass at `side` gave."""
+        hints = hints[:MAX_HINTS]
+        smallest, largest = self.detector.face_sizes
+        widths = self.widths(hints, side)
+        plain = (hints.scores >= self.detector.certain) & (widths >= smallest) & (widths <= largest)
+        if plain.all():
+            return hints
+        doubtful = hints[~plain]
+        close = self.close_up(doubtful)
+        better = close.scores >= np.minimum(doubtful.scores, self.detector.threshold)
+        faces = joined([hints[plain], close[better], doubtful[~better]])
+        return faces[faces.scores >= self.detector.threshold].inside()
+
+    def crowded(self, faces: Detections, side: int) -> bool:
+        return bool((self.widths(faces, side) < 1.25 * self.detector.smallest_face).sum() >= CROWD)
+
+
+def _within(hints: Detections, faces: Detections) -> Bools:
+    """Which hints have their centre on a face, and so are that face or a part of it."""
+    offsets = np.abs(hints.centres[:, None] - faces.centres)
+    covered: Bools = (offsets < faces.boxes[:, 2:] * 0.4).all(axis=2).any(axis=1)
+    return covered
 
 
 def find_faces(models: Models, pixels: Pixels) -> Detections:
-    return detect(models, pixels, SIDE)
+    """Every face in a still picture, best first."""
+    search = Search(models, pixels)
+    side = min(int(np.clip(search.side * GLANCE_SHARE, *GLANCE_SIDES)), search.side)
+    faces = search.confirm(search.sweep(side), side)
+    largest = search.detector.face_sizes[1]
+    if side > 2 * largest or not (faces.scores >= search.detector.certain).any():
+        hints = search.from_afar()
+        large = search.widths(hints, side) > min(largest, side) / 2
+        faces = joined([faces, search.confirm(hints[large], 0)])
+    while side < search.side and search.crowded(faces, side):
+        side = min(2 * side, search.side)
+        hints = search.sweep(side)
+        faces = joined([faces, search.confirm(hints[~_within(hints, faces)], side)])
+    return faces.distinct()
+
+
+def is_crowd(models: Models, pixels: Pixels, faces: Detections) -> bool:
+    """Whether a larger copy of the picture is likely to show faces that this one does not."""
+    search = Search(models, pixels)
+    return search.crowded(faces, search.side)
+
+
+def look_in(models: Models, pixels: Pixels, box: Box) -> Detections:
+    """One row: the face in a box that somebody drew, or else the box with guessed landmarks."""
+    # Where landmarks lie in the box of a face that looks at the camera.
+    usual = np.array([[0.28, 0.39], [0.72, 0.39], [0.5, 0.59], [0.32, 0.75], [0.68, 0.75]])
+    drawn = Detections(np.array([box]), (usual * box[2:] + box[:2])[None], np.zeros(1))
+    return Search(models, pixels).close_up(drawn)

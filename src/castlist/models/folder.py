@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from castlist.core.calibration import Calibration
+from castlist.core.progress import Progress, silent
 from castlist.models import hub, runtime
 from castlist.models.cache import has_checksum
 from castlist.models.spec import DEFAULTS, ModelError, Role, Spec, Table, parse, read_specs
@@ -68,14 +69,14 @@ class Models:
         path = self._in_folder(spec, part) or hub.cached(spec, spec.files[part])
         return path if path and path.is_file() else None
 
-    def fetch(self, role: Role, part: str = "graph") -> Path:
+    def fetch(self, role: Role, part: str = "graph", progress: Progress = silent) -> Path:
         """One of a model's files, downloaded if need be, with its checksum checked."""
         spec, listing = self._specs[role]
         if part not in spec.files:
             raise ModelError(f"{listing} lacks the table [{role}.parts.{part}]")
         file = spec.files[part]
         if (path := self._in_folder(spec, part)) is None:
-            return hub.download(spec, file)
+            return hub.download(spec, file, progress)
         try:
             if file.sha256 is None or has_checksum(path, file.sha256):
                 return path
@@ -85,6 +86,10 @@ class Models:
             f"{path} does not have the checksum that {listing} gives: "
             "it is damaged, or another model"
         )
+
+    def fetch_all(self, role: Role, progress: Progress = silent) -> None:
+        for part in self.spec(role).files:
+            self.fetch(role, part, progress)
 
     def copy(self, role: Role, folder: Path) -> None:
         """Put a hub model's files where `Models(folder)` finds them without a network."""
@@ -103,7 +108,7 @@ class Models:
     def session(self, role: Role) -> runtime.Session:
         """The role's graph, loaded once in each process."""
         spec = self.spec(role)
-        key = spec.fingerprint, spec.free_size, spec.int8, self.device, self.threads
+        key = spec.fingerprint, spec.free_size, spec.winograd, spec.int8, self.device, self.threads
         if key not in _sessions:
             _sessions[key] = runtime.load(spec, self.fetch(role), self.device, self.threads)
         return _sessions[key]

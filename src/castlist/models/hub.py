@@ -1,9 +1,12 @@
 """Pinned files from the Hugging Face hub. Nothing but the request for the file is sent."""
 
+import io
 import logging
 import os
 from pathlib import Path
+from typing import Any
 
+from castlist.core.progress import Progress
 from castlist.models.cache import has_checksum
 from castlist.models.spec import ModelError, Part, Spec
 
@@ -26,7 +29,22 @@ def cached(spec: Spec, part: Part) -> Path | None:
     return Path(found) if isinstance(found, str) else None
 
 
-def download(spec: Spec, part: Part) -> Path:
+def _bar(what: str, progress: Progress) -> Any:
+    """A bar for the hub's client that draws nothing, and tells `progress` instead."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"file": io.StringIO(), "disable": False})
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            if self.total:
+                progress(what, self.n / 1e6, self.total / 1e6)
+
+    return Bar
+
+
+def download(spec: Spec, part: Part, progress: Progress) -> Path:
     """The file from the cache or, where it is missing or damaged there, from the hub."""
     from huggingface_hub import hf_hub_download, hf_hub_url
 
@@ -45,7 +63,11 @@ def download(spec: Spec, part: Part) -> Path:
     log.info("Fetching %s from %s (licence: %s)", part.file, repository, spec.licence)
     try:
         fetched = hf_hub_download(
-            repository, part.file, revision=revision, force_download=found is not None
+            repository,
+            part.file,
+            revision=revision,
+            force_download=found is not None,
+            tqdm_class=_bar(f"MB of {part.file}", progress),
         )
     except Exception as error:  # the client's errors and its transport's share no base class
         cause = " ".join(str(error.__cause__ or error).split())[:200]

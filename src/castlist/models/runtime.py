@@ -2,7 +2,9 @@
 
 import logging
 import os
+import platform
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,6 +60,9 @@ class Session:
     def get_outputs(self) -> list[Port]:
         return [Port(port.name, port.shape) for port in self._session.get_outputs()]
 
+    def metadata(self) -> dict[str, str]:
+        return dict(self._session.get_modelmeta().custom_metadata_map)
+
     def run(self, outputs: Sequence[str] | None, inputs: Mapping[str, Any]) -> list[Any]:
         try:
             return list(self._session.run(outputs, inputs))
@@ -82,40 +87,68 @@ def wants_cuda(device: str) -> bool:
     return available
 
 
-def _rewrite(step: str, source: Path, name: str, *arguments: Any) -> Callable[[Path], None]:
-    def write(target: Path) -> None:
-        from castlist.models import graphs
+@cache
+def has_integer_dot_products() -> bool:
+    """Only with these instructions are integer convolutions faster than floating-point ones."""
+    try:
+        features = set(Path("/proc/cpuinfo").read_text().split())
+    except OSError:
+        return platform.machine() == "arm64"  # every Apple processor has them
+    return not features.isdisjoint({"avx512_vnni", "avx_vnni", "asimddp"})
 
-        try:
-            getattr(graphs, step)(source, target, *arguments)
-        except OSError:
+
+def rewrites(spec: Spec, provider: str) -> list[str]:
+    """What is done to the graph before it runs. The ways to less arithmetic pay on a CPU only."""
+    steps = ["free_size"] if spec.free_size else []
+    if provider != CPU:
+        return steps
+    if spec.int8 == "weights" or (spec.int8 == "pictures" and has_integer_dot_products()):
+        return [*steps, f"quantise_{spec.int8}"]
+    return [*steps, "winograd"] if spec.winograd else steps
+
+
+def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
+    from castlist.models import graphs, winograd
+
+    steps: dict[str, Callable[[Path, Path], None]] = {
+        "free_size": graphs.free_size,
+        "quantise_weights": graphs.quantise_weights,
+        "quantise_pictures": partial(graphs.quantise_pictures, preprocessing=spec.preprocessing),
+        "winograd": winograd.rewrite,
+    }
+    try:
+        steps[step](source, target)
+    except OSError:
+        raise
+    except Exception as error:
+        raise ModelError(f"{spec.file} cannot be prepared as models.toml says: {error}") from error
+
+
+def _start(spec: Spec, source: Path, provider: str, threads: int) -> Session:
+    def prepared() -> list[Path]:
+        key: tuple[object, ...] = (REWRITES, spec.pin("graph"))
+        graphs = [source]
+        for step in rewrites(spec, provider):
+            key += (step, spec.fingerprint) if step == "quantise_pictures" else (step,)
+            graphs.append(derived(key, partial(_rewrite, spec, step, graphs[-1])))
+        return graphs
+
+    graphs = prepared()
+    try:
+        return Session(graphs[-1], spec.file, provider, threads)
+    except ModelError:
+        if graphs == [source] or provider != CPU:
             raise
-        except Exception as error:
-            raise ModelError(f"{name} cannot be prepared as models.toml says: {error}") from error
-
-    return write
-
-
-def prepare(spec: Spec, graph: Path, provider: str) -> Path:
-    """The graph as it will run. Integer arithmetic pays on a CPU only."""
-    key: tuple[object, ...] = (REWRITES, spec.pin("graph"))
-    if spec.free_size:
-        key += ("free_size",)
-        graph = derived(key, _rewrite("free_size", graph, spec.file))
-    if spec.int8 and provider == CPU:
-        graph = derived((*key, spec.int8), _rewrite("quantise_weights", graph, spec.file))
-    return graph
+    graphs[-1].unlink(missing_ok=True)  # the cached copy may be damaged: make it once more
+    return Session(prepared()[-1], spec.file, provider, threads)
 
 
 def load(spec: Spec, graph: Path, device: str, threads: int) -> Session:
-    def on(provider: str) -> Session:
-        return Session(prepare(spec, graph, provider), spec.file, provider, threads)
-
     if wants_cuda(device):
         try:
-            return on(CUDA)
+            return _start(spec, graph, CUDA, threads)
         except ModelError as error:
             if device == "cuda":
                 raise
             log.warning("%s runs on the CPU. %s", spec.file, error)
-    return on(CPU)
+    return _start(spec, graph, CPU, threads)

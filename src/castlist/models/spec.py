@@ -46,6 +46,7 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     revision: Commit | None = None
     parts: dict[str, Part] = {}
     free_size: bool = False
+    winograd: bool = False
     int8: Literal["weights", "pictures"] | None = None
     preprocessing: dict[str, Any] = {}
     calibration: dict[str, Any] = {}
@@ -53,6 +54,10 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.repository and not self.revision:
             raise ValueError("a `repository` needs the `revision` that pins it")
+        if self.int8 == "pictures" and not {"size", "mean", "deviation"} <= set(self.preprocessing):
+            raise ValueError(
+                'int8 = "pictures" needs `size`, `mean` and `deviation` in preprocessing'
+            )
         for part in self.files.values():
             if not (part.sha256 or self.repository):
                 raise ValueError(f"{part.file} needs its `sha256`")
