@@ -9,7 +9,9 @@ from castlist.cli import decide
 from castlist.cli.align import align
 from castlist.cli.console import Messages, say
 from castlist.cli.evaluate import evaluate
+from castlist.cli.find import find
 from castlist.cli.label import label
+from castlist.cli.models import models
 from castlist.cli.people import people
 from castlist.core.errors import CastlistError, UsageError
 
@@ -28,6 +30,7 @@ def castlist() -> None:
 
 app.command()(label)
 app.command()(people)
+app.command()(find)
 app.command()(decide.name)
 app.command()(decide.confirm)
 app.command()(decide.reject)
@@ -37,6 +40,7 @@ app.command()(decide.ignore)
 app.command()(decide.add_face)
 app.command()(decide.undo)
 app.command()(decide.forget)
+app.command()(models)
 app.command()(align)
 app.add_typer(evaluate, name="evaluate")
 

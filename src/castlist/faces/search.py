@@ -144,6 +144,6 @@ def is_crowd(models: Models, pixels: Pixels, faces: Detections) -> bool:
 def look_in(models: Models, pixels: Pixels, box: Box) -> Detections:
     """One row: the face in a box that somebody drew, or else the box with guessed landmarks."""
     # Where landmarks lie in the box of a face that looks at the camera.
-    usual = np.array([[0.28, 0.39], [0.72, 0.39], [0.5, 0.59], [0.32, 0.75], [0.68, 0.75]])
+    usual = np.array([[0.28, 0.37], [0.72, 0.37], [0.5, 0.57], [0.31, 0.73], [0.69, 0.73]])
     drawn = Detections(np.array([box]), (usual * box[2:] + box[:2])[None], np.zeros(1))
     return Search(models, pixels).close_up(drawn)

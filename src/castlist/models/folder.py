@@ -1,10 +1,11 @@
 """The models in use: a folder's own, and the defaults for the roles that it leaves out."""
 
+import filecmp
 import os
 import shutil
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from castlist.core.calibration import Calibration
 from castlist.core.progress import Progress, silent
@@ -14,6 +15,16 @@ from castlist.models.spec import DEFAULTS, ModelError, Role, Spec, Table, parse,
 
 # A worker gets a fresh copy of `Models` with each task, so what is loaded is kept outside it.
 _sessions: dict[tuple[object, ...], runtime.Session] = {}
+
+
+class Description(NamedTuple):
+    """A role's model. `path` is its graph, where all its files are on this machine."""
+
+    role: Role
+    model: str
+    licence: str
+    fingerprint: str
+    path: Path | None
 
 
 class Models:
@@ -63,11 +74,16 @@ class Models:
         path = self.folder / hub.offline_name(spec, spec.files[part])
         return path if spec.repository is None or path.exists() else None
 
-    def locate(self, role: Role, part: str = "graph") -> Path | None:
-        """Where a file is on this machine, if it is. Nothing is fetched or checked."""
+    def describe(self, role: Role) -> Description:
+        """Nothing is fetched or checked."""
         spec = self.spec(role)
-        path = self._in_folder(spec, part) or hub.cached(spec, spec.files[part])
-        return path if path and path.is_file() else None
+        paths = [
+            self._in_folder(spec, part) or hub.cached(spec, file)
+            for part, file in spec.files.items()
+        ]
+        whole = all(path and path.is_file() for path in paths)
+        name = hub.offline_name(spec, spec.files["graph"]).as_posix()
+        return Description(role, name, spec.licence, spec.fingerprint, paths[0] if whole else None)
 
     def fetch(self, role: Role, part: str = "graph", progress: Progress = silent) -> Path:
         """One of a model's files, downloaded if need be, with its checksum checked."""
@@ -91,14 +107,24 @@ class Models:
         for part in self.spec(role).files:
             self.fetch(role, part, progress)
 
-    def copy(self, role: Role, folder: Path) -> None:
-        """Put a hub model's files where `Models(folder)` finds them without a network."""
-        spec = self.spec(role)
-        for part, file in spec.files.items():
-            source, target = self.fetch(role, part), folder / hub.offline_name(spec, file)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, draft := target.with_name(f"{target.name}.part"))
-            draft.replace(target)
+    def copy(self, folder: Path) -> None:
+        """Make `folder` give these same models with no network. No other file is overwritten."""
+        listings = {listing for _, listing in self._specs.values()} - {DEFAULTS}
+        copies = {folder / listing.name: listing for listing in listings}
+        for role, (spec, _) in self._specs.items():
+            for part, file in spec.files.items():
+                name = hub.offline_name(spec, file)
+                if name.is_absolute() or ".." in name.parts:
+                    raise ModelError(f"{name} lies outside its model folder, so it is not copied")
+                copies[folder / name] = self.fetch(role, part)
+        for target, source in copies.items():
+            if target.exists() and not filecmp.cmp(source, target, shallow=False):
+                raise ModelError(f"{target} is there already, and differs: choose another folder")
+        for target, source in copies.items():
+            if not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, draft := target.with_name(f"{target.name}.part"))
+                draft.replace(target)
 
     def check_device(self) -> None:
         """Fail at once if the device that was asked for is missing."""
