@@ -1,0 +1,182 @@
+"""Follow faces from step to step.
+
+The whole picture is searched only now and then. In between, each face is looked for in a small
+patch around where it was, scaled so that the face is the size that the detector does best at,
+and it is embedded again only when it has come to look different.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from castlist.core.arrays import Floats, Pixels
+from castlist.core.box import Box
+from castlist.faces.align import align, sharpness, thumbnail
+from castlist.faces.detect import detect
+from castlist.faces.embed import embed
+from castlist.faces.shots import Step, change
+from castlist.faces.trails import LONGEST_GAP, Look, Sighting, Trail, best_looks, one_person
+from castlist.media.video import Frame, view_of
+from castlist.models.folder import Models
+
+_SEARCH_SIDE = 640
+_SEARCH_EVERY, _SEARCH_SOON, _STIR = 1.6, 0.35, 0.22
+"""Seconds between searches, and the fewer that do once the picture has changed by `_STIR`."""
+_PATCH, _SURROUND = 96, 2.0
+"""The patch's side in pixels, and in face heights."""
+_PORTRAIT = 224
+_FIND, _KEEP = 0.6, 0.5
+"""The detector's score that starts a trail, and the lower one that carries it on."""
+_SMALLEST = 16
+_SUDDEN, _CHANGED = 0.55, 0.8
+"""How alike a face must stay from one step to the next, and to when it was last embedded."""
+_LOOK_SOON, _LOOK_EVERY = 0.55, 4.0
+
+
+@dataclass(eq=False)
+class _Followed:
+    trail: Trail
+    glimpse: Pixels
+    """The face, tiny and grey, at the last step."""
+    embedded: Pixels
+    """The same when it was last embedded."""
+    embedded_at: float
+
+
+class Tracker:
+    """Give `follow` each step in turn. `trails` and `cuts` hold what has been found."""
+
+    def __init__(self, models: Models) -> None:
+        self.trails: list[Trail] = []
+        self.cuts: list[float] = []
+        self._models = models
+        self._followed: list[_Followed] = []
+        self._lost: list[Sighting] = []
+        self._searched: tuple[float, Pixels] | None = None
+
+    def follow(self, step: Step) -> list[Trail]:
+        """The trails that reach the step's last frame."""
+        frame = step.frames[-1]
+        if step.opens_shot:
+            if self._searched:
+                self.cuts.append(frame.time)
+            self._followed, self._lost, self._searched = [], [], None
+        moves = [(one, self._locate(frame, one.trail.sightings[-1].box)) for one in self._followed]
+        present = [sighting for _, sighting in moves if sighting]
+        self._followed = []
+        for one, sighting in moves:
+            if sighting is None:
+                self._lost.append(one.trail.sightings[-1])
+            elif any(other is not sighting and _collide(other, sighting) for other in present):
+                if self._is_new(sighting.box):  # two trails met, and either may be this face
+                    self._start(frame, sighting, sudden=True)
+            else:
+                self._extend(one, frame, sighting)
+        self._lost = [s for s in self._lost if frame.time - s.span.start <= LONGEST_GAP]
+        for box in [sighting.box for sighting in self._lost] + self._search(step):
+            sighting = self._locate(frame, box) if self._is_new(box) else None
+            if sighting and sighting.score >= _FIND and self._is_new(sighting.box):
+                self._start(frame, sighting)
+        self._lost = [sighting for sighting in self._lost if self._is_new(sighting.box)]
+        return [one.trail for one in self._followed]
+
+    def _is_new(self, box: Box) -> bool:
+        known = (one.trail.sightings[-1].box for one in self._followed)
+        return all(box.intersection(other) < 0.4 * min(box.area, other.area) for other in known)
+
+    def _search(self, step: Step) -> list[Box]:
+        frame = step.frames[-1]
+        if self._searched:
+            time, sketch = self._searched
+            wait = _SEARCH_SOON if change(sketch, step.sketch) > _STIR else _SEARCH_EVERY
+            if frame.time - time < wait:
+                return []
+        self._searched = frame.time, step.sketch
+        found = detect(self._models, frame.picture(_SEARCH_SIDE), threshold=_FIND)
+        if not len(found):  # a face that fills the frame shows only from further away
+            found = detect(self._models, frame.picture(_SEARCH_SIDE // 5), threshold=_FIND)
+        return [Box(*box) for box in found.boxes.tolist()]
+
+    def _locate(self, frame: Frame, near: Box) -> Sighting | None:
+        view, around = _around(frame, near, _SURROUND)
+        patch = frame.colour(view, (_PATCH, _PATCH))
+        found = detect(self._models, patch, threshold=_KEEP).moved(around[2:], around[:2])
+        sightings = [
+            Sighting(frame.span, Box(*box.tolist()), landmarks, float(score))
+            for box, landmarks, score in zip(
+                found.boxes, found.landmarks, found.scores, strict=True
+            )
+        ]
+        best = max(sightings, key=lambda sighting: sighting.box.iou(near), default=None)
+        if best is None or best.box.iou(near) < 0.2 or best.box.h * frame.height < _SMALLEST:
+            return None
+        return best if all(0 < along < 1 for along in best.box.centre) else None
+
+    def _start(
+        self, frame: Frame, sighting: Sighting, sudden: bool = False, look: Look | None = None
+    ) -> None:
+        trail = Trail([sighting], [look or self._look(frame, sighting)], sudden)
+        glimpse = _glimpse(frame, sighting)
+        self.trails.append(trail)
+        self._followed.append(_Followed(trail, glimpse, glimpse, frame.time))
+
+    def _extend(self, one: _Followed, frame: Frame, sighting: Sighting) -> None:
+        trail, glimpse = one.trail, _glimpse(frame, sighting)
+        sudden = _likeness(one.glimpse, glimpse) < _SUDDEN
+        waited = frame.time - one.embedded_at
+        better = _quality(frame, sighting) > 1.25 * trail.looks[0].quality
+        changed = _likeness(one.embedded, glimpse) < _CHANGED
+        if sudden or waited >= _LOOK_EVERY or (waited >= _LOOK_SOON and (better or changed)):
+            look = self._look(frame, sighting)
+            same = one_person(trail.looks, [look], self._models.calibration("face_embedder"))
+            if same is False or (sudden and not same):
+                self._start(frame, sighting, sudden=True, look=look)
+                return
+            trail.looks = best_looks([*trail.looks, look])
+            one.embedded, one.embedded_at = glimpse, frame.time
+        trail.sightings.append(sighting)
+        one.glimpse = glimpse
+        self._followed.append(one)
+
+    def _look(self, frame: Frame, sighting: Sighting) -> Look:
+        view, around = _around(frame, sighting.box, _SURROUND)
+        side = round(min(_PORTRAIT, around.h * frame.height))
+        pixels = frame.colour(view, (side, side))
+        corner, size = np.array(around[:2]), np.array(around[2:])
+        box = Box(*((sighting.box[:2] - corner) / size), *(sighting.box[2:] / size))
+        crop = align(self._models, pixels, (sighting.landmarks - corner) / size)
+        vector = embed(self._models, [crop])[0]
+        quality = _quality(frame, sighting)
+        return Look(sighting, quality, vector, sharpness(crop), thumbnail(pixels, box))
+
+
+def _around(frame: Frame, box: Box, heights: float) -> tuple[Floats, Box]:
+    """A square about a face, as a view and as a box."""
+    side = heights * box.h * frame.height
+    x, y = box.centre[0] * frame.width - side / 2, box.centre[1] * frame.height - side / 2
+    square = Box(x / frame.width, y / frame.height, side / frame.width, side / frame.height)
+    return view_of(x, y, side, side), square
+
+
+def _collide(first: Sighting, second: Sighting) -> bool:
+    return first.box.iou(second.box) > 0.4
+
+
+def _glimpse(frame: Frame, sighting: Sighting) -> Pixels:
+    return frame.grey(_around(frame, sighting.box, 0.9)[0], (16, 16))
+
+
+def _likeness(first: Pixels, second: Pixels) -> float:
+    return float(cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED).item())
+
+
+def _quality(frame: Frame, sighting: Sighting) -> float:
+    """From 0 to 1: how sure the detector is, how squarely the face is seen, and how large."""
+    right_eye, left_eye, nose, *corners = sighting.landmarks * [frame.width, frame.height]
+    across = left_eye - right_eye
+    middle = (right_eye + left_eye + sum(corners)) / 4
+    turned = float((nose - middle) @ across / max(across @ across, 1e-6))
+    size = min(1.0, math.sqrt(sighting.box.h * frame.height / 80))
+    return max(0.0, 2 * sighting.score - 0.9) * size / (1 + (2 * turned) ** 2)

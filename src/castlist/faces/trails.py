@@ -1,0 +1,155 @@
+"""Trails, the unbroken pieces of a track, and how they are stitched into tracks.
+
+Following stops at any doubt: an occlusion, a sudden change, two faces crossing, the end of a
+chunk. Whether two trails are one face is then decided here, once, with both in view.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from castlist.core.arrays import Floats, unit
+from castlist.core.box import Box
+from castlist.core.calibration import Calibration
+from castlist.core.observations import Face, Track
+from castlist.core.span import Span
+
+LONGEST_GAP = 2.0
+"""The seconds for which a face may be hidden and still carry on its track."""
+LOOKS = 5
+"""How many vectors a track keeps."""
+
+_BLINK = 0.65
+"""A gap so short that position alone can bridge it."""
+_CLEAR = 0.55
+"""The quality from which a look can tell two people apart."""
+_SURE, _FLEETING = 0.8, 0.3
+
+
+class Sighting(NamedTuple):
+    """Where a face is in one frame."""
+
+    span: Span
+    box: Box
+    landmarks: Floats
+    score: float
+
+
+class Look(NamedTuple):
+    """A sighting that was embedded."""
+
+    sighting: Sighting
+    quality: float
+    vector: Floats
+    sharpness: float
+    thumbnail: bytes
+
+
+@dataclass(eq=False)
+class Trail:
+    """One face, followed without a break. `sudden` says that it took another's place."""
+
+    sightings: list[Sighting]
+    looks: list[Look] = field(default_factory=list)
+    sudden: bool = False
+
+    @property
+    def span(self) -> Span:
+        return Span(self.sightings[0].span.start, self.sightings[-1].span.end)
+
+
+def best_looks(looks: Sequence[Look]) -> list[Look]:
+    """The few best looks, best first, without those far worse than it."""
+    ranked = sorted(looks, key=lambda look: -look.quality)[:LOOKS]
+    return [look for look in ranked if look.quality >= 0.6 * ranked[0].quality]
+
+
+def one_person(
+    first: Sequence[Look], second: Sequence[Look], calibration: Calibration
+) -> bool | None:
+    """Whether two sets of looks show one person, or None where they cannot tell."""
+    if calibration.threshold is None:
+        return None
+    first, second = best_looks(first), best_looks(second)
+    a, b = (np.array([look.vector for look in looks]) for looks in (first, second))
+    if calibration.metric == "cosine":
+        alike = unit(a) @ unit(b).T >= calibration.threshold
+    else:
+        alike = np.linalg.norm(a[:, None] - b, axis=-1) <= calibration.threshold
+    if alike.mean() >= 0.5:
+        return True
+    return False if min(first[0].quality, second[0].quality) >= _CLEAR else None
+
+
+def stitch(
+    trails: Sequence[Trail], cuts: Sequence[float], calibration: Calibration
+) -> list[list[Trail]]:
+    """Group trails into tracks, in order of time. `cuts` is sorted, and no track crosses one."""
+    tracks: list[list[Trail]] = []
+    recent: list[list[Trail]] = []
+    for trail in sorted(trails, key=lambda trail: (trail.span.start, trail.sightings[0].box)):
+        start = trail.span.start
+        shot = bisect_right(cuts, start)
+        recent = [
+            track
+            for track in recent
+            if start - track[-1].span.end <= LONGEST_GAP
+            and bisect_right(cuts, track[-1].sightings[-1].span.start) == shot
+        ]
+        fits = [track for track in recent if _continues(track, trail, calibration)]
+        if fits:
+            min(fits, key=lambda track: _stride(track[-1], trail)).append(trail)
+        else:
+            tracks.append([trail])
+            recent.append(tracks[-1])
+    return [track for track in tracks if _is_face(track)]
+
+
+def as_face(trails: Sequence[Trail], speaking: Floats, synchrony: Floats) -> Face:
+    """The observation that a track's trails amount to."""
+    sightings = {s.span.start: s for trail in trails for s in trail.sightings}
+    boxes = np.array([sighting.box for sighting in sightings.values()], np.float32)
+    corners = boxes[:, :2].clip(0, 1)
+    boxes = np.hstack([corners, (boxes[:, :2] + boxes[:, 2:]).clip(0, 1) - corners])
+    looks = best_looks([look for trail in trails for look in trail.looks])
+    best = looks[0]
+    return Face(
+        box=Box(*np.median(boxes, axis=0).tolist()),
+        score=best.sighting.score,
+        landmarks=best.sighting.landmarks,
+        sharpness=best.sharpness,
+        vectors=np.array([look.vector for look in looks]),
+        thumbnail=best.thumbnail,
+        span=Span(max(0.0, trails[0].span.start), trails[-1].span.end),
+        track=Track(np.array(list(sightings)), boxes, speaking, synchrony),
+    )
+
+
+def _stride(before: Trail, after: Trail) -> float:
+    """How far a face moved between two trails, in its own size."""
+    a, b = before.sightings[-1].box, after.sightings[0].box
+    moved = np.subtract(a.centre, b.centre) / [a.w + b.w, a.h + b.h] * 2
+    return float(np.hypot(*moved) + abs(np.log(a.h / b.h)))
+
+
+def _continues(track: list[Trail], trail: Trail, calibration: Calibration) -> bool:
+    gap = trail.span.start - track[-1].sightings[-1].span.start
+    stride = _stride(track[-1], trail)
+    if gap < 0 or stride > 0.7 + gap:
+        return False
+    if gap == 0:  # two chunks saw the same frame
+        return stride < 0.3
+    same = one_person([look for piece in track for look in piece.looks], trail.looks, calibration)
+    if same is None:
+        return gap <= _BLINK and stride < 0.4 and not trail.sudden
+    return same
+
+
+def _is_face(track: list[Trail]) -> bool:
+    """A pattern that passes for a face seldom does so both well and for long."""
+    best = max(sighting.score for trail in track for sighting in trail.sightings)
+    seen = sum(trail.span.duration for trail in track)
+    return best >= _SURE + (0.08 if seen < _FLEETING else 0.0)

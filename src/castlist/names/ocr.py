@@ -1,0 +1,67 @@
+"""Find and read lines of text with the models that ship inside RapidOCR.
+
+The graphs are run directly: they are given small upright patches, which need none of the
+resizing, rotating and drawing that make RapidOCR's own pipeline take a second to import.
+"""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from castlist.core.arrays import Floats, Pixels
+from castlist.models.runtime import CPU, Session
+
+LINE_HEIGHT = 48
+STRIDE = 32
+"""The sides of a patch given to `find_lines` are multiples of this."""
+
+_INK, _SURE = 0.3, 0.6
+_GROW = 1.6
+"""The detector marks the core of a line, which is grown by this times its area over its outline."""
+
+
+def find_lines(patch: Pixels) -> list[Floats]:
+    """The x, y, w and h of each line of text, as fractions of the patch."""
+    heat = _run("det", patch)[0]
+    outlines, _ = cv2.findContours(
+        (heat > _INK).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    lines = []
+    for x, y, w, h in map(cv2.boundingRect, outlines):
+        if h >= 3 and heat[y : y + h, x : x + w].mean() >= _SURE:
+            grow = _GROW * w * h / (2 * (w + h))
+            box = np.array([x - grow, y - grow, w + 2 * grow, h + 2 * grow])
+            lines.append(box / np.tile(heat.shape[::-1], 2))
+    return lines
+
+
+def read_line(patch: Pixels) -> tuple[str, float]:
+    """The text in a patch that is `LINE_HEIGHT` high, and how sure the reading is."""
+    odds = _run("rec", patch)
+    best = odds.argmax(axis=1)
+    written = (best > 0) & (np.diff(best, prepend=0) != 0)
+    if not written.any():
+        return "", 0.0
+    text = "".join(_alphabet()[index] for index in best[written])
+    return " ".join(text.split()), float(odds[written, best[written]].mean())
+
+
+@cache
+def _alphabet() -> list[str]:
+    characters = _session("rec")._session.get_modelmeta().custom_metadata_map["character"]
+    return ["", *characters.splitlines(), " "]
+
+
+def _run(part: str, patch: Pixels) -> Floats:
+    blob = cv2.dnn.blobFromImage(patch, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
+    result: Floats = _session(part).run(None, {"x": blob})[0][0]
+    return result
+
+
+@cache
+def _session(part: str) -> Session:
+    name = f"PP-OCRv6_{part}_small.onnx"
+    return Session(Path(str(files("rapidocr")), "models", name), name, CPU, threads=1)

@@ -1,0 +1,52 @@
+"""One pass over a stretch of a video's picture, shared by faces, mouths and on-screen text."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from castlist.core.arrays import Floats
+from castlist.core.span import Span
+from castlist.core.text import Text
+from castlist.faces.shots import steps
+from castlist.faces.tracks import Tracker
+from castlist.faces.trails import Trail
+from castlist.media.container import Media
+from castlist.media.video import Frame, read_frames
+from castlist.models.folder import Models
+from castlist.names.screen_lines import ScreenReader
+from castlist.speaking import mouth
+from castlist.speaking.signals import Mouth, mouth_signal
+
+_MOUTHS = 12
+"""In a crowd, only this many of the largest faces have their lips read."""
+
+
+class Footage(NamedTuple):
+    trails: list[Trail]
+    cuts: list[float]
+    mouths: dict[Trail, Mouth]
+    lines: list[Text]
+
+
+def watch(models: Models, media: Media, span: Span, with_mouths: bool = True) -> Footage:
+    tracker, reader = Tracker(models), ScreenReader()
+    measures: dict[Trail, list[Floats]] = defaultdict(list)
+    previous: list[Frame] = []
+    for step in steps(read_frames(media, span)):
+        frame = step.frames[-1]
+        trails = tracker.follow(step)
+        for trail in _legible(trails, frame) if with_mouths else []:
+            measures[trail].append(mouth.measure(previous + step.frames, *trail.sightings[-2:]))
+        # Text with nobody on screen is a slide, a title or the credits, and names no face.
+        reader.see(frame, reading=bool(trails))
+        previous = [frame]
+    signals = {trail: mouth_signal(np.vstack(rows)) for trail, rows in measures.items()}
+    mouths = {trail: signal for trail, signal in signals.items() if signal}
+    return Footage(tracker.trails, tracker.cuts, mouths, reader.lines())
+
+
+def _legible(trails: list[Trail], frame: Frame) -> list[Trail]:
+    heights = {t: t.sightings[-1].box.h * frame.height for t in trails if len(t.sightings) > 1}
+    largest = sorted(heights, key=lambda trail: -heights[trail])[:_MOUTHS]
+    return [trail for trail in largest if heights[trail] >= mouth.SMALLEST]

@@ -1,0 +1,125 @@
+"""Observe a video or an audio file, in chunks that can run on different workers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from castlist.core.calibration import Calibration
+from castlist.core.errors import UnreadableError
+from castlist.core.observations import Face, Observations, Shape, Speech
+from castlist.core.span import Span
+from castlist.core.text import Text
+from castlist.faces.trails import Trail, as_face, stitch
+from castlist.media.audio import read_audio
+from castlist.media.container import open_media
+from castlist.models.folder import Models
+from castlist.names.screen import join_lines
+from castlist.scan.footage import watch
+from castlist.speaking.attribution import UNSCORED, attribute
+from castlist.speaking.scorer import shipped_scorer
+from castlist.speaking.signals import Signal, sound_signal
+from castlist.voices.speech import MARGIN, find_speech, join_speech
+
+_LONGEST_CHUNK = {"video": 80.0, "audio": 240.0}
+
+
+@dataclass(eq=False)
+class Chunk:
+    """What one span of a file holds, before it is joined with its neighbours."""
+
+    span: Span
+    speech: Speech | None = None
+    sound: Signal | None = None
+    trails: list[Trail] = field(default_factory=list)
+    mouths: dict[Trail, Signal] = field(default_factory=dict)
+    cuts: list[float] = field(default_factory=list)
+    calibration: Calibration = field(default_factory=Calibration)
+    lines: list[Text] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def chunks(shape: Shape) -> list[Span]:
+    """Equal spans that depend on the file alone, so that any number of workers find the same."""
+    duration = shape.duration or 0.0
+    count = max(1, math.ceil(duration / _LONGEST_CHUNK[shape.kind]))
+    return [Span(*ends) for ends in pairwise(np.linspace(0, duration, count + 1).tolist())]
+
+
+def observe_chunk(models: Models, path: Path, shape: Shape, span: Span) -> Chunk:
+    """Listen to and watch one span. Where one of the two fails, the other is kept."""
+    chunk = Chunk(span)
+    if shape.kind == "audio":
+        _listen(models, path, chunk, for_mouths=False)
+        return chunk
+    try:
+        _listen(models, path, chunk, for_mouths=True)
+    except UnreadableError as error:
+        chunk.problems.append(f"the sound {error}")
+    try:
+        _watch(models, path, chunk)
+    except UnreadableError as error:
+        if chunk.speech is None:
+            raise
+        chunk.problems.append(f"the picture {error}")
+    return chunk
+
+
+def join_chunks(shape: Shape, chunks: Sequence[Chunk]) -> Observations:
+    """A file's observations from all its chunks, in any order."""
+    chunks = sorted(chunks, key=lambda chunk: chunk.span)
+    heard = [chunk.speech for chunk in chunks if chunk.speech is not None]
+    speech = join_speech(heard) if heard else None
+    return Observations(
+        shape,
+        faces=_join_faces(chunks, speech),
+        speech=speech,
+        screen=tuple(join_lines([line for chunk in chunks for line in chunk.lines])),
+        problems=tuple(dict.fromkeys(problem for chunk in chunks for problem in chunk.problems)),
+    )
+
+
+def _listen(models: Models, path: Path, chunk: Chunk, for_mouths: bool) -> None:
+    start = max(0.0, chunk.span.start - MARGIN)
+    sound = read_audio(path, Span(start, chunk.span.end + MARGIN))
+    samples = sound.samples
+    chunk.problems += sound.problems
+    if len(samples):
+        chunk.speech = find_speech(models, samples, start, chunk.span)
+        if for_mouths:
+            chunk.sound = shipped_scorer().hear(sound_signal(samples, start, chunk.span))
+
+
+def _watch(models: Models, path: Path, chunk: Chunk) -> None:
+    spoken = chunk.speech is not None and len(chunk.speech.regions) > 0
+    with open_media(path) as media:
+        chunk.trails, chunk.cuts, mouths, chunk.lines = watch(models, media, chunk.span, spoken)
+        chunk.problems += media.problems
+    chunk.mouths = {trail: shipped_scorer().see(mouth) for trail, mouth in mouths.items()}
+    chunk.calibration = models.calibration("face_embedder")
+
+
+def _join_faces(chunks: Sequence[Chunk], speech: Speech | None) -> tuple[Face, ...]:
+    trails = [trail for chunk in chunks for trail in chunk.trails]
+    if not trails:
+        return ()
+    cuts = sorted(cut for chunk in chunks for cut in chunk.cuts)
+    tracks = stitch(trails, cuts, next(chunk.calibration for chunk in chunks if chunk.trails))
+    scores = [UNSCORED] * len(tracks)
+    sounds = [chunk.sound for chunk in chunks if chunk.sound is not None]
+    if speech is not None and sounds:
+        mouths = {trail: mouth for chunk in chunks for trail, mouth in chunk.mouths.items()}
+        pieces = [[mouths[trail] for trail in track if trail in mouths] for track in tracks]
+        scores = attribute(pieces, _join_sounds(sounds), speech.regions)
+    return tuple(as_face(track, *score) for track, score in zip(tracks, scores, strict=True))
+
+
+def _join_sounds(sounds: Sequence[Signal]) -> Signal:
+    end = max(sound.first + len(sound.rows) for sound in sounds)
+    rows = np.zeros((end, sounds[0].rows.shape[1]), np.float32)
+    for sound in sounds:
+        rows[sound.ticks] = sound.rows
+    return Signal(0, rows)
