@@ -1,6 +1,7 @@
 """Fixtures for real data and real models. In CI, a skipped test is a failure."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,12 @@ def models(model_folder):
 
 
 @pytest.fixture(scope="session")
+def program():
+    """Find a program such as ffmpeg or exiftool."""
+    return lambda name: shutil.which(name) or pytest.skip(f"needs {name}")
+
+
+@pytest.fixture(scope="session")
 def command():
     """Run `castlist` as a user does, and check its exit status."""
 
@@ -62,3 +69,21 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def scanned_album(data, model_folder, tmp_path_factory):
+    from albums import make_album
+
+    album = make_album(data, model_folder, tmp_path_factory.mktemp("album") / "live")
+    return album, shutil.copytree(album.folder.parent, album.folder.parent.with_name("kept"))
+
+
+@pytest.fixture
+def album(scanned_album):
+    """A few real photos and recordings with their catalog, as first scanned."""
+    album, kept = scanned_album
+    shutil.rmtree(album.folder.parent)
+    shutil.copytree(kept, album.folder.parent)
+    album.catalog.index.clear()
+    return album

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from castlist.people.forget import Erased
     from castlist.people.index import Index
     from castlist.scan.walk import Problem
+    from castlist.search.find import Hit
+    from castlist.search.lookalikes import Lookalike
 
 Place: TypeAlias = str | os.PathLike[str]
 
@@ -157,6 +159,20 @@ class Catalog:
     def row(self, id: str, *, min_confidence: float = MIN_CONFIDENCE) -> Row:
         with self.database.read() as db:
             return show.row(db, id, min_confidence)
+
+    def find(self, query: Place, *, within: str = "both", top: int = 20) -> "list[Hit]":
+        """Search `faces`, `voices` or `both` by a name, or by the main person of a media file."""
+        from castlist.search.find import find
+
+        wanted = query if isinstance(query, str) else Path(query)
+        return find(self.database, self.index, self._models(), wanted, within, top)
+
+    def lookalikes(self, person: str, *, top: int = 8) -> "list[Lookalike]":
+        """Likely duplicates and, with a joint model, candidates for a missing face or voice."""
+        from castlist.search.lookalikes import lookalikes
+
+        with self.database.read() as db:
+            return lookalikes(db, self.index, person, top)
 
     def _deciding(self, action: str) -> "AbstractContextManager[Decision]":
         from castlist.people.decide import deciding

@@ -8,11 +8,13 @@ import typer
 from castlist.cli import decide
 from castlist.cli.align import align
 from castlist.cli.console import Messages, say
+from castlist.cli.embed import embed
 from castlist.cli.evaluate import evaluate
 from castlist.cli.find import find
 from castlist.cli.label import label
 from castlist.cli.models import models
 from castlist.cli.people import people
+from castlist.cli.train import train
 from castlist.core.errors import CastlistError, UsageError
 
 app = typer.Typer(
@@ -42,6 +44,8 @@ app.command()(decide.undo)
 app.command()(decide.forget)
 app.command()(models)
 app.command()(align)
+app.command()(embed)
+app.command()(train)
 app.add_typer(evaluate, name="evaluate")
 
 

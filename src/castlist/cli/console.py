@@ -72,7 +72,7 @@ def progress_bars() -> Iterator[Progress]:
 
     def report(what: str, done: float, total: float) -> None:
         if what not in tasks:
-            tasks[what] = display.add_task(printable(what), total=total, completed=done, rate="")
+            tasks[what] = display.add_task(printable(what), total=total, rate="")
         speed = display.tasks[tasks[what]].speed
         rate = f"{speed:,.1f}/s" if speed else ""
         display.update(tasks[what], completed=done, total=total, rate=rate)

@@ -18,6 +18,7 @@ from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
 from castlist.core.span import clock
 
 _FILES_SHOWN = 20
+_LOOKALIKES = 5
 _REASONS_A_FILE = 4
 
 
@@ -39,15 +40,30 @@ def people(
         show_json([asdict(each) for each in everyone]) if as_json else show_people(everyone)
         return
     found = [
-        (each, list(opened.rows(person=each.id, min_confidence=min_confidence)))
+        (
+            each,
+            list(opened.rows(person=each.id, min_confidence=min_confidence)),
+            opened.lookalikes(each.id, top=_LOOKALIKES),
+        )
         for each in opened.namesakes(person, min_confidence=min_confidence)
     ]
     if as_json:
-        show_json([asdict(each) | {"rows": [r.record() for r in rows]} for each, rows in found])
+        show_json(
+            [
+                asdict(each)
+                | {"rows": [row.record() for row in rows], "lookalikes": [*map(asdict, alike)]}
+                for each, rows, alike in found
+            ]
+        )
         return
-    for each, rows in found:
+    for each, rows, alike in found:
         show_people([each])
         _show_appearances(rows)
+        for other in alike:
+            how = f"by {other.match}, {other.score:.0%}"
+            if other.match == "resemblance":
+                how = "a face-voice resemblance only"
+            show(f"May also be {other.person.id} {name_in_words(other.person)}: {how}")
 
 
 def name_in_words(named: Person | Row) -> str:

@@ -37,6 +37,11 @@ class Anchor(NamedTuple):
         within = [key for key in near if _mostly_in(others[key].span, self.span)]
         return within or ([best] if _mostly_in(self.span, others[best].span) else [])
 
+    def beside(self, other: "Anchor") -> bool:
+        """Whether both are faces, in the picture at the same time."""
+        at_once = not (self.span and other.span) or self.span.overlap(other.span) > 0
+        return self.kind == other.kind == "face" and at_once
+
     def _fit(self, other: "Anchor") -> float:
         fit = 1.0
         if self.box and other.box:

@@ -14,7 +14,7 @@ from castlist.names.aliases import name_key
 from castlist.people.index import Index
 from castlist.people.lookup import people_meant, person_meant, rows_meant
 from castlist.people.relink import relink_around
-from castlist.store import anchors, decisions, files, observations, proposals, queries, settings
+from castlist.store import anchors, decisions, files, observations, proposals, queries
 from castlist.store.database import Connection, Database
 from castlist.store.decisions import Verb
 from castlist.store.proposals import Proposal
@@ -175,8 +175,6 @@ class Decision:
 @contextmanager
 def deciding(database: Database, index: Index, action: str) -> Iterator[Decision]:
     with database.write() as db:
-        if settings.get(db, "fit") is None:
-            raise CastlistError("the catalog is not linked yet: let `castlist label` finish first")
         decision, replaced = Decision(db, decisions.add_decision(db, action)), []
         yield decision
         if decision.subjects:

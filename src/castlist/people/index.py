@@ -1,57 +1,82 @@
 """Every stored vector in memory, for finding who looks or sounds alike."""
 
 import threading
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from castlist.core.arrays import Floats, Ints
+from castlist.core.arrays import Floats, Ints, unit
+from castlist.core.errors import CastlistError
 from castlist.core.proposals import Kind
-from castlist.link.likeness import Likeness
 from castlist.link.linker import Fit
 from castlist.link.neighbours import nearest
 from castlist.store import observations, settings
 from castlist.store.database import Connection
 
-
-class Points(NamedTuple):
-    """One kind's vectors as the linker compares them. A voice's row is its longest turn."""
-
-    rows: Ints
-    points: Floats
-    likeness: Likeness
-
-    def near(self, vectors: Floats, count: int) -> tuple[Ints, Floats]:
-        """For each vector as its embedder gives it, the nearest rows and their scores."""
-        if not len(vectors) or not len(self.rows):
-            return np.empty((len(vectors), 0), int), np.empty((len(vectors), 0))
-        found, scores = nearest(
-            self.likeness.project(vectors), self.points, min(count, len(self.rows))
-        )
-        return self.rows[found], scores
+if TYPE_CHECKING:
+    from castlist.joint.model import JointModel
 
 
 class Index:
-    """A cache: it is built from the catalog when first needed, and again once that has changed."""
+    """A cache: it is built from the catalog when first needed, and again once that has changed.
+
+    Queries are vectors as their embedder gives them. A voice's row is its longest turn.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._version: object = None
-        self._points: dict[Kind, Points] = {}
+        self._points: dict[tuple[Kind, settings.Key], tuple[object, Ints, Floats]] = {}
 
-    def points(self, db: Connection, kind: Kind) -> Points:
-        stored = settings.get(db, "fit")
-        with self._lock:
-            if self._version != (version := (settings.get(db, "observed"), stored)):
-                self._version, self._points = version, {}
-            if kind not in self._points:
-                fit = Fit.from_bytes(stored)
-                likeness = fit.faces if kind == "face" else fit.voices
-                rows, vectors = observations.vectors_of(db, kind)
-                points = likeness.project(vectors) if len(rows) else vectors
-                self._points[kind] = Points(rows, points, likeness)
-            return self._points[kind]
+    def alike(self, db: Connection, kind: Kind, vectors: Floats, count: int) -> tuple[Ints, Floats]:
+        """For each vector, the nearest rows and the probability that each is the same person."""
+        fit = stored_fit(db)
+        likeness = fit.faces if kind == "face" else fit.voices
+        rows, points = self._projected(db, kind, "fit", likeness.project)
+        if not len(rows):
+            return np.empty((len(vectors), 0), int), np.empty((len(vectors), 0))
+        found, scores = nearest(likeness.project(vectors), points, count)
+        return rows[found], np.where(found < 0, 0, likeness.probability(scores))
+
+    def resembling(
+        self, db: Connection, kind: Kind, vectors: Floats, count: int
+    ) -> dict[int, float]:
+        """The rows of the other kind nearest in the joint model's space, if there is one."""
+        if (joint := stored_joint(db)) is None:
+            return {}
+        embed = {"face": joint.embed_faces, "voice": joint.embed_voices}
+        other: Kind = "voice" if kind == "face" else "face"
+        rows, points = self._projected(db, other, "joint model", embed[other])
+        if not len(rows):
+            return {}
+        (found,), (scores,) = nearest(unit(embed[kind](vectors).mean(axis=0))[None], points, count)
+        return dict(zip(rows[found].tolist(), scores.tolist(), strict=True))
 
     def clear(self) -> None:
         with self._lock:
-            self._version, self._points = None, {}
+            self._points.clear()
+
+    def _projected(
+        self, db: Connection, kind: Kind, by: settings.Key, project: Callable[[Floats], Floats]
+    ) -> tuple[Ints, Floats]:
+        version = settings.get(db, "salt"), settings.get(db, "observed"), settings.get(db, by)
+        with self._lock:
+            if self._points.get((kind, by), (None,))[0] != version:
+                self._points.pop((kind, by), None)
+                rows, vectors = observations.vectors_of(db, kind)
+                self._points[kind, by] = version, rows, project(vectors) if len(rows) else vectors
+            return self._points[kind, by][1:]
+
+
+def stored_fit(db: Connection) -> Fit:
+    if (stored := settings.get(db, "fit")) is None:
+        raise CastlistError("the catalog is not linked yet: let `castlist label` finish first")
+    return Fit.from_bytes(stored)
+
+
+def stored_joint(db: Connection) -> "JointModel | None":
+    if (stored := settings.get(db, "joint model")) is None:
+        return None
+    from castlist.joint.model import JointModel
+
+    return JointModel.from_bytes(stored)

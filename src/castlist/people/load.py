@@ -72,6 +72,11 @@ def load(
     return Loaded(collection, rows, standing)
 
 
+def load_standing(db: Connection, media: Iterable[int]) -> Standing:
+    """What decisions alone have settled in these media."""
+    return _standing(db, media, {}, ())
+
+
 def _standing(
     db: Connection,
     media: Iterable[int],

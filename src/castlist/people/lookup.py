@@ -46,6 +46,23 @@ def rows_meant(db: Connection, ids: Iterable[str]) -> list[queries.Key]:
     return found
 
 
+def similar_people(db: Connection, query: str) -> dict[int, float]:
+    """The people that a search may mean, best first, each with how well their name fits it."""
+    if (person := queries.follow_id(db, query)) is not None:
+        return {person: 1.0}
+    # A whole name is looked up at once. One word may also be a part of other names.
+    exact = len(query.split()) > 1 and queries.people_called(
+        db, [name_key(valid(query))], MIN_CONFIDENCE
+    )
+    if exact:
+        return dict.fromkeys(exact, 1.0)
+    return {
+        person: fit
+        for name, fit in similar_names(db, query).items()
+        for person in queries.people_called(db, [name_key(name)], MIN_CONFIDENCE)
+    }
+
+
 def similar_names(db: Connection, query: str) -> dict[str, float]:
     """The names in use that the query may mean, best first, forgiving case, accents and typos."""
     from rapidfuzz import fuzz, process

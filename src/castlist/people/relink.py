@@ -6,7 +6,7 @@ from castlist.core.progress import Progress
 from castlist.core.proposals import KINDS
 from castlist.link.linker import Fit, assign, link
 from castlist.names.aliases import name_key
-from castlist.people.index import Index
+from castlist.people.index import Index, stored_fit
 from castlist.people.load import load
 from castlist.people.write import write
 from castlist.store import decisions, files, observations, proposals, queries, settings, texts
@@ -20,6 +20,7 @@ _REFIT_GROWTH = 0.1
 _TINY_CATALOG = 500
 """Up to this many rows, so does a decision."""
 _NEIGHBOURS = 10
+_UNLIKELY = 0.02
 _SURE = 0.9
 
 
@@ -71,16 +72,15 @@ def relink_around(
 
     Returns the proposals that were replaced.
     """
-    fit = Fit.from_bytes(settings.get(db, "fit"))
+    fit = stored_fit(db)
     if proposals.row_count(db) <= _TINY_CATALOG:
         loaded = load(db)
         return write(db, loaded, assign(loaded.collection, fit))
     near = set(rows)
     for kind in KINDS:
         if len(vectors := observations.vectors_of(db, kind, rows)[1]):
-            points = index.points(db, kind)
-            found, scores = points.near(vectors, _NEIGHBOURS)
-            near.update(found[points.likeness.probability(scores) > 0.01].tolist())
+            found, chances = index.alike(db, kind, vectors, _NEIGHBOURS)
+            near.update(found[chances > _UNLIKELY].tolist())
     people = {*proposals.people_of(db, near), *queries.people_called(db, map(name_key, names), 0)}
     scope = rows | proposals.rows_of(db, people)
     if not scope:

@@ -1,7 +1,7 @@
 """What stands once face tags, the cast and every decision have been taken in order."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -95,7 +95,7 @@ class Standing:
         self.together.append(rows)
 
 
-def cast_subject(rows: Mapping[int, Anchor], speakers: Mapping[int, int]) -> Sequence[int]:
+def cast_subject(rows: Mapping[int, Anchor], speakers: Mapping[int, int]) -> list[int]:
     """The face that a portrait is of or, with no face, the turns of a sample's main voice.
 
     There is none where another face or voice comes close.
@@ -104,12 +104,7 @@ def cast_subject(rows: Mapping[int, Anchor], speakers: Mapping[int, int]) -> Seq
     if faces:
         sizes = {row: _presence(anchor) for row, anchor in faces.items()}
         best = max(sizes, key=sizes.__getitem__)
-        shown = faces[best].span
-        rivals = [
-            sizes[row]
-            for row, other in faces.items()
-            if row != best and not (shown and other.span and not shown.overlap(other.span))
-        ]
+        rivals = [sizes[row] for row in faces if row != best and faces[best].beside(faces[row])]
         return [best] if sizes[best] >= _CLEARLY_LARGER * max(rivals, default=0) else []
     heard: Counter[int] = Counter()
     for row in rows.keys() & speakers.keys():

@@ -58,7 +58,7 @@ def survey(request: Request) -> Survey:
     for option, value in (("speakers", request.speakers), ("jobs", request.jobs)):
         if value is not None and value < 1:
             raise UsageError(f"{option} must be 1 or more")
-    roots, given, problems = list(request.paths), [], []
+    roots, given, problems = list(request.paths), [], list[Problem]()
     if request.manifest:
         manifest, problems = from_manifest(absolute(request.manifest))
         given.append(manifest)

@@ -87,6 +87,17 @@ def claims_of(db: Connection, decision: int) -> list[Claim]:
     return _claims(db, "decision = ?", decision)
 
 
+def media_decided_with(db: Connection, media: Iterable[int]) -> list[int]:
+    """All the media of the decisions that touch these."""
+    found = db.execute(
+        "SELECT DISTINCT media.id FROM claims JOIN media USING (identity) WHERE decision IN"
+        " (SELECT decision FROM claims JOIN media USING (identity)"
+        "  WHERE media.id IN (SELECT value FROM json_each(?)))",
+        (among(media),),
+    )
+    return [n for (n,) in found]
+
+
 def forgotten_in(db: Connection, content: Content) -> list[Anchor]:
     """The places in this content that were forgotten, whether or not it is in the catalog."""
     found = db.execute(

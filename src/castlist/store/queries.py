@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from castlist.core.anchor import Anchor
-from castlist.core.proposals import Evidence, Kind, Person, Row, Status
+from castlist.core.proposals import Evidence, Person, Row, Status
 from castlist.core.span import Span
 from castlist.store import anchors
 from castlist.store.database import Connection, among
@@ -183,16 +183,6 @@ def speaking_tracks(db: Connection) -> list[tuple[int, int, int, list[Span]]]:
         " WHERE speaking != '[]' AND person IS NOT NULL ORDER BY identity, n"
     )
     return [(row, media, person, to_spans(spans)) for row, media, person, spans in found]
-
-
-def kinds_of(db: Connection, people: Iterable[int]) -> dict[int, set[Kind]]:
-    """Whether each person has a face, a voice or both."""
-    found = db.execute(
-        "SELECT id, faces, turns FROM people WHERE id IN (SELECT value FROM json_each(?))",
-        (among(people),),
-    )
-    kinds: tuple[Kind, Kind] = ("face", "voice")
-    return {n: {k for k, count in zip(kinds, counts, strict=True) if count} for n, *counts in found}
 
 
 def thumbnail(db: Connection, row: str) -> bytes | None:

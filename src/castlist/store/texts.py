@@ -85,7 +85,7 @@ def mentions_of(db: Connection, media: Iterable[int]) -> dict[int, list[Mention]
 
     A text that several copies of a file share counts once.
     """
-    found = defaultdict(list)
+    found: dict[int, list[Mention]] = defaultdict(list)
     for n, stored in db.execute(
         "SELECT media, mentions FROM texts WHERE media IN (SELECT value FROM json_each(?))"
         " AND mentions != '[]' GROUP BY media, digest ORDER BY media, digest",

@@ -1,0 +1,82 @@
+"""Other people who may be this one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from castlist.core.proposals import KINDS, MIN_CONFIDENCE, Kind, Person
+from castlist.people.index import Index
+from castlist.people.load import load_standing
+from castlist.people.lookup import person_meant
+from castlist.store import anchors, decisions, observations, proposals, queries
+from castlist.store.database import Connection
+from castlist.store.queries import Key
+
+_SAMPLES = 8
+_UNLIKELY = 0.05
+_CANDIDATES = 200
+
+
+@dataclass(frozen=True)
+class Lookalike:
+    """By `face` or `voice`, the score is the probability of being the same person.
+
+    By `resemblance`, which the joint model gives between a voice with no face and a face with no
+    voice, it is only a cosine to rank by.
+    """
+
+    person: Person
+    score: float
+    match: Literal["face", "voice", "resemblance"]
+
+
+def lookalikes(db: Connection, index: Index, who: str, top: int) -> list[Lookalike]:
+    person = person_meant(db, who)
+    keys = queries.keys_of(db, [person])
+    own = {kind: [key.n for key in keys if key.anchor.kind == kind] for kind in KINDS}
+    barred, found = {person, *_known_apart(db, keys)}, []
+    for kind in KINDS:
+        vectors = observations.vectors_of(db, kind, own[kind][:_SAMPLES])[1]
+        if not len(vectors):
+            continue
+        rows, chances = index.alike(db, kind, vectors, len(own[kind]) + _CANDIDATES)
+        alike = dict(sorted(zip(rows.ravel().tolist(), chances.ravel().tolist(), strict=True)))
+        likely = {row: chance for row, chance in alike.items() if chance >= _UNLIKELY}
+        found += [Lookalike(*each, kind) for each in _people(db, likely, barred)[:top]]
+        if not all(own.values()):
+            resembling = _people(db, index.resembling(db, kind, vectors, _CANDIDATES), barred)
+            unjoined = [each for each in resembling if not _has(each[0], kind)]
+            found += [Lookalike(*each, "resemblance") for each in unjoined[:top]]
+    best: dict[str, Lookalike] = {}
+    for each in sorted(found, key=lambda each: (each.match == "resemblance", -each.score)):
+        best.setdefault(each.person.id, each)
+    return list(best.values())[:top]
+
+
+def _has(person: Person, kind: Kind) -> bool:
+    return bool(person.faces if kind == "face" else person.turns)
+
+
+def _people(
+    db: Connection, scores: Mapping[int, float], barred: set[int]
+) -> list[tuple[Person, float]]:
+    """The people of these rows, each with their best score, best first."""
+    best: dict[int, float] = {}
+    for key in sorted(queries.keys_by_number(db, scores), key=lambda key: scores[key.n]):
+        if key.person and key.person not in barred:
+            best[key.person] = round(scores[key.n], 4)
+    by_id = {queries.person_id(person): score for person, score in best.items()}
+    people = queries.people_by_id(db, best, MIN_CONFIDENCE)
+    return sorted(((each, by_id[each.id]) for each in people), key=lambda each: -each[1])
+
+
+def _known_apart(db: Connection, keys: Sequence[Key]) -> set[int]:
+    """Those whom a decision set apart from this person, or who are on screen beside them."""
+    rows, media = {key.n for key in keys}, {key.media for key in keys}
+    places, others = anchors.row_anchors(db, media), set[int]()
+    for key in keys:
+        if key.anchor.kind == "face":
+            others.update(n for n, other in places[key.media].items() if key.anchor.beside(other))
+    for one, two in load_standing(db, decisions.media_decided_with(db, media)).apart:
+        others |= two if one & rows else one if two & rows else set()
+    return proposals.people_of(db, others - rows)

@@ -1,0 +1,51 @@
+"""The face and the voice that a photo, a clip or a recording asks about."""
+
+from pathlib import Path
+
+from castlist.core.arrays import Floats
+from castlist.core.errors import CastlistError, UnreadableError
+from castlist.core.observations import Face, Observations
+from castlist.core.proposals import Kind
+from castlist.media.kinds import kind_of
+from castlist.models.folder import Models
+from castlist.scan import tasks
+from castlist.scan.texts import read_texts
+
+
+def subjects(models: Models, path: Path) -> dict[Kind, Floats]:
+    """The vectors of the face that fills most of the picture, and of the voice heard longest."""
+    try:
+        seen = _observe(models, path)
+    except UnreadableError as error:
+        raise CastlistError(f"{path}: {error}") from error
+    found: dict[Kind, Floats] = {}
+    if seen.faces:
+        found["face"] = max(seen.faces, key=_presence).vectors.mean(axis=0)
+    if seen.speech is not None:
+        _, (turns, voices) = tasks.cut_turns(
+            seen.speech, (), models.calibration("voice_embedder"), None
+        )
+        heard = {n: sum(t.span.duration for t in turns if t.speaker == n) for n in voices}
+        if heard:
+            found["voice"] = voices[max(heard, key=heard.__getitem__)]
+    if not found:
+        raise CastlistError(f"{path}: no face or speech was found in it to search for")
+    return found
+
+
+def _presence(face: Face) -> float:
+    return face.box.area * (face.span.duration if face.span else 1)
+
+
+def _observe(models: Models, path: Path) -> Observations:
+    kind = kind_of(path)
+    if kind is None:
+        raise UnreadableError("is not a photo, a video or a recording")
+    if kind == "photo":
+        (seen,) = tasks.look(models, [(path, read_texts(path, kind, ()).orientation)])
+        if isinstance(seen, UnreadableError):
+            raise seen
+        return seen
+    # The first chunk is minutes long: enough to know anyone by, and quick for a file of any length.
+    shape, _, spans = tasks.plan(path)
+    return tasks.join(shape, [tasks.play(models, path, shape, span) for span in spans[:1]])

@@ -1,0 +1,64 @@
+"""A small real collection, scanned once, that tests may copy and change."""
+
+import csv
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from castlist import Catalog
+
+PEOPLE = {"Harrison Ford": 5, "Tony Blair": 4, "Pete Sampras": 3}
+READERS = ("1688", "1998")
+
+
+@dataclass
+class Album:
+    """Photos `a0.jpg` to `c2.jpg`, a letter a person, each one's last uncaptioned; `r0.opus`..."""
+
+    folder: Path
+    catalog: Catalog
+
+    def label(self, **options):
+        return self.catalog.label(self.folder, jobs=1, **options)
+
+    def rows(self, name):
+        """A file's rows, the largest face or the first turn first."""
+        rows = self.catalog.rows(self.folder / name)
+        return sorted(rows, key=lambda row: -row.box[2] if row.box else row.start)
+
+    def row(self, name):
+        return self.rows(name)[0]
+
+    def state(self):
+        return [row.record() for row in self.catalog.rows(min_confidence=0)]
+
+    def write_manifest(self, names):
+        with (self.folder / "names.csv").open("w", newline="") as table:
+            csv.writer(table).writerows([("file", "names"), *names.items()])
+        return self.folder / "names.csv"
+
+
+def portraits(data, person, count):
+    """News photos in which this person is the one face."""
+    news = data / "news"
+    truths = map(json.loads, (news / "truth.jsonl").read_text().splitlines())
+    alone = [t["id"] for t in truths if [face["person"] for face in t["faces"]] == [person]]
+    return [path for name in alone if (path := news / "photos" / name).exists()][:count]
+
+
+def make_album(data, models, home):
+    folder, names = home / "media", {}
+    folder.mkdir(parents=True)
+    for number, (person, count) in enumerate(PEOPLE.items()):
+        for i, photo in enumerate(portraits(data, person, count)):
+            shutil.copyfile(photo, folder / f"{'abc'[number]}{i}.jpg")
+            if i < count - 1:
+                names[f"{'abc'[number]}{i}.jpg"] = person
+    for letter, reader in zip("rs", READERS, strict=True):
+        clips = sorted((data / "readers").glob(f"{reader}-*"), key=lambda p: p.stat().st_size)
+        for i, clip in enumerate(clips[2:4]):
+            shutil.copyfile(clip, folder / f"{letter}{i}.opus")
+    album = Album(folder, Catalog(home / "catalog/castlist.db", models))
+    album.label(manifest=album.write_manifest(names))
+    return album

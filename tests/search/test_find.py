@@ -1,0 +1,52 @@
+import json
+
+import pytest
+from albums import portraits
+
+from castlist import CastlistError
+
+
+def files(hits):
+    return {hit.row.file.name for hit in hits}
+
+
+@pytest.mark.parametrize(
+    "query", ["Tony Blair", "tóny BLAIR", "Tony Balir", "blair", "Blair, Tony"]
+)
+def test_by_name(album, query):
+    assert files(album.catalog.find(query)) == {f"b{i}.jpg" for i in range(4)}
+
+
+def test_a_stranger_is_not_found(album):
+    assert album.catalog.find("Maria Lopez") == []
+
+
+def test_by_a_new_photo_and_on_to_the_voice(album, data):
+    photo = portraits(data, "Harrison Ford", 6)[-1]
+    assert files(album.catalog.find(photo, top=5)) == {f"a{i}.jpg" for i in range(5)}
+    assert album.catalog.find(photo, within="voices") == []
+    album.catalog.merge("Harrison Ford", album.row("r0.opus").person)
+    hits = album.catalog.find(photo, within="voices")
+    assert files(hits) == {"r0.opus", "r1.opus"}
+    assert {(hit.match, hit.presence) for hit in hits} == {("same person", "heard")}
+
+
+def test_by_a_new_recording_through_the_command(album, data, command):
+    clip = sorted((data / "readers").glob("1998-*"))[1]
+    done = command("find", clip, "--json", "--top", 2, "--catalog", album.catalog.path)
+    hits = json.loads(done.stdout)
+    assert {hit["file"].rsplit("/")[-1] for hit in hits} == {"s0.opus", "s1.opus"}
+    assert all(hit["score"] > 0.5 and hit["end"] > hit["start"] for hit in hits)
+
+
+def test_a_query_that_cannot_be_used_is_named(album):
+    (album.folder / "empty.jpg").touch()
+    for name in ("empty.jpg", "absent.jpg"):
+        with pytest.raises(CastlistError, match=name):
+            album.catalog.find(str(album.folder / name))
+
+
+def test_people_set_apart_are_not_offered_as_duplicates(album):
+    album.catalog.split(album.row("a0.jpg").id)
+    alone, rest = album.row("a0.jpg").person, album.row("a1.jpg").person
+    assert rest not in {each.person.id for each in album.catalog.lookalikes(alone)}

@@ -1,0 +1,106 @@
+import sqlite3
+import stat
+import threading
+from contextlib import closing
+
+import pytest
+
+from castlist import CastlistError
+from castlist.store import schema, settings
+from castlist.store.database import Database
+
+
+@pytest.fixture
+def path(tmp_path):
+    database = Database(tmp_path / "odd ?#% name" / "castlist.db")
+    database.create()
+    with database.write() as db:
+        settings.put(db, "clock", 7)
+    return database.path
+
+
+def clock_of(path):
+    with Database(path).read() as db:
+        return settings.get(db, "clock")
+
+
+def alter(path, statement):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(statement)
+
+
+def test_it_is_one_file_that_only_its_owner_reads(path):
+    assert list(path.parent.iterdir()) == [path]
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_reading_creates_no_catalog(tmp_path):
+    with pytest.raises(CastlistError, match="no catalog"):
+        clock_of(tmp_path / "absent.db")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("PRAGMA user_version = 99", "newer castlist"),
+        ("PRAGMA application_id = 5", "another program"),
+    ],
+)
+def test_what_is_not_ours_to_read_is_refused_untouched(path, statement, message):
+    alter(path, statement)
+    before = path.read_bytes()
+    with pytest.raises(CastlistError, match=message):
+        clock_of(path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"text" * 500, lambda b: b[:100] + b"\xff" * 9000])
+def test_damage_is_named(path, damage):
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(CastlistError, match="damaged"):
+        clock_of(path)
+
+
+def test_a_full_disk_loses_only_the_unfinished_transaction(path):
+    with pytest.raises(CastlistError, match="disk is full"), Database(path).write() as db:
+        db.execute("PRAGMA max_page_count = 1")
+        settings.put(db, "clock", 8)
+        settings.put(db, "fit", bytes(1_000_000))
+    assert clock_of(path) == 7
+
+
+def test_a_migration_runs_whole_or_not_at_all(path, monkeypatch):
+    first, step = schema.MIGRATIONS, "UPDATE settings SET value = 8 WHERE key = 'clock';\n"
+    monkeypatch.setattr(schema, "MIGRATIONS", (*first, step + "NONSENSE;\n"))
+    with pytest.raises(sqlite3.OperationalError):
+        clock_of(path)
+    monkeypatch.setattr(schema, "MIGRATIONS", first)
+    assert clock_of(path) == 7
+    monkeypatch.setattr(schema, "MIGRATIONS", (*first, step))
+    assert clock_of(path) == 8
+
+
+def test_a_second_scan_is_refused(path):
+    with (
+        Database(path).alone(),
+        pytest.raises(CastlistError, match="another castlist"),
+        Database(path).alone(),
+    ):
+        pass
+
+
+def test_writers_take_turns_on_a_share_without_locks(path, monkeypatch):
+    monkeypatch.setattr(Database, "_on_network", True)
+
+    def count():
+        for _ in range(15):
+            with Database(path).write() as db:
+                settings.advance(db, "clock")
+
+    threads = [threading.Thread(target=count) for _ in range(3)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert clock_of(path) == 7 + 45
