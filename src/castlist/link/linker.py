@@ -1,86 +1,85 @@
-"""The linker's two steps."""
+"""The linker's two steps: `fit` learns from a whole collection, and `assign` applies that.
 
-import json
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+For faces and for voices alike, units become presences, presences are paired with the names in
+their files, and then grouped into looks. Looks are united into people, and names flow among them.
+"""
 
 import numpy as np
 
-from castlist.core.arrays import unit
-from castlist.core.proposals import Evidence
+from castlist.core.proposals import KINDS
+from castlist.link.answers import answer
+from castlist.link.claims import find_pairs
 from castlist.link.collection import Collection, Links
-from castlist.link.likeness import Likeness
-from castlist.link.neighbours import nearest
+from castlist.link.cues import Priors, poorness, usual_score
+from castlist.link.fitted import Fit
+from castlist.link.joins import find_sightings
+from castlist.link.likeness import count_people, estimate
+from castlist.link.looks import find_looks
+from castlist.link.pairing import Pairing
+from castlist.link.presences import find_presences
+from castlist.link.roster import read_roster
+from castlist.link.rules import read_rules
+from castlist.link.sides import Side, Sides
+from castlist.link.timeline import timelines
 
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    faces: Likeness
-    voices: Likeness
-
-    def to_bytes(self) -> bytes:
-        return json.dumps([self.faces.centre.tolist(), self.voices.centre.tolist()]).encode()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Fit":
-        return cls(*(Likeness(np.array(centre, np.float32)) for centre in json.loads(data)))
+__all__ = ["Fit", "assign", "fit", "link"]
 
 
 def fit(collection: Collection) -> Fit:
-    parts = (collection.faces.vectors, collection.voices.vectors)
-    return Fit(
-        *(Likeness(unit(v.astype("f")).mean(0) if len(v) > 9 else np.zeros(0)) for v in parts)
-    )
-
-
-def link(collection: Collection) -> tuple[Fit, Links]:
-    fitted = fit(collection)
-    return fitted, assign(collection, fitted)
+    """Learn, without labels, how scores are spread and what captions tend to mean."""
+    return _Linker(collection, None).fit
 
 
 def assign(collection: Collection, fit: Fit) -> Links:
-    faces, voices, settled = collection.faces, collection.voices, collection.constraints
-    file = np.concatenate([faces.file, voices.file]).astype(int)
-    n, count = len(faces.file), len(file)
-    group, members = np.arange(count), {u: {u} for u in range(count)}
+    """Group and name a collection, or any whole files of the one that `fit` was learnt from."""
+    return _Linker(collection, fit).links()
 
-    def join(a: int, b: int, forced: bool = False) -> None:
-        one, two = members[group[a]], members[group[b]]
-        names = {settled.named[u] for u in one | two if u in settled.named}
-        split = any(
-            (one & {*x} and two & {*y}) or (one & {*y} and two & {*x}) for x, y in settled.apart
-        )
-        if one is not two and (forced or (len(names) < 2 and not split)):
-            one |= members.pop(group[b])
-            group[list(two)] = group[a]
 
-    for units in settled.together:
-        for other in units[1:]:
-            join(units[0], other, True)
-    for start, vectors, likeness in (0, faces.vectors, fit.faces), (n, voices.vectors, fit.voices):
-        if len(vectors):
-            points = likeness.project(vectors)
-            index, scores = nearest(points, points, 5)
-            for a, k in zip(*np.nonzero(likeness.probability(scores) > 0.9), strict=True):
-                join(start + a, start + index[a, k])
-    votes: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    reasons: defaultdict[int, list[Evidence]] = defaultdict(list)
-    by_file, own = defaultdict(list), np.full(count, -1)
-    for u in sorted(range(count), key=lambda u: -faces.boxes[u, 2] if u < n else 0):
-        by_file[file[u]].append(u)
-    for f, units in by_file.items():
-        said = [m for m in collection.files.mentions[f] if m.role != "absent"]
-        for u, mention in zip(units, said, strict=False):
-            votes[group[u]][mention.name] += 1
-            own[u] = list(collection.files.mentions[f]).index(mention)
-            reasons[u].append(Evidence(mention.source, mention.detail or mention.name))
-    for u, name in settled.named.items():
-        votes[group[u]][name] += count
-    names: list[str | None] = [None] * count
-    confidence, refused = np.zeros(count), set(settled.not_named)
-    for u in range(count):
-        for name, times in votes[group[u]].most_common(1):
-            if (u, name) not in refused:
-                names[u] = name
-                confidence[u] = 1 if u in settled.named else times / (votes[group[u]].total() + 0.3)
-    return Links(group, names, confidence, [reasons[u] for u in range(count)], {}, own, confidence)
+def link(collection: Collection) -> tuple[Fit, Links]:
+    """Both steps, with one search for neighbours."""
+    linker = _Linker(collection, None)
+    return linker.fit, linker.links()
+
+
+class _Linker:
+    """The work that both steps need. With no fit given, it learns one on the way."""
+
+    def __init__(self, collection: Collection, given: Fit | None) -> None:
+        self._collection = collection
+        self._roster = roster = read_roster(collection)
+        self._rules = read_rules(collection, roster)
+        self._timelines = timelines(collection)
+        start = given or _starting_fit(collection)
+        priors, self._sides = start.priors, []
+        for kind, likeness in zip(KINDS, (start.faces, start.voices), strict=True):
+            presences = find_presences(collection, kind, likeness, self._rules, priors.usual_score)
+            if given is None:
+                likeness = count_people(likeness, presences.scores)
+            pairs = find_pairs(collection, roster, presences, self._timelines, priors.usual_score)
+            pairing = Pairing(pairs, presences, roster, likeness)
+            if given is None:
+                priors = pairing.learn(priors)
+            self._sides.append((likeness, presences, pairing))
+        self.fit = Fit(self._sides[0][0], self._sides[1][0], priors)
+
+    def links(self) -> Links:
+        sides = []
+        for likeness, presences, pairing in self._sides:
+            paired = pairing.solve(self.fit.priors)
+            looks = find_looks(presences, paired, self._roster, likeness)
+            sides.append(Side(likeness, presences, paired, looks))
+        sightings = find_sightings(self._collection, self._timelines)
+        return answer(self._collection, self._roster, self._rules, Sides(*sides), sightings)
+
+
+def _starting_fit(collection: Collection) -> Fit:
+    faces, voices = collection.faces, collection.voices
+    # Faces in one photo are different people. Tracks of one video need not be.
+    photo = np.where(np.isnan(faces.spans[:, 0]), faces.file, -1 - np.arange(len(faces.file)))
+    usual = usual_score(faces)
+    clear = np.flatnonzero(poorness(faces, usual) < 0.1)
+    return Fit(
+        estimate(faces.vectors, clear, photo, faces.calibration),
+        estimate(voices.vectors, np.arange(len(voices.file)), voices.file, voices.calibration),
+        Priors(usual_score=usual),
+    )

@@ -1,0 +1,108 @@
+"""From people and their names to an answer for each unit."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from castlist.core.arrays import Floats, Ints
+from castlist.link.collection import Collection, Links
+from castlist.link.evidence import Reasons
+from castlist.link.flow import confidences, flow
+from castlist.link.joins import Sighting, find_joins, speaking_spans
+from castlist.link.naming import name_looks
+from castlist.link.roster import Roster
+from castlist.link.rules import Rules
+from castlist.link.settling import bundles, settle
+from castlist.link.sides import Sides
+from castlist.link.tally import largest, renumber, total, winners
+from castlist.link.uniting import People
+from castlist.names.aliases import fullest
+
+_SAME_PRESENCE = 0.99
+"""The probability that a track is the same person as the tracks that it was taken with."""
+_WORTH_SAYING = 0.02
+
+
+def answer(
+    collection: Collection, roster: Roster, rules: Rules, sides: Sides, sightings: list[Sighting]
+) -> Links:
+    settled, look = collection.constraints, sides.look[sides.presence]
+    look_rules = rules.regroup(look)
+    named = name_looks(sides, roster, look_rules)
+    people = People(sides, roster, look_rules, named)
+    people.unite_decided(settled.together)
+    people.unite_speaking(find_joins(sightings, look))
+    denied = {(int(look[s.track]), int(look[s.voice])) for s in sightings if s.lips < 0}
+    people.unite_namesakes(collection.files.taken, denied)
+    flowed = flow(sides, roster, look_rules, named, people)
+
+    photos = np.zeros(len(sides.file), bool)
+    photos[sides.presence[np.flatnonzero(np.isnan(collection.faces.spans[:, 0]))]] = True
+    confidence = confidences(sides, roster, flowed, photos)[sides.presence]
+    confidence[np.bincount(sides.presence)[sides.presence] > 1] *= _SAME_PRESENCE
+    confidence[rules.name >= 0] = 1
+
+    inferred, bundle = people.of_look[look], bundles(settled.together, rules)
+    groups = settle(inferred, bundle, rules, sides.membership[sides.presence] + confidence)
+    confidence[(groups != inferred) & (rules.name < 0)] = 0
+    # Whoever is one person by decision has one name, as surely as the surest of them has it.
+    lead = winners(bundle, confidence, len(bundle))[bundle]
+    lead = np.where(confidence[lead] > confidence, lead, np.arange(len(lead)))
+    name = np.where(rules.name >= 0, rules.name, flowed.name[look])[lead]
+    confidence = confidence[lead]
+    refused = rules.decided.barred.where(rules.decided.barred.columns < len(roster.keys))
+    refusing = np.flatnonzero(refused.get(np.arange(len(name)), np.maximum(name, 0)) * (name >= 0))
+    confidence[refusing] = 0
+    alone = refusing[np.bincount(bundle)[bundle[refusing]] == 1]
+    groups[alone] = groups.max(initial=0) + 1 + alone
+    confidence[(confidence < _WORTH_SAYING) | (name < 0)] = 0
+
+    groups = renumber(groups)
+    names = _spell(collection, roster, groups, np.where(confidence > 0, name, -1))
+    cited = _cited(sides, roster, flowed.name[sides.look])
+    reasons = Reasons(collection, roster, sides, named, people, flowed, names, lead, cited)
+    mentions, chances = _own_mentions(sides, roster)
+    speaking = speaking_spans(sightings, groups)
+    return Links(groups, names, confidence, reasons, speaking, mentions, chances)
+
+
+def _spell(
+    collection: Collection, roster: Roster, groups: Ints, name: Ints
+) -> Sequence[str | None]:
+    """A group's confirmed spelling, or else the collection's best for the name."""
+    spellings = defaultdict(list)
+    for mention, number in zip(roster.mentions, roster.name.tolist(), strict=True):
+        spellings[number].append(mention.name)
+    confirmed = defaultdict(list)
+    for unit, given in collection.constraints.named.items():
+        confirmed[int(groups[unit]), roster.numbers[given]].append(given)
+        spellings[roster.numbers[given]].append(given)
+    usual = {number: _best(spellings[number]) for number in np.unique(name[name >= 0]).tolist()}
+    decided = {key: _best(given) for key, given in confirmed.items()}
+    return [
+        decided.get(key) or usual.get(key[1])
+        for key in zip(groups.tolist(), name.tolist(), strict=True)
+    ]
+
+
+def _best(spellings: list[str]) -> str:
+    return spellings[0] if len(set(spellings)) == 1 else fullest(spellings)
+
+
+def _cited(sides: Sides, roster: Roster, name: Ints) -> Ints:
+    """For each presence, its likeliest pair with its person's name, as a mention; or -1."""
+    given, said = name[sides.paired], roster.name[sides.mention]
+    fits = np.flatnonzero(roster.compatible(said, given))
+    best = winners(sides.paired[fits], sides.chance[fits], len(name))
+    return np.append(sides.mention[fits], -1)[best]
+
+
+def _own_mentions(sides: Sides, roster: Roster) -> tuple[Ints, Floats]:
+    """Each unit's likeliest mention in its own file, unless "nobody" is likelier still."""
+    count = len(sides.file)
+    best = winners(sides.paired, sides.chance, count)
+    chance = largest(sides.paired, sides.chance, count)
+    chosen = chance > 1 - total(sides.paired, sides.chance, count)
+    mention = np.append(roster.place_in_file(sides.mention), -1)[np.where(chosen, best, -1)]
+    return mention[sides.presence], (chance * chosen).clip(0, 1)[sides.presence]

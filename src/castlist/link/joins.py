@@ -1,0 +1,114 @@
+"""Which face a voice comes from, on the evidence of every file in which both are found."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import exp, log
+from typing import NamedTuple
+
+import numpy as np
+
+from castlist.core.arrays import Ints
+from castlist.core.span import Span, union
+from castlist.link.collection import Collection
+from castlist.link.rules import on_screen_together
+from castlist.link.timeline import Timeline, seconds
+
+_UNSEEN = -1.0
+"""The log-odds that a voice is that of a face shown all the while, before watching its mouth."""
+_ONE_FILE = 8.0
+"""The most that one file can say. Its errors do not average out, as they share a cause."""
+_MISGROUPED = 0.1
+"""The chance that a file's face or voice is not really its look's, so that it says nothing."""
+_SILENT = -2.0
+"""Below this a face is not taken to be speaking, though the voice is its owner's."""
+
+
+class Sighting(NamedTuple):
+    """A track on screen while a voice is heard. Both are numbered as units."""
+
+    track: int
+    voice: int
+    spans: list[Span]
+    lips: float
+    """The log likelihood ratio that it is the one speaking, and not another on screen."""
+
+
+class Join(NamedTuple):
+    """The log-odds that a face's look and a voice's are one person, and the best place to check."""
+
+    log_odds: float
+    face: int
+    voice: int
+    sighting: Sighting
+    files: int
+
+
+def find_sightings(collection: Collection, timelines: Mapping[int, Timeline]) -> list[Sighting]:
+    faces = collection.faces
+    beside = defaultdict(list)
+    for one, two in np.transpose(on_screen_together(faces.file, faces.spans)).tolist():
+        beside[one].append(two)
+        beside[two].append(one)
+    sightings = []
+    for timeline in timelines.values():
+        for track in timeline.tracks.tolist():
+            for voice, spans in timeline.heard(timeline.span(track)).items():
+                lips = timeline.lips(track, spans)
+                if lips > 0:
+                    lips -= max([0.0, *(timeline.lips(other, spans) for other in beside[track])])
+                sightings.append(Sighting(track, len(faces.file) + voice, spans, lips))
+    return sightings
+
+
+@dataclass
+class _Heard:
+    """One voice in one file: when any face is on screen, and its sightings by the face's look."""
+
+    spans: list[Span] = field(default_factory=list)
+    faces: defaultdict[int, list[Sighting]] = field(default_factory=lambda: defaultdict(list))
+
+    def lips(self, face: int) -> float:
+        return min(sum(sighting.lips for sighting in self.faces[face]), _ONE_FILE)
+
+
+def find_joins(sightings: list[Sighting], look: Ints) -> list[Join]:
+    """The joins that a mouth speaks for, the strongest first. `look` is each unit's."""
+    voices: defaultdict[int, defaultdict[int, _Heard]] = defaultdict(lambda: defaultdict(_Heard))
+    for sighting in sightings:
+        heard = voices[int(look[sighting.voice])][sighting.voice]
+        heard.spans += sighting.spans
+        heard.faces[int(look[sighting.track])].append(sighting)
+    joins = []
+    for voice, by_unit in voices.items():
+        files = list(by_unit.values())
+        shown = sum(seconds(union(heard.spans)) for heard in files)
+        spoken = {id(heard): max(map(heard.lips, heard.faces)) > 1 for heard in files}
+        with_face = defaultdict(list)
+        for heard in files:
+            for face in heard.faces:
+                with_face[face].append(heard)
+        for face, own in with_face.items():
+            lips = sum(
+                log(_MISGROUPED + (1 - _MISGROUPED) * exp(heard.lips(face))) for heard in own
+            )
+            if lips <= 0:
+                continue
+            seen = [sighting for heard in own for sighting in heard.faces[face]]
+            share = sum(seconds(sighting.spans) for sighting in seen) / shown
+            # A voice that elsewhere runs over faces that do not speak it is a voice-over.
+            elsewhere = sum(spoken.values()) - sum(spoken[id(heard)] for heard in own)
+            on_camera = (elsewhere + 0.5) / (len(files) - len(own) + 0.5)
+            log_odds = _UNSEEN + lips + 0.5 * log(min(share, 1)) + 2.5 * log(on_camera)
+            best = max(seen, key=lambda sighting: sighting.lips)
+            joins.append(Join(log_odds, face, voice, best, len(own)))
+    return sorted(joins, key=lambda join: (-join.log_odds, -join.sighting.lips))
+
+
+def speaking_spans(sightings: list[Sighting], groups: Ints) -> dict[int, list[Span]]:
+    """When each track is the one heard: its own person's voice is, and its mouth does not deny it."""
+    speaking = defaultdict(list)
+    for track, voice, spans, lips in sightings:
+        if groups[track] == groups[voice] and lips > _SILENT:
+            speaking[track] += spans
+    return {track: union(spans) for track, spans in speaking.items()}

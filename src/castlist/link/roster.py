@@ -1,0 +1,67 @@
+"""The names in a collection, numbered, and which of them may be one person's."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from castlist.core.arrays import Bools, Ints
+from castlist.core.text import Mention
+from castlist.link.collection import Collection
+from castlist.link.tally import Tally, ranks
+from castlist.names.aliases import alias_pairs, name_key
+
+_ALIASES = 8
+"""A bare "John" may stand for hundreds of names. Only the likeliest are followed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """Names are numbered in the order of their keys, whatever the order of the files."""
+
+    keys: list[str]
+    numbers: dict[str, int]
+    """By spelling."""
+    aliases: Tally
+    """Name by name: 1 for itself, less for another that may be the same person's."""
+    mentions: list[Mention]
+    """Every file's, end to end. The arrays below have an entry for each."""
+    file: Ints
+    name: Ints
+
+    @cached_property
+    def words(self) -> Ints:
+        return np.array([key.count(" ") + 1 for key in self.keys], int)
+
+    def compatible(self, one: Ints, two: Ints) -> Bools:
+        """Whether each two names may be one person's. -1, which is no name, goes with none."""
+        a, b = np.maximum(one, 0), np.maximum(two, 0)
+        either: Bools = (self.aliases.find(a, b) >= 0) | (self.aliases.find(b, a) >= 0)
+        return either & (one >= 0) & (two >= 0)
+
+    def place_in_file(self, mentions: Ints) -> Ints:
+        """Each mention's index among its own file's."""
+        return mentions - np.searchsorted(self.file, self.file[mentions])
+
+
+def read_roster(collection: Collection) -> Roster:
+    settled, by_file = collection.constraints, collection.files.mentions
+    mentions = [mention for said in by_file for mention in said]
+    spellings = {mention.name for mention in mentions}
+    spellings.update(settled.named.values(), (name for _, name in settled.not_named))
+    key_of = {spelling: name_key(spelling) for spelling in spellings}
+    keys = sorted(set(key_of.values()))
+    number = {key: index for index, key in enumerate(keys)}
+    numbers = {spelling: number[key] for spelling, key in key_of.items()}
+    name = np.array([numbers[mention.name] for mention in mentions], int)
+
+    pairs = np.array(alias_pairs(keys)).reshape(-1, 3)
+    own = np.arange(len(keys))
+    rows = np.concatenate([own, pairs[:, 0], pairs[:, 1]]).astype(int)
+    columns = np.concatenate([own, pairs[:, 1], pairs[:, 0]]).astype(int)
+    values = np.concatenate([np.ones(len(keys)), pairs[:, 2], pairs[:, 2]])
+    uses = np.bincount(name, minlength=len(keys)) + 1
+    kept = ranks(rows, np.where(rows == columns, -np.inf, -values * uses[columns])) <= _ALIASES
+    aliases = Tally.of(rows[kept], columns[kept], values[kept])
+    file = np.repeat(np.arange(len(by_file)), [len(said) for said in by_file])
+    return Roster(keys, numbers, aliases, mentions, file, name)

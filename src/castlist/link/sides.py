@@ -1,0 +1,82 @@
+"""Faces and voices are paired and grouped apart, by the same code, and then read as one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from castlist.core.arrays import Floats, Ints
+from castlist.link.likeness import Likeness
+from castlist.link.looks import Looks
+from castlist.link.pairing import Paired
+from castlist.link.presences import Presences
+from castlist.link.tally import Tally
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    likeness: Likeness
+    presences: Presences
+    paired: Paired
+    looks: Looks
+
+
+class Sides:
+    """Presences and looks numbered as units are: the faces', then the voices'."""
+
+    def __init__(self, faces: Side, voices: Side) -> None:
+        self._faces, self._voices = faces, voices
+        self.face_presences = before = len(faces.presences)
+        self.face_looks = len(faces.looks.means)
+        self.looks = self.face_looks + len(voices.looks.means)
+
+        self.presence: Ints = np.append(faces.presences.of_unit, before + voices.presences.of_unit)
+        """Of each unit."""
+
+        # An entry a presence.
+        self.file: Ints = np.append(faces.presences.file, voices.presences.file)
+        self.look: Ints = np.append(
+            faces.looks.of_presence, self.face_looks + voices.looks.of_presence
+        )
+        self.membership: Floats = np.append(faces.looks.membership, voices.looks.membership)
+        one, two = faces.paired.beliefs, voices.paired.beliefs
+        self.beliefs = Tally.of(
+            np.append(one.rows, before + two.rows),
+            np.append(one.columns, two.columns),
+            np.append(one.values, two.values),
+        )
+        self._members = Tally.of(self.look, np.arange(len(self.look)))
+
+        # An entry a pair.
+        first, second = faces.paired.pairs, voices.paired.pairs
+        self.paired: Ints = np.append(first.presence, before + second.presence)
+        self.mention: Ints = np.append(first.mention, second.mention)
+        self.chance: Floats = np.append(faces.paired.chances, voices.paired.chances)
+
+        self.size: Ints = np.bincount(self.look, minlength=self.looks)
+        """Of each look, in presences."""
+
+    def is_face(self, look: int) -> bool:
+        return look < self.face_looks
+
+    def members(self, look: int) -> Ints:
+        start, count = self._members.extent(np.array(look))
+        return self._members.columns[start : start + count]
+
+    def resemblance(self, one: Sequence[int], two: Sequence[int]) -> float:
+        """The log likelihood ratio of the nearest two among these looks, all of one kind."""
+        side, first = (self._faces, 0) if self.is_face(one[0]) else (self._voices, self.face_looks)
+        left, right = (side.looks.means[np.array(looks) - first] for looks in (one, two))
+        return float(side.likeness.log_ratio((left @ right.T).max()))
+
+    def nearest_members(self, one: int, two: int) -> float:
+        """The same for the nearest members of two looks, less what so many tries give by luck."""
+        side, first = (self._faces, 0) if self.is_face(one) else (self._voices, self.face_presences)
+        left, right = (side.presences.points[self.members(look) - first] for look in (one, two))
+        left, right = _nearest_to(right, left), _nearest_to(left, right)
+        tries = self.size[one] * self.size[two]
+        return float(side.likeness.log_ratio((left @ right.T).max()) - np.log(tries))
+
+
+def _nearest_to(others: Floats, points: Floats) -> Floats:
+    return points if len(points) <= 64 else points[np.argsort(points @ others.mean(axis=0))[-64:]]

@@ -1,0 +1,146 @@
+"""A sparse table of numbers, and the index arithmetic that goes with it.
+
+SciPy's sparse arrays would serve, but importing them takes longer than a small link does.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from castlist.core.arrays import Bools, Floats, Ints
+
+
+def expand(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Every index of the ranges `start:start + count`, after the number of the range it is in."""
+    which = np.repeat(np.arange(len(counts)), counts)
+    return which, np.arange(len(which)) + (starts - np.cumsum(counts) + counts)[which]
+
+
+def total(index: Ints, values: ArrayLike, size: int) -> Floats:
+    """The sum of the values that have each index."""
+    return np.bincount(index, np.asarray(values, float), size).astype(float, copy=False)
+
+
+def largest(index: Ints, values: Floats, size: int, empty: float = 0.0) -> Floats:
+    """The greatest of `empty` and the values that have each index."""
+    most = np.full(size, empty)
+    np.maximum.at(most, index, values.astype(float, copy=False))
+    return most
+
+
+def winners(index: Ints, values: Floats, size: int) -> Ints:
+    """Where the greatest value with each index is, the first among equals; -1 for none."""
+    at = np.flatnonzero(values == largest(index, values, size, -np.inf)[index])[::-1]
+    best = np.full(size, -1)
+    best[index[at]] = at
+    return best
+
+
+def ranks(index: Ints, values: Floats) -> Ints:
+    """Each value's rank, from the smallest, among those with the same index."""
+    order = np.lexsort((values, index))
+    rank = np.empty(len(index), int)
+    rank[order] = np.arange(len(index)) - np.searchsorted(index[order], index[order])
+    return rank
+
+
+def renumber(labels: Ints) -> Ints:
+    """The same partition, numbered from 0 without gaps."""
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def by_index(index: Ints, values: Ints) -> dict[int, list[int]]:
+    """The values that have each index."""
+    listed: dict[int, list[int]] = {}
+    for number, value in zip(index.tolist(), values.tolist(), strict=True):
+        listed.setdefault(number, []).append(value)
+    return listed
+
+
+def blocks(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Cells in order of row, then column. A cell's key holds both."""
+
+    keys: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, rows: ArrayLike, columns: ArrayLike, values: ArrayLike = 1.0) -> "Tally":
+        """Values given for one cell are summed."""
+        keys, cell = np.unique(_key(rows, columns), return_inverse=True)
+        return cls(keys, total(cell, np.broadcast_to(values, cell.shape), len(keys)))
+
+    @cached_property
+    def rows(self) -> Ints:
+        return self.keys >> 32
+
+    @cached_property
+    def columns(self) -> Ints:
+        return self.keys & 0xFFFFFFFF
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.concatenate([[0], np.cumsum(np.bincount(self.rows, minlength=1))])
+
+    def extent(self, rows: Ints) -> tuple[Ints, Ints]:
+        """Where each row's cells start, and how many it has."""
+        starts = self._starts.take(rows, mode="clip")
+        return starts, self._starts.take(rows + 1, mode="clip") - starts
+
+    def cells(self, rows: Ints) -> tuple[Ints, Ints]:
+        """Every cell of these rows, after its row's place in `rows`."""
+        return expand(*self.extent(rows))
+
+    def row(self, row: int) -> dict[int, float]:
+        start, end = self._starts.take([row, row + 1], mode="clip")
+        columns, values = self.columns[start:end].tolist(), self.values[start:end].tolist()
+        return dict(zip(columns, values, strict=True))
+
+    def find(self, rows: ArrayLike, columns: ArrayLike) -> Ints:
+        """The number of each cell, or -1 where it is empty."""
+        keys = _key(rows, columns)
+        if not len(self.keys):
+            return np.full(keys.shape, -1)
+        at = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return np.where(self.keys[at] == keys, at, -1)
+
+    def get(self, rows: ArrayLike, columns: ArrayLike) -> Floats:
+        at = self.find(rows, columns)
+        return np.where(at < 0, 0.0, self.values[at]) if len(self.keys) else np.zeros(at.shape)
+
+    def where(self, kept: Bools) -> "Tally":
+        return Tally(self.keys[kept], self.values[kept])
+
+    def regroup(self, groups: Ints) -> "Tally":
+        """The sum of each group's rows."""
+        return Tally.of(groups[self.rows], self.columns, self.values)
+
+    def times(self, other: "Tally") -> "Tally":
+        """The matrix product."""
+        mine, theirs = other.cells(self.columns)
+        values = self.values[mine] * other.values[theirs]
+        return Tally.of(self.rows[mine], other.columns[theirs], values)
+
+    def dot(self, rows: Ints, other: "Tally", other_rows: Ints) -> Floats:
+        """The dot product of each pair of rows, at the cost of the shorter."""
+        shorter = self.extent(rows)[1] <= other.extent(other_rows)[1]
+        products = np.zeros(len(rows))
+        for chosen, one, first, two, second in (
+            (shorter, self, rows, other, other_rows),
+            (~shorter, other, other_rows, self, rows),
+        ):
+            pair, cell = one.cells(first[chosen])
+            values = one.values[cell] * two.get(second[chosen][pair], one.columns[cell])
+            products[chosen] = total(pair, values, int(chosen.sum()))
+        return products
+
+
+def _key(rows: ArrayLike, columns: ArrayLike) -> Ints:
+    return (np.asarray(rows, np.int64) << 32) | np.asarray(columns, np.int64)

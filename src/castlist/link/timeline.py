@@ -1,0 +1,70 @@
+"""Who is on screen, and who is heard, at a given time of a recording."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from castlist.core.arrays import Floats, Ints
+from castlist.core.span import Span
+from castlist.link.collection import Collection
+from castlist.link.tally import by_index
+from castlist.speaking.odds import speaking_log_odds
+
+
+class Timeline:
+    """One recording. Tracks are known by their row in `Faces`, and voices by theirs in `Voices`."""
+
+    def __init__(self, collection: Collection, tracks: Sequence[int], voices: Sequence[int]):
+        self._faces = collection.faces
+        self.tracks, self.voices = np.array(tracks, int), np.array(voices, int)
+        turns = sorted((turn, voice) for voice in voices for turn in collection.voices.turns[voice])
+        self.turns: Floats = np.array([turn for turn, _ in turns], float).reshape(-1, 2)
+        self.speakers: Ints = np.array([voice for _, voice in turns], int)
+
+    def seen(self, span: Span) -> dict[int, float]:
+        """The seconds of the span for which each track is on screen."""
+        seconds = _overlaps(self._spans, span)
+        return dict(zip(self.tracks[seconds > 0].tolist(), seconds[seconds > 0], strict=True))
+
+    def heard(self, span: Span) -> dict[int, list[Span]]:
+        """Each voice's speech within the span."""
+        speech: dict[int, list[Span]] = {}
+        during = np.flatnonzero(_overlaps(self.turns, span))
+        clipped = self.turns[during].clip(span.start, span.end).tolist()
+        for voice, (start, end) in zip(self.speakers[during].tolist(), clipped, strict=True):
+            speech.setdefault(voice, []).append(Span(start, end))
+        return speech
+
+    def lips(self, track: int, spans: Sequence[Span]) -> float:
+        """The log likelihood ratio that this track makes the sound in the spans."""
+        scored = self._faces.tracks.get(track)
+        return 0.0 if scored is None else speaking_log_odds(scored, spans)
+
+    def span(self, track: int) -> Span:
+        return Span(*self._faces.spans[track].tolist())
+
+    @cached_property
+    def _spans(self) -> Floats:
+        return self._faces.spans[self.tracks]
+
+
+def timelines(collection: Collection) -> dict[int, Timeline]:
+    """By file, for each that has a track or a voice."""
+    faces, voices = collection.faces, collection.voices
+    moving = np.flatnonzero(~np.isnan(faces.spans[:, 0]))
+    tracks = by_index(faces.file[moving], moving)
+    heard = by_index(voices.file, np.arange(len(voices.file)))
+    return {
+        file: Timeline(collection, tracks.get(file, []), heard.get(file, []))
+        for file in sorted({*tracks, *heard})
+    }
+
+
+def seconds(spans: Sequence[Span]) -> float:
+    return sum(span.duration for span in spans)
+
+
+def _overlaps(spans: Floats, span: Span) -> Floats:
+    shared: Floats = np.minimum(spans[:, 1], span.end) - np.maximum(spans[:, 0], span.start)
+    return np.maximum(shared, 0)

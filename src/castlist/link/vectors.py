@@ -1,0 +1,40 @@
+"""Arithmetic on many vectors at once, in bounded memory."""
+
+import numpy as np
+
+from castlist.core.arrays import Floats, Ints
+from castlist.link.tally import blocks
+
+_BLOCK = 4096
+
+
+def canonical(points: Floats) -> Ints:
+    """An order that depends on the vectors alone, so that samples do not depend on file order."""
+    return np.lexsort(points[:, :3].T) if points.size else np.arange(len(points))
+
+
+def dots(left: Floats, a: Ints, right: Floats, b: Ints) -> Floats:
+    """The dot product of `left[a[i]]` and `right[b[i]]` for each `i`."""
+    products = np.empty(len(a), np.float32)
+    for block in blocks(len(a), _BLOCK):
+        products[block] = np.einsum("ij,ij->i", left[a[block]], right[b[block]])
+    return products
+
+
+def sums(index: Ints, points: Floats, rows: Ints, weights: Floats, size: int) -> Floats:
+    """For each index, the weighted sum of the `rows` of `points` that have it."""
+    summed = np.zeros((size, points.shape[1]), np.float32)
+    order = np.argsort(index, kind="stable")
+    across = np.arange(points.shape[1])
+    for block in blocks(len(order), _BLOCK):
+        part = order[block]
+        weighted = points[rows[part]] * weights[part, None].astype(np.float32)
+        cells = index[part, None].astype(np.int64) * len(across) + across
+        np.add.at(summed.reshape(-1), cells.ravel(), weighted.ravel())
+    return summed
+
+
+def means(groups: Ints, points: Floats) -> Floats:
+    """Each group's mean. The dot product of two is the mean score between their members."""
+    sizes = np.bincount(groups)
+    return sums(groups, points, np.arange(len(groups)), 1 / sizes[groups], len(sizes))
