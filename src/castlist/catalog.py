@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 from castlist.core.paths import absolute
 from castlist.core.progress import Progress, silent
@@ -18,6 +18,7 @@ from castlist.store.database import Database
 
 # Each method imports what it needs, so that listing people does not wait for the linker.
 if TYPE_CHECKING:
+    from castlist.export.formats import Exported, Format, SidecarName
     from castlist.models.folder import Models
     from castlist.people.decide import Decision, Outcome
     from castlist.people.forget import Erased
@@ -173,6 +174,28 @@ class Catalog:
 
         with self.database.read() as db:
             return lookalikes(db, self.index, person, top)
+
+    def export(
+        self,
+        format: "Format",
+        output: Place | TextIO | None = None,
+        *,
+        paths: Place | Iterable[Place] = (),
+        person: str | None = None,
+        suggested: bool = False,
+        min_confidence: float = MIN_CONFIDENCE,
+        sidecar_name: "SidecarName" = "auto",
+    ) -> "Exported":
+        """Write to a file, a stream (by default stdout) or, for a file per source, a folder.
+
+        A source that cannot be exported raises nothing: it is logged, and listed in the result.
+        """
+        from castlist.export.run import Export
+
+        export = Export(
+            self.database, format, _paths(paths), person, suggested, min_confidence, sidecar_name
+        )
+        return export.to(_paths(output)[0] if isinstance(output, str | os.PathLike) else output)
 
     def _deciding(self, action: str) -> "AbstractContextManager[Decision]":
         from castlist.people.decide import deciding

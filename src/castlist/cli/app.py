@@ -10,6 +10,7 @@ from castlist.cli.align import align
 from castlist.cli.console import Messages, say
 from castlist.cli.embed import embed
 from castlist.cli.evaluate import evaluate
+from castlist.cli.export import export
 from castlist.cli.find import find
 from castlist.cli.label import label
 from castlist.cli.models import models
@@ -43,6 +44,7 @@ app.command()(decide.add_face)
 app.command()(decide.undo)
 app.command()(decide.forget)
 app.command()(models)
+app.command()(export)
 app.command()(align)
 app.command()(embed)
 app.command()(train)

@@ -148,7 +148,12 @@ CREATE TABLE forgotten_names (hash BLOB PRIMARY KEY) WITHOUT ROWID;
 INSERT INTO settings VALUES ('salt', randomblob(16));
 """
 
-MIGRATIONS: tuple[str, ...] = (_FIRST,)
+_EXPORTS = """
+-- Each file that an export wrote, so that the next replaces only what nobody has touched.
+CREATE TABLE exports (path BLOB PRIMARY KEY, source BLOB NOT NULL, digest TEXT NOT NULL);
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FIRST, _EXPORTS)
 """Step n turns format n into format n + 1. A released step is never edited: add another."""
 
 

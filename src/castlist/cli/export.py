@@ -1,0 +1,66 @@
+"""`castlist export`."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from castlist.cli.console import count, say
+from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, MinConfidenceOption, ModelsOption
+from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.export.formats import ONE_FILE, Format, SidecarName
+
+
+def export(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH...]", help="Only these files and folders. Default: all."),
+    ] = None,
+    format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = "jsonl",
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            metavar="PATH",
+            help="A file for jsonl, csv, rttm and exiftool (default: stdout). Else a folder, "
+            "which mirrors the source folders or may be their root.",
+        ),
+    ] = None,
+    person: Annotated[
+        str | None, typer.Option("--person", metavar="PERSON", help="Only this person's rows.")
+    ] = None,
+    suggested: Annotated[
+        bool, typer.Option("--suggested", help="Give xmp and exiftool unconfirmed names too.")
+    ] = False,
+    sidecar_name: Annotated[
+        SidecarName,
+        typer.Option(help="full: a.jpg.xmp. stem: a.xmp. auto: the one that exists, else full."),
+    ] = "auto",
+    min_confidence: MinConfidenceOption = MIN_CONFIDENCE,
+    catalog: CatalogOption = DEFAULT_CATALOG,
+    models: ModelsOption = None,
+) -> None:
+    """Write who is where for other tools: tables, face tags, subtitles or markers."""
+    from castlist.catalog import Catalog
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")
+    exported = Catalog(catalog, models).export(
+        format,
+        None if output == Path("-") else output,
+        paths=paths or (),
+        person=person,
+        suggested=suggested,
+        min_confidence=min_confidence,
+        sidecar_name=sidecar_name,
+    )
+    if format not in ONE_FILE:
+        say(f"Exported {count(len(exported.files), 'file')} to {output}.")
+        if format == "xmp" and not (exported.files or exported.problems or suggested):
+            say("No name is confirmed yet: see `castlist review`, or add --suggested.")
+        elif format != "xmp" and not (exported.files or exported.problems):
+            say(f"{format} is for videos and recordings, and none here has anything to write.")
+    if exported.problems:
+        raise typer.Exit(1)

@@ -1,0 +1,93 @@
+"""An argument file for `exiftool -@`, which embeds in the originals what a sidecar would hold."""
+
+import re
+from collections.abc import Iterable
+
+from castlist.export.packets import area
+from castlist.export.sidecars import read_embedded
+from castlist.export.tags import HIERARCHY, KEYWORDS, PEOPLE, FaceTag, changes, named_rows
+from castlist.media import xmp
+from castlist.media.kinds import RAW
+from castlist.people.show import Listing
+
+HEADER = """\
+# Run: exiftool -@ THIS_FILE
+# exiftool changes the originals, and keeps a copy of each with _original added to its name.
+"""
+_WRITABLE = RAW | set(
+    ".jpg .jpeg .jpe .mpo .png .apng .tif .tiff .heic .heif .hif .avif .webp .gif .psd .jp2 .jpf "  # noqa: SIM905
+    ".jpx .mp4 .m4v .m4a .m4b .mov .qt .3gp .3g2".split()
+)
+_TAGS = {
+    PEOPLE: "XMP-iptcExt:PersonInImage",
+    KEYWORDS: "XMP-dc:Subject",
+    HIERARCHY: "XMP-lr:HierarchicalSubject",
+}
+_REGIONS = "XMP-mwg-rs:RegionList"
+
+
+def is_writable(listing: Listing) -> bool:
+    return listing.path.suffix.lower() in _WRITABLE
+
+
+def arguments(listing: Listing, suggested: bool, everyone: bool) -> str:
+    """One file's command, or nothing. Each item is removed and added, so it can be run twice."""
+    embedded = read_embedded(listing)
+    wanted = changes(
+        embedded.packet, listing, embedded.orientation, suggested=suggested, everyone=everyone
+    )
+    if not wanted:
+        return ""
+    lines = [f"-{_TAGS[key]}-={text}" for key, text in sorted({*wanted.unlisted, *wanted.listed})]
+    # Readers that find XMP keywords pass over IPTC's, so those come along.
+    first = named_rows(listing, suggested) and not xmp.items(embedded.packet, KEYWORDS)
+    carried = [
+        word for word in embedded.keywords if first and (KEYWORDS, word) not in wanted.listed
+    ]
+    for word in dict.fromkeys(carried):
+        lines += [f"-{_TAGS[KEYWORDS]}{sign}={word}" for sign in "-+"]
+    lines += [f"-{_TAGS[key]}+={text}" for key, text in wanted.listed]
+    lines += [f"-{_REGIONS}-={_found(each)}" for each in wanted.dropped]
+    for element, name in wanted.renamed:
+        lines += [f"-{_REGIONS}-={_found(element)}"]
+        lines += [f"-{_REGIONS}{sign}={_found(element, name)}" for sign in "-+"]
+    lines += [f"-{_REGIONS}{sign}={_region(face)}" for face in wanted.added for sign in "-+"]
+    regions = xmp.child(embedded.packet, "mwg-rs:Regions")
+    if wanted.added and (
+        regions is None or xmp.child(regions, "mwg-rs:AppliedToDimensions") is None
+    ):
+        width, height = wanted.size
+        lines += [f"-XMP-mwg-rs:RegionAppliedToDimensions={{W={width},H={height},Unit=pixel}}"]
+    lines += ["-preserve", "-charset", "filename=utf8", _path_line(str(listing.path)), "-execute"]
+    return "\n" + "\n".join(lines) + "\n"
+
+
+def _path_line(path: str) -> str:
+    """A line holds one argument as it is, but for a line's end, which needs a C string."""
+    if not re.search("[\r\n]", path):
+        return path
+    return "#[CSTR]" + path.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r")
+
+
+def _structure(fields: Iterable[tuple[str, str]]) -> str:
+    return "{" + ",".join(f"{key}={value}" for key, value in fields if value) + "}"
+
+
+def _text(text: str) -> str:
+    return re.sub(r"[|,\]}]|^[\[{]", r"|\g<0>", " ".join(text.splitlines()))
+
+
+def _region(face: FaceTag) -> str:
+    fields = {"Name": _text(face.name), "Type": "Face", "Description": _text(face.mark)}
+    return _structure([*fields.items(), ("Area", _structure(area(face).items()))])
+
+
+def _found(region: xmp.Element, name: str | None = None) -> str:
+    """A region of the file's own, as it is or under a new name."""
+    keys = ("Name", "Type", "Description", "Rotation")
+    fields = {key: xmp.field(region, f"mwg-rs:{key}") for key in keys}
+    place = xmp.child(region, "mwg-rs:Area")
+    numbers = ((key, _text(xmp.field(place, f"stArea:{key}"))) for key in (*"xywhd", "unit"))
+    fields["Name"] = name or fields["Name"]
+    texts = [(key, _text(value)) for key, value in fields.items()]
+    return _structure([*texts, ("Area", _structure(numbers))])

@@ -1,0 +1,205 @@
+"""An export from start to end: one file or stream, or a file for each source."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO, get_args
+
+import xxhash
+
+from castlist.core.errors import CastlistError, UnreadableError, UsageError
+from castlist.core.saving import replacing
+from castlist.export import tables
+from castlist.export.formats import ONE_FILE, Exported, Format, SidecarName
+from castlist.export.places import Mirror, base_of, check_replaceable
+from castlist.media.kinds import kind_of
+from castlist.people.show import Listing, listings
+from castlist.store import exports
+from castlist.store.database import Database
+from castlist.store.exports import Written
+
+log = logging.getLogger(__name__)
+
+_READ_BY_A_SCAN = ("txt", "vtt", "srt")
+
+
+@dataclass
+class Export:
+    database: Database
+    format: Format
+    places: Sequence[Path]
+    person: str | None
+    suggested: bool
+    min_confidence: float
+    sidecar_name: SidecarName
+    _problems: list[tuple[Path, str]] = field(default_factory=list)
+    _catalogued: set[Path] = field(default_factory=set)
+    _written: dict[Path, Written] = field(default_factory=dict)
+
+    def to(self, output: Path | TextIO | None) -> Exported:
+        for given, kind in ((self.format, Format), (self.sidecar_name, SidecarName)):
+            if given not in get_args(kind):
+                raise UsageError(f"{given!r} is not one of {', '.join(get_args(kind))}")
+        files = []
+        if self.format not in ONE_FILE:
+            if not isinstance(output, Path):
+                raise UsageError(
+                    f"{self.format} is a file for each source: give a folder, --output"
+                )
+            files = self._to_folder(output)
+        elif isinstance(output, Path):
+            with self.database.read() as db:
+                check_replaceable(output, exports.manifests(db))
+            lines, files = self._lines(), [output]
+            # exiftool needs a path's own bytes. JSON has escaped any that are not text.
+            with replacing(output) as file:
+                file.writelines(line.encode(errors="surrogateescape") for line in lines)
+        else:
+            (output or sys.stdout).writelines(self._lines())
+        return Exported(tuple(files), tuple(self._problems))
+
+    def _listings(self) -> Iterator[Listing]:
+        """The first is read at once, so that a wrong path or person fails before any output."""
+        with_texts = self.format in (*_READ_BY_A_SCAN, "xmp", "exiftool")
+        found = listings(self.database, self.places, self.person, self.min_confidence, with_texts)
+        return chain(list(islice(found, 1)), found)
+
+    def _sources(self) -> list[exports.Source]:
+        with self.database.read() as db:
+            return exports.sources(db)
+
+    def _lines(self) -> Iterable[str]:
+        found = self._listings()
+        rows = (row for listing in found for row in listing.rows)
+        if self.format == "jsonl":
+            return tables.jsonl(rows)
+        if self.format == "csv":
+            return tables.csv_lines(rows)
+        if self.format == "rttm":
+            sources = self._sources()
+            ids = tables.recording_ids((s.path for s in sources if s.timed), base_of(sources))
+            return (line for listing in found for line in tables.rttm(listing.rows, ids))
+        return self._exiftool(found)
+
+    def _exiftool(self, found: Iterable[Listing]) -> Iterator[str]:
+        from castlist.export import exiftool
+        from castlist.export.tags import named_rows
+
+        yield exiftool.HEADER
+        for listing in found:
+            if exiftool.is_writable(listing) and not listing.missing:
+                try:
+                    yield exiftool.arguments(listing, self.suggested, self.person is None)
+                except UnreadableError as error:
+                    self._fail(listing, str(error))
+            elif named_rows(listing, self.suggested):
+                cause = "is missing" if listing.missing else "cannot hold XMP"
+                log.warning("%s %s, so it is left out", listing.path, cause)
+
+    def _to_folder(self, output: Path) -> list[Path]:
+        found, sources = self._listings(), self._sources()
+        chosen = {
+            each.path
+            for each in sources
+            if not self.places or any(map(each.path.is_relative_to, self.places))
+        }
+        mirror, self._catalogued = Mirror(output, sources, chosen), {s.path for s in sources}
+        with self.database.read() as db:
+            self._written = exports.written(db)
+        before, files = dict(self._written), []
+        write = self._sidecar if self.format == "xmp" else self._document
+        try:
+            for listing in found:
+                try:
+                    files += filter(None, [write(listing, mirror)])
+                except UnreadableError as error:
+                    self._fail(listing, str(error))
+                except OSError as error:
+                    self._fail(listing, f"its export cannot be written: {error.strerror}")
+        finally:
+            new = {path: each for path, each in self._written.items() if before.get(path) != each}
+            # Without the record, as in a read-only catalog, the next export just replaces less.
+            with suppress(CastlistError), self.database.write() as db:
+                exports.record(db, new)
+        return files
+
+    def _fail(self, listing: Listing, cause: str) -> None:
+        log.error("%s: %s", listing.path, cause)
+        self._problems.append((listing.path, cause))
+
+    def _save(self, listing: Listing, target: Path, content: bytes) -> Path:
+        with replacing(target) as file:
+            file.write(content)
+        self._written[target] = Written(listing.path, xxhash.xxh3_128_hexdigest(content))
+        return target
+
+    def _sidecar(self, listing: Listing, mirror: Mirror) -> Path | None:
+        from castlist.export.sidecars import sidecar, sidecar_of
+        from castlist.export.tags import named_rows
+
+        named = bool(named_rows(listing, self.suggested))
+        if listing.missing:
+            if named:
+                log.warning("%s is missing, so it is left out", listing.path)
+            return None
+        source = listing.path
+        folder, beside = mirror.folder_for(source), mirror.folder(source.parent)
+        target = sidecar_of(source, folder, beside, self.sidecar_name)
+        if not named and not target.exists():
+            return None
+        earlier = self._written.get(target)
+        rivals = {folder.path / source.name, *([earlier.source] if earlier else [])} - {source}
+        if any(each in self._catalogued and each.exists() for each in rivals):
+            raise UnreadableError(f"{target} is the sidecar of another file")
+        own = sidecar_of(source, beside, beside, "auto")
+        content = sidecar(listing, target, own, self.suggested, not self.person, bool(earlier))
+        if content is None:
+            return target if named else None
+        return self._save(listing, target, content)
+
+    def _document(self, listing: Listing, mirror: Mirror) -> Path | None:
+        if listing.shape.kind == "photo":
+            return None
+        folder = mirror.folder_for(listing.path)
+        content = self._render(listing, folder.path).encode(errors="replace")
+        if not content:
+            return None
+        source = listing.path
+        rivals = mirror.folder(source.parent).media_called(source.stem)
+        shared = any(each != source and kind_of(each) != "photo" for each in rivals)
+        name = source.name if shared else source.stem
+        # Beside its source, `a.vtt` would be read by the next scan as the file's own subtitles.
+        read = self.format in _READ_BY_A_SCAN and folder.media_called(source.stem)
+        targets = [folder.path / f"{name}{tail}.{self.format}" for tail in ("", ".castlist")]
+        for target in targets[bool(read) :]:
+            if self._may_replace(target, source, content):
+                return self._save(listing, target, content)
+        raise UnreadableError(f"{target} is not castlist's, or has been edited: move it aside")
+
+    def _may_replace(self, target: Path, source: Path, content: bytes) -> bool:
+        """Only what castlist wrote for this source, and nobody has touched since."""
+        if not target.exists():
+            return not target.is_symlink()
+        there, earlier = target.read_bytes(), self._written.get(target)
+        untouched = earlier and earlier.digest == xxhash.xxh3_128_hexdigest(there)
+        ours = earlier and untouched and (earlier.source == source or not earlier.source.exists())
+        return bool(ours) or there == content
+
+    def _render(self, listing: Listing, folder: Path) -> str:
+        from castlist.export import elan, markers, transcripts
+
+        if self.format in _READ_BY_A_SCAN:
+            write = {"txt": transcripts.txt, "vtt": transcripts.vtt, "srt": transcripts.srt}
+            cues = transcripts.cues(listing, only_theirs=self.person is not None)
+            return "".join(write[self.format](cues)) if cues else ""
+        if not listing.rows:
+            return ""
+        if self.format == "eaf":
+            with self.database.read() as db:
+                speaking = exports.speaking_spans(db, (row.id for row in listing.rows))
+            return elan.eaf(listing, speaking, folder)
+        return markers.otio(listing) if self.format == "otio" else markers.edl(listing)
