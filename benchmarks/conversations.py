@@ -148,7 +148,7 @@ def music(rng, count):
     return (played / played.std()).astype(np.float32)
 
 
-def meeting(readers, speakers, seed, turns=12, background=noise):
+def meeting(readers, speakers, seed, turns=12, background=noise, overlap=0.8):
     """Short, unequal and overlapping turns in an echoing room, 10 to 25 dB above a background."""
     rng = np.random.default_rng(seed)
     stock = {
@@ -158,7 +158,7 @@ def meeting(readers, speakers, seed, turns=12, background=noise):
     shares = dict(zip(stock, rng.dirichlet(np.ones(speakers)) + 0.02, strict=True))
     reverberation = rng.uniform(0.2, 0.7)
     rooms = {reader: room(rng, reverberation) for reader in stock}
-    made = join(take_turns(stock, turns, rng, shares), rng, (-0.8, 1.0), rooms)
+    made = join(take_turns(stock, turns, rng, shares), rng, (-overlap, 1.0), rooms)
     level = made.samples.std() * 10 ** (-rng.uniform(10, 25) / 20)
     made.samples += level * background(rng, len(made.samples))
     made.samples *= 10 ** (-rng.uniform(0, 20) / 20)

@@ -9,29 +9,47 @@ from castlist.core.arrays import Floats, unit
 from castlist.core.calibration import Calibration
 from castlist.core.observations import Speech, Turn
 from castlist.core.span import Span, union
+from castlist.link.speakers import find_speakers
+
+_PAUSE = 1.5  # seconds. A longer silence ends a turn
+_HIGHEST_FLOOR = 0.99
 
 
 def diarise(
     speech: Speech, calibration: Calibration | None, speakers: int | None = None
 ) -> list[Turn]:
-    from scipy.cluster.hierarchy import fcluster, linkage
-
-    labels = np.zeros(len(speech.windows), int)
-    if len(labels) > 1:
-        tree = linkage(speech.vectors.astype(np.float64), "average", "cosine")
-        cut = (speakers, "maxclust") if speakers else (0.78, "distance")
-        labels = fcluster(tree, *cut) - 1
+    """The turns in order. They never overlap: of two people at once, the clearer is given."""
+    labels = find_speakers(speech.windows, speech.vectors, _floor(speech, calibration), speakers)
     turns: list[Turn] = []
-    for (start, end), label in zip(speech.windows.tolist(), labels.tolist(), strict=True):
-        if turns and turns[-1].speaker == label and start - turns[-1].span.end < 1:
-            start = turns.pop().span.start
-        turns.append(Turn(Span(start, end), label))
+    for (start, end), speaker in zip(speech.windows.tolist(), labels.tolist(), strict=True):
+        if turns:
+            last = turns[-1]
+            start = max(start, last.span.end)  # windows may overlap where two chunks meet
+            if end <= start:
+                continue
+            if last.speaker == speaker and start - last.span.end <= _PAUSE:
+                start = turns.pop().span.start
+        turns.append(Turn(Span(start, end), speaker))
     return turns
 
 
+def _floor(speech: Speech, calibration: Calibration | None) -> float:
+    """The cosine between strangers in this recording. It cannot be above the makers' threshold."""
+    known = [float(speech.decoys.mean())] if len(speech.decoys) else []
+    if calibration and calibration.metric == "cosine" and calibration.threshold is not None:
+        known.append(calibration.threshold)
+    return min(*known, _HIGHEST_FLOOR) if known else 0.0
+
+
 def voice_vector(speech: Speech, spans: Sequence[Span]) -> Floats:
-    weights = [sum(Span(*window).overlap(span) for span in spans) for window in speech.windows]
-    return unit(np.array(weights, np.float32) @ unit(speech.vectors.astype(np.float32)))
+    """The voice heard in these spans, of length one: what is compared across files.
+
+    Each window counts by the time that it shares with them. Where none shares any, it is zero.
+    """
+    seconds = _overlaps(speech.windows, spans)
+    heard = np.flatnonzero(seconds)
+    vectors = unit(speech.vectors[heard].astype(np.float32))
+    return unit(seconds[heard].astype(np.float32) @ vectors)
 
 
 def without(speech: Speech, spans: Sequence[Span]) -> Speech:
