@@ -14,8 +14,6 @@ from PIL import Image, ImageDraw, ImageFilter
 from castlist.core.arrays import Pixels
 
 CALIBRATION_PICTURES = 48
-# With eight bits a weight, sums overflow on processors that lack integer dot products.
-_SEVEN_BITS = {"per_channel": True, "reduce_range": True}
 
 
 def free_size(source: Path, target: Path) -> None:
@@ -71,13 +69,6 @@ def quantise_pictures(source: Path, target: Path, preprocessing: Mapping[str, An
             SimpleNamespace(get_next=lambda: next(feeds, None)),
             quant_format=quantization.QuantFormat.QOperator,
             activation_type=quantization.QuantType.QUInt8,
-            **_SEVEN_BITS,
+            per_channel=True,
+            reduce_range=True,  # seven bits a weight, so that no processor's sums overflow
         )
-
-
-def quantise_weights(source: Path, target: Path) -> None:
-    """Integer matrix products, with the inputs' ranges found as the graph runs."""
-    from onnxruntime.quantization import quantize_dynamic
-
-    with _quiet():
-        quantize_dynamic(source, target, ["MatMul", "Gather"], **_SEVEN_BITS)

@@ -19,7 +19,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
-REWRITES = 1
+REWRITES = 2
 """Part of each cached graph's key: raise it when a rewrite changes."""
 
 
@@ -108,11 +108,11 @@ def rewrites(spec: Spec, provider: str) -> list[str]:
 
 
 def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
-    from castlist.models import graphs, winograd
+    from castlist.models import graphs, integer_rows, winograd
 
     steps: dict[str, Callable[[Path, Path], None]] = {
         "free_size": graphs.free_size,
-        "quantise_weights": graphs.quantise_weights,
+        "quantise_weights": integer_rows.quantise_rows,
         "quantise_pictures": partial(graphs.quantise_pictures, preprocessing=spec.preprocessing),
         "winograd": winograd.rewrite,
     }
