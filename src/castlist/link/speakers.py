@@ -14,8 +14,8 @@ from castlist.link.voiceprints import MIDWAY, Prints, joined, voiceprints
 _BLOCK = 400  # windows
 _SURELY_ONE = MIDWAY + 0.05
 _CHANGE = 2.5  # the log-odds against a change of speaker where there is no pause
-_BRIEF = 2.5  # a speaker heard for `t` seconds in all needs `_BRIEF / t` more log-odds
-_CHANCE = 0.25  # and this much for each doubling of the number of windows that might be flukes
+_BRIEF = 2.0  # a speaker heard for `t` seconds in all needs `_BRIEF / t` more log-odds
+_CHANCE = 0.025  # and this much for each window in the block, since each is a chance of a fluke
 
 
 def find_speakers(windows: Floats, vectors: Floats, floor: float, count: int | None = None) -> Ints:
@@ -108,7 +108,7 @@ def _without_weakest(labels: Ints, prints: Prints, speakers: Prints, costs: Floa
     support[1:] -= costs * (second[1:] == labels[:-1])
     worth = np.bincount(labels, support) - _BRIEF / speakers.seconds
     weakest = worth.argmin()
-    if worth[weakest] >= _CHANCE * np.log2(len(labels)):
+    if worth[weakest] >= _CHANCE * len(labels):
         return None
     return _dense(np.where(labels == weakest, second, labels))
 

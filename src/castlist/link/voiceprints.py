@@ -20,6 +20,7 @@ _SAME, _OTHER, _SPREAD = 0.875, 0.125, 0.15  # the likeness of long stretches: m
 _DIRECTIONS = 100  # how many independent directions a window's noise is spread over
 _TRUST = 4.0  # how much evidence it takes to believe that a speaker varies more than the rest
 _LEAST_COHERENCE = 0.6
+_BELOW_STRANGERS = 0.1  # less alike than strangers is mostly noise, and counts for this share
 
 MIDWAY = (_SAME + _OTHER) / 2
 
@@ -87,6 +88,7 @@ class Prints:
         alone = others < 1e-6
         window, speaker = 1 / self.weights[:, None], 1 / np.where(alone, 1, others)
         likeness = products * window * speaker / np.sqrt(speakers.coherence())
+        likeness = np.maximum(likeness, _BELOW_STRANGERS * likeness)
         variance = (window + speaker + window * speaker) / _DIRECTIONS + _SPREAD**2
         return np.where(alone, 0, (_SAME - _OTHER) * (likeness - MIDWAY) / variance)
 
