@@ -8,7 +8,7 @@ from pathlib import Path
 
 from castlist import Catalog
 
-PEOPLE = {"Harrison Ford": 5, "Tony Blair": 4, "Pete Sampras": 3}
+PEOPLE = {"Hamid Karzai": 5, "Tony Blair": 4, "Pete Sampras": 3}
 READERS = ("1688", "1998")
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,16 +13,18 @@ from castlist.core.paths import absolute
 from castlist.core.progress import Progress, silent
 from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
 from castlist.people import show
-from castlist.store import queries
+from castlist.store import queries, questions
 from castlist.store.database import Database
 
 # Each method imports what it needs, so that listing people does not wait for the linker.
 if TYPE_CHECKING:
     from castlist.export.formats import Exported, Format, SidecarName
+    from castlist.joint.model import JointModel
     from castlist.models.folder import Models
     from castlist.people.decide import Decision, Outcome
     from castlist.people.forget import Erased
     from castlist.people.index import Index
+    from castlist.people.queue import Question
     from castlist.scan.walk import Problem
     from castlist.search.find import Hit
     from castlist.search.lookalikes import Lookalike
@@ -175,6 +177,23 @@ class Catalog:
         with self.database.read() as db:
             return lookalikes(db, self.index, person, top)
 
+    def train(
+        self,
+        method: str | None = None,
+        *,
+        config: Place | None = None,
+        settings: Iterable[str] = (),
+        device: str = "auto",
+        progress: Progress = silent,
+    ) -> "JointModel":
+        """Learn a joint model from the faces seen speaking, and keep it for `find`."""
+        from castlist.learn.recipe import Run
+        from castlist.training.recipe_files import read_recipe
+        from castlist.training.speaking import train_on_catalog
+
+        recipe = read_recipe(method, None if config is None else Path(config), _texts(settings))
+        return train_on_catalog(self.database, recipe, Run(None, device, progress))
+
     def export(
         self,
         format: "Format",
@@ -263,6 +282,31 @@ class Catalog:
         with self._deciding("add") as decision:
             decision.add_face(media, face, name)
         return decision.outcome
+
+    def questions(self, count: int = 1) -> "list[Question]":
+        """What to ask a reviewer next, the question whose answer settles most first."""
+        from castlist.people.queue import next_questions
+
+        with self.database.read() as db:
+            return next_questions(db, count)
+
+    def answer(self, names: Mapping[str, str], wrong: str | Iterable[str] = ()) -> "Outcome":
+        """Confirm a name for each of some rows' ids, and reject others, as one decision."""
+        from castlist.people.queue import answer
+
+        with self._deciding("answer") as decision:
+            answer(decision, names, _texts(wrong))
+        return decision.outcome
+
+    def skip(self, ids: str | Iterable[str]) -> "Outcome":
+        """Leave these rows as they are, and ask no more about them until `unskip`."""
+        from castlist.people.queue import skip
+
+        return skip(self.database, _texts(ids))
+
+    def unskip(self) -> None:
+        with self.database.write() as db:
+            questions.drop_skips(db)
 
     def undo(self) -> "Outcome":
         """Take back the last decision."""

@@ -29,8 +29,8 @@ def test_naming_confirms_one_row_and_suggests_the_rest(album):
 
 def test_a_new_name_replaces_the_captions_and_earlier_confirmations(album):
     album.catalog.confirm([album.row("a0.jpg").id, album.row("a1.jpg").id])
-    album.catalog.name("Harrison Ford", "Indy")
-    assert {album.row(f"a{i}.jpg").name for i in range(5)} == {"Indy"}
+    album.catalog.name("Hamid Karzai", "Uncle")
+    assert {album.row(f"a{i}.jpg").name for i in range(5)} == {"Uncle"}
 
 
 def test_confirming_in_bulk(album):
@@ -43,10 +43,10 @@ def test_confirming_in_bulk(album):
 
 
 def test_rejecting(album):
-    ford = album.row("a0.jpg").person
+    karzai = album.row("a0.jpg").person
     album.catalog.reject(album.row("a1.jpg").id)
-    assert (album.row("a1.jpg").name, album.row("a0.jpg").person) == (None, ford)
-    assert album.row("a1.jpg").person != ford
+    assert (album.row("a1.jpg").name, album.row("a0.jpg").person) == (None, karzai)
+    assert album.row("a1.jpg").person != karzai
     wrong = album.row("a2.jpg").id
     album.catalog.reject(wrong, not_a_face=True)
     assert wrong not in {row.id for row in album.catalog.rows()}
@@ -56,7 +56,7 @@ def test_merging_keeps_the_old_id_usable_and_splitting_parts_again(album):
     face, voice = album.row("a0.jpg").person, album.row("r0.opus").person
     album.catalog.merge(face, voice)
     assert album.catalog.person(voice) == album.catalog.person(face)
-    assert album.row("r1.opus").name == "Harrison Ford"
+    assert album.row("r1.opus").name == "Hamid Karzai"
     album.catalog.split([row.id for row in album.rows("r1.opus")])
     assert album.row("r1.opus").person != album.row("r0.opus").person == album.row("a0.jpg").person
     album.catalog.merge(face, album.row("r1.opus").person)
@@ -117,13 +117,13 @@ def test_mistakes_are_refused_and_recorded_nowhere(album):
 
 
 def test_decisions_outlive_a_move_a_turned_photo_and_a_rescan(album, program):
-    album.catalog.name(album.row("a0.jpg").id, "Indy")
+    album.catalog.name(album.row("a0.jpg").id, "Uncle")
     album.catalog.add_face(album.folder / "c0.jpg", (0, 0, 40, 40), "A Fan")
     turn = [program("exiftool"), "-q", "-overwrite_original", "-n", "-Orientation=2"]
     subprocess.run([*turn, album.folder / "a0.jpg"], check=True)
     (album.folder / "c0.jpg").rename(album.folder / "moved.jpg")
     album.label(rescan=True)
-    assert (album.row("a0.jpg").name, album.row("a0.jpg").status) == ("Indy", "confirmed")
+    assert (album.row("a0.jpg").name, album.row("a0.jpg").status) == ("Uncle", "confirmed")
     assert [row.box for row in album.catalog.rows(person="A Fan")] == [(0, 0, 40, 40)]
 
 

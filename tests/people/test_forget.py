@@ -29,23 +29,23 @@ def stored_bytes(album):
 
 
 def test_nothing_is_left_and_the_same_files_bring_nothing_back(album):
-    (album.folder / "a0.txt").write_text("Actor Harrison Ford waves. Ford's film opens today.")
-    (album.folder / "b0.txt").write_text("Tony Blair speaks about HARRISON FORD in London.")
+    (album.folder / "a0.txt").write_text("President Hamid Karzai waves. Karzai's visit ends today.")
+    (album.folder / "b0.txt").write_text("Tony Blair speaks about HAMID KARZAI in London.")
     album.label()
-    album.catalog.merge("Harrison Ford", album.row("r0.opus").person)
-    album.catalog.confirm(person="Harrison Ford")
+    album.catalog.merge("Hamid Karzai", album.row("r0.opus").person)
+    album.catalog.confirm(person="Hamid Karzai")
     album.catalog.confirm(album.row("b1.jpg").id)
-    gone = {row.id for row in album.catalog.rows(person="Harrison Ford")}
-    secrets, before = traces(album, "Harrison Ford"), stored_bytes(album)
+    gone = {row.id for row in album.catalog.rows(person="Hamid Karzai")}
+    secrets, before = traces(album, "Hamid Karzai"), stored_bytes(album)
     assert sum(secret in before for secret in secrets) > 15
 
-    erased = album.catalog.forget("harrison ford")
+    erased = album.catalog.forget("hamid karzai")
     assert (erased.faces, len(erased.files)) == (5, 7)
     for _ in range(2):
         after = stored_bytes(album)
         assert not [secret for secret in secrets if secret in after]
-        assert b"harrison" not in after.lower()
-        assert b"Ford" not in after
+        assert b"hamid" not in after.lower()
+        assert b"Karzai" not in after
         assert not gone & {row.id for row in album.catalog.rows()}
         assert not album.rows("r0.opus")
         assert (album.row("b1.jpg").name, album.row("b1.jpg").status) == ("Tony Blair", "confirmed")

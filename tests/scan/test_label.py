@@ -57,14 +57,14 @@ def test_an_edited_caption_and_a_new_sidecar_decode_nothing(album, program):
 
 
 def test_changed_missing_copied_and_oddly_named_files(album):
-    ford, kept = album.row("a4.jpg").person, album.rows("b0.jpg")
+    karzai, kept = album.row("a4.jpg").person, album.rows("b0.jpg")
     Image.open(album.folder / "a0.jpg").save(album.folder / "c2.jpg", quality=80)
     odd = os.fsdecode(b"\xff copy.jpg")
     shutil.copyfile(album.folder / "a4.jpg", album.folder / odd)
     away = (album.folder / "b0.jpg").rename(album.folder.parent / "b0.jpg")
     summary = album.label()
     assert (summary.decoded, summary.missing, summary.problems) == (1, 1, ())
-    assert album.row("c2.jpg").person == album.row(odd).person == ford
+    assert album.row("c2.jpg").person == album.row(odd).person == karzai
     assert [row.id for row in album.rows("b0.jpg")] == [row.id for row in kept]
     away.rename(album.folder / "b0.jpg")
     summary = album.label()
@@ -112,17 +112,17 @@ def test_the_cast_names_people_and_unclear_portraits_are_reported(album, data):
     cast = album.folder.with_name("cast")
     (cast / "Ada Okafor").mkdir(parents=True)
     shutil.copyfile(sorted((data / "readers").glob("1688-*"))[4], cast / "Ada Okafor/take 1.opus")
-    face = Image.open(portraits(data, "Harrison Ford", 6)[-1])
-    face.save(cast / "Indy.png")
+    face = Image.open(portraits(data, "Hamid Karzai", 6)[-1])
+    face.save(cast / "Uncle.png")
     twins = Image.new("RGB", (2 * face.width, face.height))
     twins.save(cast / "Nobody.png")
     for x in (0, face.width):
-        twins.paste(Image.open(portraits(data, "Tom Ridge", 1)[0]), (x, 0))
+        twins.paste(Image.open(portraits(data, "Tom Daschle", 1)[0]), (x, 0))
     twins.save(cast / "Twins.png")
     summary = album.label(cast=cast, manifest=album.write_manifest({}))
     assert [problem.file.name for problem in summary.problems] == ["Nobody.png", "Twins.png"]
-    assert (album.row("a0.jpg").name, album.row("a0.jpg").status) == ("Indy", "suggested")
-    assert album.row("../cast/Indy.png").status == "confirmed"
+    assert (album.row("a0.jpg").name, album.row("a0.jpg").status) == ("Uncle", "suggested")
+    assert album.row("../cast/Uncle.png").status == "confirmed"
     assert (album.row("r0.opus").name, album.row("s0.opus").name) == ("Ada Okafor", None)
 
 
@@ -141,7 +141,7 @@ def test_other_models_are_refused_until_a_rescan_which_keeps_decisions(album, mo
     assert changed.catalog.label(album.folder / "a0.jpg", rescan=True, jobs=1).decoded == 16
     assert changed.catalog.person("Ada Okafor").id == before
     assert changed.catalog.person("Ada Okafor").status == "confirmed"
-    assert (changed.row("a0.jpg").name, changed.row("a1.jpg").name) == ("Harrison Ford", None)
+    assert (changed.row("a0.jpg").name, changed.row("a1.jpg").name) == ("Hamid Karzai", None)
 
 
 def finished(path):

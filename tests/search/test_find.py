@@ -22,10 +22,10 @@ def test_a_stranger_is_not_found(album):
 
 
 def test_by_a_new_photo_and_on_to_the_voice(album, data):
-    photo = portraits(data, "Harrison Ford", 6)[-1]
+    photo = portraits(data, "Hamid Karzai", 6)[-1]
     assert files(album.catalog.find(photo, top=5)) == {f"a{i}.jpg" for i in range(5)}
     assert album.catalog.find(photo, within="voices") == []
-    album.catalog.merge("Harrison Ford", album.row("r0.opus").person)
+    album.catalog.merge("Hamid Karzai", album.row("r0.opus").person)
     hits = album.catalog.find(photo, within="voices")
     assert files(hits) == {"r0.opus", "r1.opus"}
     assert {(hit.match, hit.presence) for hit in hits} == {("same person", "heard")}

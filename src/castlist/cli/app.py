@@ -10,11 +10,14 @@ from castlist.cli.align import align
 from castlist.cli.console import Messages, say
 from castlist.cli.embed import embed
 from castlist.cli.evaluate import evaluate
+from castlist.cli.evaluate_pairs import pairs
 from castlist.cli.export import export
 from castlist.cli.find import find
 from castlist.cli.label import label
+from castlist.cli.list_pairs import list_pairs
 from castlist.cli.models import models
 from castlist.cli.people import people
+from castlist.cli.review import review
 from castlist.cli.train import train
 from castlist.core.errors import CastlistError, UsageError
 
@@ -34,6 +37,7 @@ def castlist() -> None:
 app.command()(label)
 app.command()(people)
 app.command()(find)
+app.command()(review)
 app.command()(decide.name)
 app.command()(decide.confirm)
 app.command()(decide.reject)
@@ -48,6 +52,8 @@ app.command()(export)
 app.command()(align)
 app.command()(embed)
 app.command()(train)
+app.command()(list_pairs)
+evaluate.command()(pairs)
 app.add_typer(evaluate, name="evaluate")
 
 

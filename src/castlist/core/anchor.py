@@ -21,6 +21,14 @@ class Anchor(NamedTuple):
     span: Span | None
     box: Box | None
 
+    @property
+    def prominence(self) -> float:
+        """Area times duration, where a face at the picture's side counts for a third."""
+        seconds = self.span.duration if self.span else 1.0
+        if self.box is None:
+            return seconds
+        return seconds * self.box.area / (1 + 8 * (self.box.centre[0] - 0.5) ** 2)
+
     def matches(self, others: Mapping[Key, "Anchor"]) -> list[Key]:
         """Which of a file's faces and turns this anchor means.
 

@@ -13,7 +13,7 @@ from castlist.store.decisions import Claim
 
 _DECIDED = Evidence("decision", "you confirmed this name")
 _CLEARLY_LARGER = 2.0
-"""A portrait's subject covers at least this many times the area of anyone else's face."""
+"""A portrait's subject is at least this many times as prominent as anyone else in it."""
 
 
 @dataclass
@@ -102,17 +102,13 @@ def cast_subject(rows: Mapping[int, Anchor], speakers: Mapping[int, int]) -> lis
     """
     faces = {row: anchor for row, anchor in rows.items() if anchor.kind == "face"}
     if faces:
-        sizes = {row: _presence(anchor) for row, anchor in faces.items()}
+        sizes = {row: anchor.prominence for row, anchor in faces.items()}
         best = max(sizes, key=sizes.__getitem__)
         rivals = [sizes[row] for row in faces if row != best and faces[best].beside(faces[row])]
         return [best] if sizes[best] >= _CLEARLY_LARGER * max(rivals, default=0) else []
     heard: Counter[int] = Counter()
     for row in rows.keys() & speakers.keys():
-        heard[speakers[row]] += round(1000 * _presence(rows[row]))
+        heard[speakers[row]] += round(1000 * rows[row].prominence)
     first, second = (*heard.most_common(2), (-1, 0), (-1, 0))[:2]
     clear = first[1] >= _CLEARLY_LARGER * second[1]
     return [row for row in rows if clear and speakers.get(row) == first[0]]
-
-
-def _presence(anchor: Anchor) -> float:
-    return (anchor.box.area if anchor.box else 1) * (anchor.span.duration if anchor.span else 1)

@@ -5,12 +5,15 @@ runs here, in the one process that writes the catalog. A call that fails gives a
 as its result.
 """
 
+import logging
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass, field
 from functools import partial
+from logging.handlers import BufferingHandler
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from castlist.core.errors import CastlistError, UnreadableError
@@ -47,8 +50,21 @@ def batched(
     return [each if isinstance(each, UnreadableError) else each[0] for each in apart]
 
 
-def _guarded(function: Callable[[], Any]) -> Any:
-    """Runs in the worker. An error that is no file's fault, such as a missing model, stops all."""
+def _guarded(function: Callable[[], Any]) -> tuple[Any, list[tuple[int, str]]]:
+    """Runs in the worker. What the call logs goes back with its result, to be shown here."""
+    kept, log = BufferingHandler(capacity=10_000), logging.getLogger("castlist")
+    thread = threading.get_ident()
+    kept.addFilter(lambda record: record.thread == thread)
+    log.addHandler(kept)
+    try:
+        result = _attempt(function)
+    finally:
+        log.removeHandler(kept)
+    return result, [(record.levelno, record.getMessage()) for record in kept.buffer]
+
+
+def _attempt(function: Callable[[], Any]) -> Any:
+    """An error that is no file's fault, such as a missing model, keeps its type and stops all."""
     try:
         return function()
     except CastlistError as error:
@@ -130,7 +146,10 @@ class _Runner:
     def _collect(self, future: Future[Any]) -> None:
         task = self.running.pop(future)
         if not future.cancelled() and future.exception() is None:
-            self._finish(task, future.result())
+            result, messages = future.result()
+            for level, message in messages:
+                logging.getLogger(__name__).log(level, "%s", message)
+            self._finish(task, result)
         elif task is self.on_trial:
             self._restart()
             self._finish(task, UnreadableError("crashed the decoder, or used up the memory"))

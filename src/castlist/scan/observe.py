@@ -8,6 +8,7 @@ from typing import Any
 
 from castlist.core.errors import UnreadableError
 from castlist.core.observations import Observations, Speech
+from castlist.core.progress import Progress
 from castlist.core.span import Span
 from castlist.core.text import Mention, Text
 from castlist.models.folder import Models
@@ -39,15 +40,14 @@ def one(function: Callable[[], Any], seconds: float) -> Steps[Any]:
 class Observer:
     """Fetches each model here, once, so that workers neither race for it nor seem to hang."""
 
-    def __init__(self, models: Models) -> None:
-        self.models = models
+    def __init__(self, models: Models, progress: Progress) -> None:
+        self.models, self._progress = models, progress
         self._fetched: set[Role] = set()
 
     def _need(self, *roles: Role) -> None:
         for role in roles:
             if role not in self._fetched:
-                for part in self.models.spec(role).files:
-                    self.models.fetch(role, part)
+                self.models.fetch_all(role, self._progress)
                 self._fetched.add(role)
 
     def photos(

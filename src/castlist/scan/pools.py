@@ -12,6 +12,8 @@ from castlist.core.errors import CastlistError, UsageError
 
 # Each library would otherwise start a thread per core in every worker.
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
+# Loading a model is no leak, and a worker that is restarted for it has to load them all again.
+_LEAK_LIMIT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _CONNECT_SECONDS = 30
 
 
@@ -64,7 +66,7 @@ class LocalPool:
                 self.size,
                 initializer=_become_worker,
                 initargs=(os.getpid(),),
-                env=dict.fromkeys(_THREAD_LIMITS, "1"),
+                env=dict.fromkeys(_THREAD_LIMITS, "1") | _LEAK_LIMIT,
             )
         future: Future[Any] = self._executor.submit(call)
         return future

@@ -88,7 +88,7 @@ def scan(
         adopt_embedders(db, models)
         known = {file.path: file for file in files.all_files(db)}
         forgotten = Forgotten(settings.get(db, "salt"), decisions.forgotten_names(db))
-    state = Scan(database, Observer(models), forgotten, progress)
+    state = Scan(database, Observer(models, progress), forgotten, progress)
     for problem in found.problems:
         state.report(*problem)
     entries = _with_unscanned(found.entries, known)

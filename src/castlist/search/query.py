@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from castlist.core.anchor import Anchor
 from castlist.core.arrays import Floats
 from castlist.core.errors import CastlistError, UnreadableError
 from castlist.core.observations import Face, Observations
@@ -13,14 +14,14 @@ from castlist.scan.texts import read_texts
 
 
 def subjects(models: Models, path: Path) -> dict[Kind, Floats]:
-    """The vectors of the face that fills most of the picture, and of the voice heard longest."""
+    """The vectors of the most prominent face, and of the voice heard longest."""
     try:
         seen = _observe(models, path)
     except UnreadableError as error:
         raise CastlistError(f"{path}: {error}") from error
     found: dict[Kind, Floats] = {}
     if seen.faces:
-        found["face"] = max(seen.faces, key=_presence).vectors.mean(axis=0)
+        found["face"] = max(seen.faces, key=_prominence).vectors.mean(axis=0)
     if seen.speech is not None:
         _, (turns, voices) = tasks.cut_turns(
             seen.speech, (), models.calibration("voice_embedder"), None
@@ -33,8 +34,8 @@ def subjects(models: Models, path: Path) -> dict[Kind, Floats]:
     return found
 
 
-def _presence(face: Face) -> float:
-    return face.box.area * (face.span.duration if face.span else 1)
+def _prominence(face: Face) -> float:
+    return Anchor("face", face.span, face.box).prominence
 
 
 def _observe(models: Models, path: Path) -> Observations:

@@ -153,7 +153,16 @@ _EXPORTS = """
 CREATE TABLE exports (path BLOB PRIMARY KEY, source BLOB NOT NULL, digest TEXT NOT NULL);
 """
 
-MIGRATIONS: tuple[str, ...] = (_FIRST, _EXPORTS)
+_SKIPPED = """
+-- The ids of rows that a reviewer could not answer for, which the queue does not show again.
+CREATE TABLE skipped (
+    row TEXT PRIMARY KEY,
+    decision INTEGER NOT NULL REFERENCES decisions ON DELETE CASCADE
+);
+CREATE INDEX skipped_decision ON skipped (decision);
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FIRST, _EXPORTS, _SKIPPED)
 """Step n turns format n into format n + 1. A released step is never edited: add another."""
 
 
