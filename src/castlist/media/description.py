@@ -14,11 +14,13 @@ _UNSET_CLOCKS = {(1904, 1, 1), (1970, 1, 1)}
 _JUNK = re.compile(
     r"""(?:
         .{0,30}\bdigital\ (?:still\ |video\ )?camera.{0,20} | .{0,30}\bcamera\ pictures?
-      | (?:sony\ dsc|samsung|olympus|minolta|konica|kodak|sanyo|gopro|dcim|<\w+)\b.{0,40}
+      | (?:sony\ dsc|samsung|olympus|minolta|konica|kodak|sanyo|gopro|dcim)
+        (?:\ csc|[ \\]\S*\d.{0,30})?
+      | <[^<>]{1,60}>
       | (?:creator:|created\ (?:with|by)|processed\ (?:with|by)|lavc|lavf|lead\ technologies
           |file\ written\ by|exif_jpeg|intel\(r\)|acd\ systems|maker:|charset=).*
       | default|untitled|none|null|picasa|screenshot|picture|image|photo|camera|description
-      | (?-i:[a-z]{3,6}) | [\W\d_]* | \S*[\d_\\=]\S*
+      | dav|rbt|cof|mde|sdr|hdr|bty|fbt|nor|oznor | [\W\d_]* | \S*[\d_\\=]\S*
     )""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )

@@ -7,6 +7,7 @@ WebVTT, which differ only in punctuation, are read here.
 import html
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -25,7 +26,9 @@ _TIMING = re.compile(rf"\s*({_TIME})\s*(?:-{{1,3}}|[–—])>\s*({_TIME})(?:\s.*
 _BROKEN_TIMING = re.compile(r"\s*-?\d[^>]{0,40}-->.*")
 _STAMP = re.compile(rf"[\[(]({_TIME})[\])]|^[ \t]*(\d\d:\d\d:\d\d(?:[.,]\d+)?)(?=\s)", re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]{1,200})>")
-_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|<\d[\d:.]{0,15}>|\{\\[^{}]{0,400}\}")
+_MARKUP = re.compile(
+    r"</?[a-zA-Z][^<>]{0,200}>|<\d[\d:.]{0,15}>|\{\\[^{}]{0,400}\}|\x1b\[[\d;]*m|\x00"
+)
 _NEW_SPEAKER = re.compile(r"(?:-|–|>>+)\s*")
 _LABEL = re.compile(
     r"""(?:[-–]|>>+)?\s*(?:
@@ -72,8 +75,8 @@ def _payload(lines: list[str]) -> str:
 
 
 def _unreadable(numbers: list[int], unit: str) -> str:
-    more = f", nor that of {len(numbers) - 1} more" if len(numbers) > 1 else ""
-    return f"the time of the cue at {unit} {numbers[0]} cannot be read{more}"
+    more = f", nor can {len(numbers) - 1} more" if len(numbers) > 1 else ""
+    return f"the cue at {unit} {numbers[0]} cannot be read{more}"
 
 
 def _seconds(time: str) -> float:
@@ -149,7 +152,7 @@ def parse_transcript(text: str) -> list[Text]:
     marks = [(_seconds(m[1] or m[2]), m.start(), m.end()) for m in _STAMP.finditer(text)]
     if not marks:
         return []
-    last = marks[-1][0] + (len(text) - marks[-1][2]) / _LETTERS_A_SECOND
+    last = marks[-1][0] + len(" ".join(_lines(text[marks[-1][2] :]))) / _LETTERS_A_SECOND
     cues: list[Text] = []
     speaker = None
     for (start, _, begin), (end, stop, _) in pairwise([(0.0, 0, 0), *marks, (last, len(text), 0)]):
@@ -199,7 +202,7 @@ def _speakers(body: str, given: str | None, carried: bool) -> list[tuple[str | N
 
 
 def _lines(piece: str) -> Iterator[str]:
-    lines = html.unescape(_MARKUP.sub("", piece)).splitlines()
+    lines = unicodedata.normalize("NFC", html.unescape(_MARKUP.sub("", piece))).splitlines()
     return filter(None, (" ".join(line.split()) for line in lines))
 
 

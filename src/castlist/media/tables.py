@@ -6,7 +6,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,21 +63,19 @@ def read_table(path: Path, required: Sequence[str | tuple[str, ...]], spill: str
 
 def _rows(text: str, separator: str, after: int) -> Iterator[tuple[int, list[str]]]:
     """The rows below line `after` that are not empty, each with its line."""
-    lines = islice(io.StringIO(text, newline=None), after, None)
-    # A quote that is never closed swallows the rows below it in silence, and this sentinel too.
-    reader = csv.reader(chain(lines, ["\0"]), delimiter=separator, skipinitialspace=True)
-    line = after + 1
+    lines = list(io.StringIO(text, newline=None))
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, start = read(lines[after:]), after
     try:
         for cells in reader:
-            if cells == ["\0"]:
-                return
-            if cells and cells[-1].endswith("\0") and next(lines, None) is None:
-                raise UnreadableError(f"line {line} opens a quote that is never closed")
-            if any(cell.strip() for cell in cells):
-                yield line, cells
-            line = after + reader.line_num + 1
+            end = after + reader.line_num
+            if end > start + 1:  # A stray quote would swallow the rows below it in silence.
+                next(read(lines[start:end], strict=True))
+            if any(cell.strip() for cell in cells) and lines[start].strip() != "```":
+                yield start + 1, cells
+            start = end
     except csv.Error as error:
-        raise UnreadableError(f"line {line}: {error}; is a quote left open?") from error
+        raise UnreadableError(f"line {start + 1} opens a quote that is never closed") from error
 
 
 def _find_header(text: str, choices: list[tuple[str, ...]]) -> tuple[str, int, list[str]]:
@@ -122,7 +121,7 @@ def _record(line: int, cells: list[str], header: list[str], separator: str, spil
 
 def fold_file_name(name: str) -> str:
     """A file's name as a disk that ignores case and Unicode form compares it."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 class FileFinder:

@@ -5,9 +5,11 @@ depends on the texts beside it, and one token's outliers coarsen all the others.
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, numpy_helper
 from onnx.helper import make_node
 
@@ -15,7 +17,7 @@ from onnx.helper import make_node
 _WEIGHT_LEVELS = 63
 _SMALLEST = 1 << 16
 """A smaller matrix, such as the classifier's, costs nothing and is better left exact."""
-_CONSTANTS = {
+_CONSTANTS: dict[str, NDArray[Any]] = {
     "rows/step": np.array(1 / 127, np.float32),
     "rows/zero": np.array(128, np.uint8),
     "rows/tiny": np.array(1e-12, np.float32),

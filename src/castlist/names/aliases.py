@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from anyascii import anyascii
+from rapidfuzz.distance import Levenshtein
 
 from castlist.names.spelling import fold, name_words
 from castlist.names.words import GIVEN_NAMES, PARTICLES, SUFFIXES
@@ -75,26 +76,44 @@ def _fit(short: _Parts, long: _Parts) -> float:
         return _fit_word(short.words[0], long.words)
     if sorted(short.words) == sorted(long.words):
         return 0.8
-    score, at = 0.9, -1
-    found = []
-    for word, sound in zip(short.words, short.sounds, strict=True):
-        for at in range(at + 1, len(long.words)):  # noqa: B020
-            other = long.words[at]
-            if word == other:
-                break
-            if sound == long.sounds[at] or word == other[0] or other == word[0]:
-                score *= 0.7
-                break
-        else:
-            return 0.0
-        found.append(at)
-    if not {w for w in short.words if len(w) > 1} & {*long.words} and short.sounds != long.sounds:
+    found = _align(short, long)
+    if found is None:
         return 0.0
-    if len(short.words[-1]) > 1 and len(long.words[found[-1]]) == 1:
-        return 0.0  # A surname is not a middle initial.
-    if len(short.words) > 2 and len(long.words) > len(short.words) and len(short.words[1]) == 1:
+    matched = [(word, long.words[at]) for word, at in zip(short.words, found, strict=True)]
+    if all(min(map(len, pair)) == 1 for pair in matched):
+        return 0.0  # Only initials agree.
+    score = 0.9 * 0.7 ** sum(word != other for word, other in matched)
+    if 2 < len(short.words) < len(long.words) and len(short.words[1]) == 1:
         score *= 0.2  # George W. Bush and George H. W. Bush.
     return score * (0.6 if found[0] > 0 else 1) * (0.7 if found[-1] < len(long.words) - 1 else 1)
+
+
+def _align(short: _Parts, long: _Parts) -> list[int] | None:
+    """Where each word of the shorter name stands in the longer, in order; None if one does not."""
+
+    def agree(index: int, at: int) -> bool:
+        word, other = short.words[index], long.words[at]
+        if word == other:
+            return True
+        if len(word) == 1 or len(other) == 1:
+            # A first initial stands for a first name, a middle one for a middle name.
+            in_place = (index == 0) == (at == 0) and index < len(short.words) - 1
+            return in_place and word[0] == other[0]
+        return short.sounds[index] == long.sounds[at] and _respelt(word, other)
+
+    found: list[int] = []
+    for index in range(len(short.words)):
+        rest = range(found[-1] + 1 if found else 0, len(long.words))
+        if (at := next((at for at in rest if agree(index, at)), None)) is None:
+            return None
+        found.append(at)
+    return found
+
+
+def _respelt(a: str, b: str) -> bool:
+    """Of two words that sound alike: Bill and William, or Muhammad and Mohammed."""
+    short_form = GIVEN_NAMES.get(a, a) == GIVEN_NAMES.get(b, b)
+    return short_form or Levenshtein.distance(a, b) <= max(len(a), len(b)) // 4
 
 
 def _fit_word(word: str, words: tuple[str, ...]) -> float:
@@ -140,9 +159,9 @@ def _offers(name: _Parts) -> Iterator[tuple[str, ...]]:
     for first, second in combinations(name.sounds, 2):
         yield (first, second)
         yield (second, first)
-    for first, second in combinations(range(len(name.words)), 2):
-        yield (name.words[first][0], name.sounds[second])
-        yield (name.sounds[first], name.words[second][0])
+    yield from ((name.words[0][0], sound) for sound in name.sounds[1:])
+    if len(name.words[0]) == 1:
+        yield from (("initial", name.words[0], sound) for sound in name.sounds[1:])
 
 
 def _seeks(name: _Parts) -> Iterator[tuple[str, ...]]:
@@ -151,6 +170,7 @@ def _seeks(name: _Parts) -> Iterator[tuple[str, ...]]:
         yield (GIVEN_NAMES.get(name.words[0], name.words[0]),)
     else:
         yield (name.sounds[0], name.sounds[-1])
+        yield ("initial", name.words[0][0], name.sounds[-1])
 
 
 def fullest(names: Iterable[str]) -> str:

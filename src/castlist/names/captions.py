@@ -10,15 +10,20 @@ from castlist.names.positions import SENTENCE_END, find_places
 from castlist.names.prose import Name
 from castlist.names.spelling import name_words
 
-_NOT_SHOWN = r"(?:not (?:pictured|shown|seen|present|visible|in (?:the )?(?:photo|picture|frame))|unseen|out of (?:frame|shot)|off[ -]camera|absent|missing)"
-_TITLES = r"(?:(?!(?:and|with|as|at|in|to|by|while|during|before|after)\b)[\w.'’-]+ ){0,6}"
+_NOT_SHOWN = (
+    r"(?:not (?:pictured|shown|seen|present|visible|in (?:the )?(?:photo|picture|frame))"
+    r"|unseen|out of (?:frame|shot)|off[ -]camera|absent)"
+)
+_TITLES = r"(?:(?!(?:and|with|as|at|in|to|by|while|during|before|after)\b)[\w.'’-]+\ ){0,6}"
 _ABSENT_AFTER = re.compile(
-    rf"(?:,[^,()]{{1,40}})?(?:,| ?[(\[]|,? (?:who )?(?:is|was)) ?(?:both |all )?{_NOT_SHOWN}(?=[,.;)\]]|$)",
+    rf"(?:,[^,()]{{1,40}})?(?:,| ?[(\[]|,? (?:who )?(?:is|was)) ?{_NOT_SHOWN}(?=[,.;)\]]|$)",
     re.IGNORECASE,
 )
 _ABSENT_LIST = re.compile(
-    rf"\b{_NOT_SHOWN}(?: from (?:the )?\w+)?(?::| are| is| were| was| [–—-])", re.IGNORECASE
+    rf"\b(?:{_NOT_SHOWN}(?: from (?:the )?\w+)?(?::| are| is| were| was| [–—-])|missing:)",
+    re.IGNORECASE,
 )
+_OTHER_NAME = re.compile(r"\b(?:known as|nicknamed?|alias|aka|a\.k\.a\.) [\"“]?$", re.IGNORECASE)
 _ABSENT_BEFORE = re.compile(
     rf"""(?:\b(?:the|his|her|their)\ late(?!\ \d)
       | \b(?:posters?|banners?|placards?|statues?|busts?|effig(?:y|ies)|murals?|masks?|cutouts?)
@@ -27,14 +32,14 @@ _ABSENT_BEFORE = re.compile(
         \ (?:up\ )?(?:\w+\ ){{0,2}}(?:photo(?:graph)?|picture|portrait|image|painting)s?\ of
       | \b(?:funeral|grave|tomb|coffin|casket|memory|death|murder|killing|assassination)\ (?:of|for)
       | \b(?:named\ (?:after|for)|memorial\ (?:to|for)|vigil\ for|USS)
-    )\ {_TITLES.replace(" ", "[ ]")}$""",
+    )\ {_TITLES}$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SPOKEN_OF = re.compile(
     rf"""\b(?:(?:wife|husband|widow|mother|father|sons?|daughters?|brother|sister|relatives?|family
-        |supporters?|fans?|opponents?|critics?|policies|home|house|office|trial|release|election)\ of
+        |supporters?|fans?|opponents?|critics?|policies|home|house|office|trial|release)\ of
       |(?:lawyer|attorney|spokes\w+)\ for|against|about|according\ to
-    )\ {_TITLES.replace(" ", "[ ]")}$""",
+    )\ {_TITLES}$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _INDIRECT = 0.35
@@ -46,13 +51,19 @@ _CONTEXT = 40
 
 def read_caption(text: str, names: Sequence[Name], source: Source = "caption") -> list[Mention]:
     """One mention for each person, however often the caption returns to them."""
+    names = [
+        name
+        for index, name in enumerate(names)
+        if not (index and _OTHER_NAME.search(text, names[index - 1].end, name.start))
+    ]
     places = find_places(text, names) if source == "caption" else {}
     absent = _absent_spans(text)
     opening = SENTENCE_END.search(text, names[0].end) if names else None
     people: list[Mention] = []
     for index, name in enumerate(names):
         later = bool(opening and name.start > opening.start())
-        mention = _mention(text, name, source, places.get(index), later)
+        before = text[max(name.start - 120, names[index - 1].end if index else 0) : name.start]
+        mention = _mention(text, name, before, source, places.get(index), later)
         if any(start <= name.start < end for start, end in absent):
             mention = replace(mention, role="absent", place=None)
         same = next((i for i, other in enumerate(people) if _same(other, mention)), None)
@@ -81,9 +92,11 @@ def _absent_spans(text: str) -> list[tuple[int, int]]:
     return [(cue.end(), end.start() if end else len(text)) for cue, end in ends]
 
 
-def _mention(text: str, name: Name, source: Source, place: Place | None, later: bool) -> Mention:
+def _mention(
+    text: str, name: Name, before: str, source: Source, place: Place | None, later: bool
+) -> Mention:
     detail = excerpt(text, name.start, name.end)
-    before, after = text[max(name.start - 120, 0) : name.start], text[name.end : name.end + 120]
+    after = text[name.end : name.end + 120]
     if place:
         return Mention(name.name, source, place=place, detail=detail)
     if _ABSENT_AFTER.match(after) or _ABSENT_BEFORE.search(before):

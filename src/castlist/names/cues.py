@@ -29,7 +29,8 @@ _ELEMENT = re.compile(
         (?:(?:in|at|on)\ (?:the\ )?)?(?:{_ROW})(?:\ rows?)?
       | (?P<ordinal>{_ORDINAL})[ -]?(?:(?:from|on|to)\ (?:the\ )?)?(?P<counted>{_LEFT_RIGHT})
         (?:\ to\ {_LEFT_RIGHT})?
-      | (?P<round>(?:anti-?|counter-?)?clockwise)(?:\ from(?:\ (?:the|top|bottom|left|right)){{1,3}})?
+      | (?P<round>(?:anti-?|counter-?)?clockwise)
+        (?:\ from(?:\ (?:the|top|bottom|left|right)){{1,3}})?
       | (?:from\ (?:the\ )?)?(?P<run>{_LEFT_RIGHT}){_TO}(?!(?P=run)(?!\w)){_LEFT_RIGHT}
       | from\ (?:the\ )?(?:far\ )?(?P<start>{_LEFT_RIGHT})
       | (?P<near>cent(?:er|re)[ -](?:left|right)|(?:left|right)[ -]cent(?:er|re))
@@ -41,7 +42,7 @@ _ELEMENT = re.compile(
 _JOINT = re.compile(r"[ ,-]{0,3}\(?")
 _OPENS = re.compile(r"(?:^|[,;:.(\[–—-])[ ]?(?:(?:pictured|seen|shown|and)[ ])?$", re.IGNORECASE)
 _CLOSES = re.compile(r" ?(?:[,;:.)\]–—]|- |$)")
-_INTRODUCES = re.compile(r"[)\]]? ?(?::|[–—-] |(?:is|are|was|were|stands?|sits?) )")
+_INTRODUCES = re.compile(r"[)\]]? ?:| ?(?:[–—-]|is|are|was|were|stands?|sits?) ")
 
 
 class Cue(NamedTuple):
@@ -69,17 +70,16 @@ def find_cues(text: str) -> Iterator[Cue]:
             continue  # An initial, a party or a grade.
         if "round" in fields or "near" in fields:
             continue  # No rank from either side follows from these.
-        if not (
-            (opens and (closes or introduces or "ordinal" in fields or "start" in fields))
-            or (
-                ("at" in fields or "ordinal" in fields or "start" in fields)
-                and (closes or introduces or after.startswith(" and "))
-            )
+        # "at left", "second left" and "from left" need a boundary on one side only.
+        marked = fields.keys() & {"ordinal", "start"}
+        ends = closes or introduces
+        if (
+            (opens and (ends or marked))
+            or ((marked or "at" in fields) and (ends or after.startswith(" and ")))
             or "run" in fields
             or (introduces and run[0][0].lower().endswith("row"))
         ):
-            continue
-        yield Cue(start, end, _place(fields), _side(fields, "run", "start"), introduces)
+            yield Cue(start, end, _place(fields), _side(fields, "run", "start"), introduces)
 
 
 def _runs(text: str) -> Iterator[list[re.Match[str]]]:

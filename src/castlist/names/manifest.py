@@ -28,7 +28,7 @@ def read_manifest(path: Path) -> dict[Path, list[Text]]:
     texts: dict[Path, list[Text]] = {}
     for line, cells in table.rows:
         found = [
-            Text(source, cells[column])
+            Text(source, cells[column].replace("\N{NO-BREAK SPACE}", " "))
             for source, column in columns.items()
             if cells[column].casefold() not in _NOTHING
         ]

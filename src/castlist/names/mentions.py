@@ -81,7 +81,7 @@ def _mentions(models: Models, text: Text, prompt: str, names: Sequence[Name]) ->
 
             return screen_mentions(text, lambda line: _names_in(models, line))
         case _:
-            return terse_mentions(text, prompt, names)
+            return terse_mentions(text, names)
 
 
 def _names_in(models: Models, line: str) -> list[str]:

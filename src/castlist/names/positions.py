@@ -1,6 +1,7 @@
 """Which name each position cue belongs to, and the places of the people in a list."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,8 +10,9 @@ from castlist.names.cues import NUMBERS, Cue, Side, find_cues
 from castlist.names.prose import Name
 
 SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b(?:Sen|Rep|Gov|Gen|Col|Maj|Sgt|Adm|Rev|Mrs|Hon|Inc))"
-    r"(?<!\b(?:Prof|Capt|Corp|Pres|Sept))(?<!\b[DRI]-\w{3})(?<!\b[DRI]-\w{4})[.!?][\"”]? (?=[A-Z\"“(])"
+    r"(?<!\b[A-Z])(?<!\b(?:Dr|Mr|Ms|Lt|St|Jr|Sr|Co|Fr))"
+    r"(?<!\b(?:Sen|Rep|Gov|Gen|Col|Maj|Sgt|Adm|Rev|Mrs|Hon|Inc))(?<!\b(?:Prof|Capt|Corp|Pres))"
+    r"[.!?][\"”]? +(?=[A-Z\"“(])"
 )
 _PERSON = (
     r"(?:m[ae]n|wom[ae]n|boys?|girls?|child(?:ren)?|baby|friends?|aides?|guests?|persons?|people"
@@ -26,17 +28,20 @@ _UNNAMED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SOMEONE_ELSE = re.compile(
-    rf"(?:^|, )(?:and|with|as|while)\b|\b(?:and|with|by|to|at) (?:an?|his|her|their) (?:\w+ )?(?:{_PERSON}|{_KIN})\b"
+    r"(?:^|, )(?:and|with|as|while)\b"
+    rf"|\b(?:and|with|by|to|at) (?:an?|his|her|their) (?:\w+ )?(?:{_PERSON}|{_KIN})\b"
 )
 _ATTACHED = re.compile(
     r"(?:(?:of|from|on|in) (?:the )?(?:[A-Z\d][\w.'’-]*(?: (?:of|for|the))* ?){1,7})?"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[\s*\]")
 _SEPARATOR = re.compile(r"[,;]| and |^and | & ")
-# A lower-case word before a title that shows a clause has begun: "listen to Prime Minister ...".
+# Words that show that a clause has begun, before a title or between two commas.
 _CLAUSE = re.compile(
-    r"\b(?:to|with|as|at|during|after|before|while|when|who|about|by|is|are|was|were|\w+ing)\b(?<!acting)(?<![A-Z]\w{3}ing)"
+    r"\b(?:to|with|as|at|during|after|before|while|when|who|about|by|is|are|was|were)\b"
 )
+_PREDICATE = re.compile(r"[a-z]+ (?:to|with|as|during|after|before)\b")
+_VERB = re.compile(r"^\W*(?:(?:is|are|was|were|stands?|sits?)\b)?")
 _OFFICE = re.compile(r"\b(?:Sen|Senator|Rep|Representative|Congress(?:wo)?man|Gov|Governor)\.? $")
 _MAX_GAP_WORDS = 14
 
@@ -50,40 +55,28 @@ def find_places(text: str, names: Sequence[Name]) -> dict[int, Place]:
         letters[cue.start : cue.end] = " " * (cue.end - cue.start)
     bare = "".join(letters)
     places: dict[int, Place] = {}
-    lists: list[dict[int, Place]] = []
-    runs: Side = "left"
-    leading = False
+    listed: dict[int, Place] = {}
+    runs: Side = "left"  # A later row runs the way that the first one did.
+    cues_lead = False
     for number, cue in enumerate(cues):
-        following = next((i for i, name in enumerate(names) if name.start >= cue.end), len(names))
-        owner = _owner(bare, cue, names, following - 1)
-        opens_sentence = _opens_sentence(bare, cue)
-        if cue.runs or (cue.place.side is None and (cue.introduces or opens_sentence)):
+        following = bisect_left(names, cue.end, key=lambda name: name.start)
+        opens = _opens_sentence(bare, cue)
+        owner = None if opens else _owner(bare, cue, names, following - 1)
+        if cue.runs or (cue.place.side is None and (cue.introduces or opens)):
             runs = cue.runs or runs
-            later = [c.start for c in cues[number + 1 :] if c.runs or c.introduces]
-            members = _list(bare[: min(later, default=len(bare))], cue, names, owner, following)
-            lists.append(
-                {i: Place(runs, rank, cue.place.row, members[1]) for i, rank in members[0].items()}
-            )
+            stop = next((c.start for c in cues[number + 1 :] if c.runs or c.introduces), None)
+            ranks, among = _list(bare[:stop], cue, names, owner, following)
+            listed |= {i: Place(runs, rank, cue.place.row, among) for i, rank in ranks.items()}
             continue
-        leading = leading or (opens_sentence and not following)
-        if cue.introduces or opens_sentence or (leading and (owner is None or owner in places)):
-            near = following < len(names) and _is_title(
-                bare[cue.end : names[following].start].strip(" ,:)]–—-"), True
-            )
-            owner = following if near else None
+        cues_lead = cues_lead or (opens and not following)  # "(L) Ada, (R) Ben"
+        if (cue.introduces or opens or cues_lead) and (owner is None or owner in places):
+            gap = bare[cue.end : names[following].start] if following < len(names) else None
+            owner = following if gap is not None and _is_title(_VERB.sub("", gap)) else None
         if owner is not None:
             known = places.get(owner, Place())
             row = known.row or cue.place.row
             places[owner] = replace(known if known.side else cue.place, row=row)
-    return _with_lists(places, lists)
-
-
-def _with_lists(places: dict[int, Place], lists: list[dict[int, Place]]) -> dict[int, Place]:
-    listed = {index: place for members in lists for index, place in members.items()}
-    for index, place in places.items():
-        if index not in listed or (place.side and listed[index].row is None and place.row):
-            listed[index] = place
-    return listed
+    return places | listed
 
 
 def _is_party(text: str, cue: Cue, cues: list[Cue], names: Sequence[Name]) -> bool:
@@ -112,18 +105,18 @@ def _owner(bare: str, cue: Cue, names: Sequence[Name], previous: int) -> int | N
     described = _ATTACHED.fullmatch(first) or first in ("is", "was", "pictured", "seen", "shown")
     if not described or len(gap.split()) > _MAX_GAP_WORDS or ";" in gap:
         return None
-    ended = SENTENCE_END.search(whole + "A") and not re.search(r"\b[A-Z]\w{0,4}\.\W*$", whole)
-    return None if ended or _SOMEONE_ELSE.search(gap) else previous
+    return None if SENTENCE_END.search(whole) or _SOMEONE_ELSE.search(gap) else previous
 
 
-def _is_title(piece: str, introduced: bool = False) -> bool:
+def _is_title(piece: str) -> bool:
     """Whether the words before a name only say who that is."""
-    if introduced:
-        piece = re.sub(r"^(?:is|are|was|were|stands?|sits?)\b", "", piece)
     clause = _CLAUSE.search(piece) and not piece.lstrip()[:1].isupper()
-    return (
-        len(piece.split()) <= _MAX_GAP_WORDS and not clause and not SENTENCE_END.search(piece + "A")
-    )
+    return len(piece.split()) <= _MAX_GAP_WORDS and not clause and not _ends_sentence(piece)
+
+
+def _ends_sentence(gap: str) -> bool:
+    """Whether a sentence ends in the words before a name."""
+    return bool(SENTENCE_END.search(f"{gap} A"))
 
 
 def _unnamed(pieces: Sequence[str]) -> int:
@@ -136,29 +129,14 @@ def _unnamed(pieces: Sequence[str]) -> int:
 def _step(gap: str) -> int | None:
     """The places from one name of a list to the next, or None where the list has ended."""
     gap = " ".join(_ASIDE.sub(" ", gap).split())
-    if SENTENCE_END.search(gap + " A") and not re.search(r"\b[A-Z]\w{0,4}\.$", gap):
+    own, *between = (piece.strip() for piece in _SEPARATOR.split(f" {gap} "))
+    if not between or _ends_sentence(gap) or not _ATTACHED.fullmatch(own):
         return None
-    own, *between = _SEPARATOR.split(f" {gap} ")
-    if not between or not _ATTACHED.fullmatch(own.strip()) or not _is_title(between[-1]):
+    *pieces, title = between
+    if not _is_title(title) or (";" not in gap and any(map(_PREDICATE.match, pieces))):
         return None
-    pieces = [piece.strip() for piece in between[:-1] if piece.strip()]
-    # "his wife, Laura" is one person, and a verb between two commas starts the sentence proper.
-    if (
-        pieces
-        and not between[-1].strip()
-        and gap.endswith(",")
-        and re.match("his |her |their |my ", pieces[-1])
-    ):
-        pieces.pop()
-    if ";" not in gap and any(
-        piece[0].islower()
-        and _CLAUSE.search(piece)
-        and not _UNNAMED.fullmatch(piece)
-        and len(piece.split()) > 2
-        and re.match(r"\w+ (?:to|with|as|at|during|after|before|in|for|on)\b", piece)
-        for piece in pieces
-    ):
-        return None
+    if pieces and gap.endswith(",") and re.match("(?:his|her|their|my) ", pieces[-1]):
+        pieces.pop()  # "his wife, Laura" is one person.
     return 1 + _unnamed(pieces)
 
 
@@ -173,21 +151,17 @@ def _list(
 
     joins = re.search(r"\b(?:by|with)[ ,(]*$", bare[max(cue.start - 12, 0) : cue.start])
     if owner is not None and not cue.introduces and not joins:
-        first, rank = owner, 0  # "Ada, from left, Ben and Cy", or "Ada, Ben and Cy (L-R)"
-        while first and step(first - 1):
-            first -= 1
+        index, rank = owner, 0  # "Ada, from left, Ben and Cy", or "Ada, Ben and Cy (L-R)"
+        while index and step(index - 1):
+            index -= 1
     elif following < len(names):
-        lead = re.sub(
-            r"^[\W]*(?:(?:are|is|were)\b)?",
-            "",
-            bare[cue.end : names[following].start].replace("?", "unknown"),
-        )
-        if SENTENCE_END.search(lead + "A"):
+        lead = _VERB.sub("", bare[cue.end : names[following].start].replace("?", "unknown"))
+        if _ends_sentence(lead):
             return {}, None
-        first, rank = following, _unnamed(_SEPARATOR.split(lead)[:-1])
+        index, rank = following, _unnamed(_SEPARATOR.split(lead)[:-1])
     else:
         return {}, None
-    ranks, index = {first: rank}, first
+    ranks = {index: rank}
     while index + 1 < len(names) and (places := step(index)):
         index += 1
         ranks[index] = rank = rank + places

@@ -19,19 +19,20 @@ _DETOKENISE = [
     (re.compile(r'" ([^"]{1,40}?) "'), r'"\1"'),
 ]
 _CAPITALISED = r"[^\W\da-z_][\w'’-]{0,30}(?:(?<=\b\w)\.)?"
-_BYLINE = rf"{_CAPITALISED}(?: ?[/ ] ?(?:(?:de|van|von|da|for|via) )?{_CAPITALISED}){{0,7}}"
+_BYLINE = rf"{_CAPITALISED}(?:\ ?[/ ]\ ?(?:(?:de|van|von|da|for|via)\ )?{_CAPITALISED}){{0,7}}"
 _AGENCY = r"(?:AP|AFP|EPA|VOA|UPI|PA|NPR|Reuters|REUTERS|Getty|Corbis|Xinhua|Bloomberg|Pool|POOL)"
+_CREDITED = r"""(?i:
+    (?:photo(?:graph)?s?|image|picture|portrait|print|foto)(?:\ taken)?,?\ by
+  | (?:photographed|scanned)\ by | (?:^|(?<=[.(])\ ?)(?:taken|shot)\ by
+  | (?:photo\ )?credit(?:\ should\ read:?|s?:) | (?:photo\ )?courtesy(?:\ of)?:?
+  | photographer: | copyright:? | (?<=[.!?]\ )(?:photo(?:graph)?|foto|image|picture):
+)"""
 _CREDIT = re.compile(
     rf"""
-      \((?=[^()]{{0,150}}(?:[\w.]{{2}}\ ?/\ ?\w\w|©|(?i:\b(?:photos?|credit|courtesy)\b)|\b{_AGENCY}\b))
-        (?![^()]{{0,150}}\b(?:left|right|cent(?:er|re))\b)[^()]{{1,200}}\)
-    | (?i:\b(?:(?:photo(?:graph)?s?|image|picture|portrait|print|foto)(?:\ taken)?,?\ by
-        |(?:photographed|taken|shot|scanned)\ by(?=\ )(?<!was\ shot\ by)(?<!is\ taken\ by)
-        |(?:photo\ )?credit(?:\ should\ read:?|s?:)|(?:photo\ )?courtesy(?:\ of)?:?
-        |photographer:|copyright:?)\ ?(?:©\ ?)?(?:\d{{4}}\ )?)(?:{_BYLINE.replace(" ", r"[ ]")})
-    | (?:©|\([cC]\)(?=\ ?\d{{4}})|(?<=[.!?]\ )(?i:photo(?:graph)?|foto|image|picture):)
-        \ ?(?:\d{{4}},?\ )?(?:{_BYLINE.replace(" ", r"[ ]")})
-    | \b{_AGENCY}(?:\ (?i:photo|images))?\ ?/\ ?(?:{_BYLINE.replace(" ", r"[ ]")})
+      \((?=[^()]{{0,150}}(?:[\w.]{{2}}\ ?/\ ?\w\w|©|\b(?:(?i:photos?|credit|courtesy)|{_AGENCY})\b))
+        (?![^()]{{0,150}}\b(?:left|right|cent(?:er|re)|not\ in)\b)[^()]{{1,200}}\)
+    | (?:(?<!\w){_CREDITED}\ ?©?|©|\([cC]\)(?=\ ?\d{{4}}))\ ?(?:\d{{4}},?\ )?{_BYLINE}
+    | \b{_AGENCY}(?:\ (?i:photo|images))?\ ?/\ ?{_BYLINE}
     | \b(?:{_CAPITALISED}\ ){{0,2}}{_CAPITALISED}\ ?/\ ?{_AGENCY}\b
     """,
     re.VERBOSE,
@@ -41,17 +42,18 @@ _SMALL = frozenset("a an the and or of in on at to by for from with is are".spli
 # What may stand between two parts of one name: a hyphen, initials, a nickname, particles.
 _WITHIN = re.compile(
     rf"""[-'’]|\.?\ (?:[A-Z]\.\ ?)+|(?:\ (?i:{"|".join(sorted(PARTICLES))}))+[ -]
-      |\ ?["“”]\ ?|\ ["“][\w .'-]{{1,25}}["”]\ """,
+      |\ ?["“”]\ ?|\ ["“]\w+\ |\ ["“][\w .'-]{{1,25}}["”]\ """,
     re.VERBOSE,
 )
 _TAIL = re.compile(
-    r"(?:-[a-z]{2,6}\b(?<!-led)(?<!-era)(?<!-style)(?<!-backed)(?<!-elect))?(?:,? [JS]r\b\.?| I{2,3}\b| IV\b)?"
+    r"(?:-(?!led|era|style|backed|elect|owned|like|linked|allied)[a-z]{2,6}\b)?"
+    r"(?:,? [JS]r\b\.?| I{2,3}\b| IV\b)?"
 )
 _HEAD = re.compile(r"(?:\b[^\W\da-z_][a-z]+-|\b[OD]['’]|\b(?:al|el)-)$")
 _NICKNAME = re.compile(r' ?["“][^"“”]*["”]')
-_PET = re.compile(
-    r"\b(?:dog|cat|puppy|kitten|horse|pony|pet),? $|^, (?:the|his|her|their|our|my|a) (?:\w+ )?(?:dog|cat|puppy|kitten|horse|pony)\b(?! \w+er\b)"
-)
+_PET = "(?:dog|cat|puppy|kitten|horse|pony)"
+_PET_BEFORE = re.compile(rf"\b{_PET},? $")
+_PET_AFTER = re.compile(rf", (?:the|his|her|their|our|my|a) (?:\w+ )?{_PET}(?:[,.;]|$)")
 
 
 class Name(NamedTuple):
@@ -102,7 +104,7 @@ def whole_names(text: str, found: Iterable[Found]) -> list[Name]:
             end = tail.end()
         start, end = _trimmed(text, start, end)
         name = tidy(_NICKNAME.sub("", text[start:end]).strip("\"“”'‘’ "))
-        is_pet = _PET.search(text[max(start - 12, 0) : start]) or _PET.match(text[end : end + 40])
+        is_pet = _PET_BEFORE.search(text, max(start - 12, 0), start) or _PET_AFTER.match(text, end)
         if could_be_name(name) and not is_pet and not (names and start < names[-1].end):
             names.append(Name(name, start, end, score))
     return names

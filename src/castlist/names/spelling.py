@@ -11,12 +11,14 @@ from castlist.names.words import HONOURS, PARTICLES, ROLES, SOUNDS, STRAY, SUFFI
 MAX_PROSE = 20_000
 """Letters of a caption or a description that are read: ten times what IPTC's field can hold."""
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]"
+)
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s?$", re.IGNORECASE)
-_ASIDE = re.compile(r"\([^()]*\)|\"[^\"]*\"|“[^“”]*”")
+_ASIDE = re.compile(r"\([^()]*(?:\)|$)|\"[^\"]*\"|“[^“”]*”")
 _BREAK = re.compile(r"[\s.,;:_/·・\-‐‑–—()\[\]\"“”!?]+")
 _NUMERAL = re.compile(r"[IVX]{2,5}\.?")
-# The last code point of the Latin, Greek and extended Latin letters, whose accents people leave out.
+# The last code points of the Latin and the Greek letters, whose accents people leave out.
 _LATIN_END, _GREEK_END = "\u02ff", "\u03ff"
 
 

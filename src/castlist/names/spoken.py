@@ -10,30 +10,26 @@ from castlist.names.spelling import could_be_name, fold, tidy
 from castlist.names.words import ROLES, STRAY
 
 _TITLE = r"(?:(?:Dr|Mr|Mrs|Ms|Prof|Professor|Doctor|Senator|Minister|President)\.? )?"
-_THANKS = r"(?:thanks|thank you)(?: (?:so|very) much| a lot| again)?(?: for (?:that|this|having me|joining us|coming|being here))?"
+_THANKS = (
+    r"(?:thanks|thank you)(?: (?:so|very) much| a lot| again)?"
+    r"(?: for (?:that|this|having me|joining us|coming|being here))?"
+)
+_CLAUSE = r"(?:^|(?<=[.,!?] )|(?:now|and|so|let['’]s go) )"
+# What is said before a name, and after one: whom it names, and a rough probability that it does.
 _BEFORE: list[tuple[Role, float, str]] = [
     ("speaker", 0.9, r"my name(?: is|['’]s)"),
     ("speaker", 0.85, r"(?:i['’]m|i am)(?: your host,?)?"),
     ("speaker", 0.5, r"(?:hello|hi|good \w+)[,.!]? (?:this is|it['’]s)"),
     ("previous speaker", 0.7, rf"{_THANKS},?"),
-    (
-        "next speaker",
-        0.7,
-        r"(?:over|back) to(?: you,?)?|(?:hand|turn|pass)\w* (?:it )?over to|go ahead,?",
-    ),
-    (
-        "next speaker",
-        0.6,
-        r"(?:please welcome|welcome,|joined (?:\w+ )?by|let['’]s hear from|(?:our|my) (?:next )?guest (?:\w+ )?is)",
-    ),
+    ("next speaker", 0.7, rf"{_CLAUSE}(?:over|back) to(?: you,?)?"),
+    ("next speaker", 0.7, r"(?:hand|turn|pass)(?:ing)? (?:it )?over to|go ahead,?"),
+    ("next speaker", 0.6, r"please welcome|welcome,|joined (?:\w+ )?by|let['’]s hear from"),
+    ("next speaker", 0.6, r"(?:our|my) (?:next )?guest (?:\w+ )?is"),
 ]
 _AFTER: list[tuple[Role, float, str]] = [
     ("previous speaker", 0.6, rf", {_THANKS}\b"),
-    (
-        "next speaker",
-        0.6,
-        r", (?:over to you|go ahead|what do you think|welcome)\b| (?:reports|has more)\b",
-    ),
+    ("next speaker", 0.6, r", (?:over to you|go ahead|what do you think|welcome)\b"),
+    ("next speaker", 0.6, r" (?:reports|has more)\b"),
 ]
 _LEADS = [(role, odds, re.compile(rf"\b(?i:{words}) {_TITLE}$")) for role, odds, words in _BEFORE]
 _FOLLOWS = [(role, odds, re.compile(words, re.IGNORECASE)) for role, odds, words in _AFTER]
@@ -41,6 +37,7 @@ _ANY = re.compile(
     rf"\b(?i:{'|'.join(words for *_, words in _BEFORE)}) [^\W\da-z_]|\bmy name is "
     rf"|\b[A-Z][\w'’-]+(?i:{'|'.join(words for *_, words in _AFTER)})"
 )
+_QUOTED = re.compile(r"\b(?:said|says|told \w+|goes|asked)\b[^.!?]{0,30}$")
 _NOT_PEOPLE = {"god", "jesus", "christ", "lord", "heaven"}
 
 
@@ -69,8 +66,8 @@ def spoken_mentions(cue: Text, text: str, names: Sequence[Name]) -> list[Mention
     mentions = []
     for name in names:
         before, after = text[max(name.start - 60, 0) : name.start], text[name.end :]
-        if re.match(r"['’]s\b", after) or fold(name.name) in _NOT_PEOPLE:
-            continue  # "I'm Ada's brother"
+        if re.match(r"['’]s\b", after) or fold(name.name) in _NOT_PEOPLE or _QUOTED.search(before):
+            continue  # "I'm Ada's brother", "he said, I'm Peter"
         cues = [(role, odds) for role, odds, lead in _LEADS if lead.search(before)]
         cues += [(role, odds) for role, odds, follow in _FOLLOWS if follow.match(after)]
         for role, odds in cues[:1]:

@@ -1,5 +1,6 @@
 """The name tagger: a token classifier that marks the people in a text."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,7 @@ from castlist.core.arrays import Floats
 from castlist.core.progress import Progress, silent
 from castlist.models.folder import Models
 from castlist.models.spec import ModelError
+from castlist.names.skim import Skimmed, skim
 
 _PERSON = ("PER", "PERSON")
 _BATCH_TOKENS = 256
@@ -25,6 +27,8 @@ class Tagging:
 
     labels: tuple[str, ...]
     max_tokens: int = 512
+    skim: float | None = None
+    """For English: how sure of every word the tagger must be for a skimmed reading to stand."""
 
 
 class Found(NamedTuple):
@@ -38,7 +42,8 @@ class Found(NamedTuple):
 class _Word(NamedTuple):
     start: int
     end: int
-    label: int
+    label: str
+    """Such as `B-PER`; empty for what is not a person."""
     person: float
     margin: int
     """Tokens between it and the nearer edge of its window."""
@@ -74,29 +79,49 @@ def ordinary_words(models: Models, words: Sequence[str]) -> set[str]:
 def find_people(
     models: Models, texts: Sequence[str], progress: Progress = silent
 ) -> list[list[Found]]:
-    """The people in each text. Equal texts are read once, and no text affects another's result."""
-    distinct = list(dict.fromkeys(texts))
-    if not distinct:
+    """The people in each text. Equal texts are read once, and no text affects another's result.
+
+    Where the model allows it, a text is skimmed first, and read in full only if that leaves doubt.
+    """
+    if not texts:
         return []
+    sure = models.preprocessing("name_tagger", Tagging).skim
+    found: dict[str, list[Found]] = {}
+    if sure is not None:
+        skimmed = {text: skim(text) for text in texts}
+        read = _read(models, [each.text for each in skimmed.values()], progress)
+        for text, short in skimmed.items():
+            words = read[short.text]
+            if all(max(word.person, 1 - word.person) >= sure for word in words):
+                found[text] = [name for piece in _pieces(words, short) for name in _names(piece)]
+    read = _read(models, [text for text in texts if text not in found], progress)
+    return [found[text] if text in found else _names(read[text]) for text in texts]
+
+
+def _pieces(words: list[_Word], short: Skimmed) -> Iterator[list[_Word]]:
+    """The words of each piece of a skimmed text, where they stand in the whole text."""
+    starts = [word.start for word in words]
+    for start, end, at in short.pieces:
+        inside = words[bisect_left(starts, at) : bisect_left(starts, at + end - start)]
+        yield [w._replace(start=w.start + start - at, end=w.end + start - at) for w in inside]
+
+
+def _read(models: Models, texts: Sequence[str], progress: Progress) -> dict[str, list[_Word]]:
     tokenizer, tagging = _load(models)
     person = np.array([label.rpartition("-")[2] in _PERSON for label in tagging.labels])
     if not person.any():
         raise ModelError("the name tagger has no label for people, such as B-PER, in models.toml")
-    windows = [
-        (text, window)
-        for text in distinct
-        for encoding in [tokenizer.encode(text)]
-        for window in (encoding, *encoding.overflowing)
-    ]
-    words: dict[str, dict[int, _Word]] = {text: {} for text in distinct}
+    words: dict[str, dict[int, _Word]] = {text: {} for text in texts}
+    encodings = ((text, tokenizer.encode(text)) for text in words if text)
+    windows = [(text, each) for text, first in encodings for each in (first, *first.overflowing)]
     done = 0
     for batch in _batches(windows):
         odds = _run(models, [window.ids for _, window in batch], len(person))
         for (text, window), rows in zip(batch, odds, strict=True):
-            _keep_words(words[text], window, rows.argmax(-1), rows[:, person].sum(-1))
+            labels = [tagging.labels[best] if person[best] else "" for best in rows.argmax(-1)]
+            _keep_words(words[text], window, labels, rows[:, person].sum(-1))
         progress("captions", done := done + len(batch), len(windows))
-    found = {text: _names(words[text], tagging.labels, person.tolist()) for text in distinct}
-    return [found[text] for text in texts]
+    return {text: sorted(found.values()) for text, found in words.items()}
 
 
 def _batches(windows: list[tuple[str, Any]]) -> Iterator[list[tuple[str, Any]]]:
@@ -108,7 +133,8 @@ def _batches(windows: list[tuple[str, Any]]) -> Iterator[list[tuple[str, Any]]]:
             yield batch
             batch = []
         batch.append(item)
-    yield batch
+    if batch:
+        yield batch
 
 
 def _run(models: Models, tokens: list[list[int]], labels: int) -> Floats:
@@ -133,16 +159,16 @@ def _keep_words(words: dict[int, _Word], window: Any, labels: Any, person: Any) 
     for word, (token, start, end) in spans.items():
         margin = min(token, len(window) - token)
         if word not in words or margin > words[word].margin:
-            words[word] = _Word(start, end, int(labels[token]), float(person[token]), margin)
+            words[word] = _Word(start, end, labels[token], float(person[token]), margin)
 
 
-def _names(words: dict[int, _Word], labels: Sequence[str], person: list[bool]) -> list[Found]:
+def _names(words: list[_Word]) -> list[Found]:
     runs: list[list[_Word]] = []
     inside = False
-    for _, word in sorted(words.items()):
-        if person[word.label]:
-            if not inside or labels[word.label].startswith(("B-", "S-", "U-")):
+    for word in words:
+        if word.label:
+            if not inside or word.label.startswith(("B-", "S-", "U-")):
                 runs.append([])
             runs[-1].append(word)
-        inside = person[word.label]
+        inside = bool(word.label)
     return [Found(run[0].start, run[-1].end, sum(w.person for w in run) / len(run)) for run in runs]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from castlist.core.text import Mention, Source, Text
 from castlist.names.aliases import name_key
+from castlist.names.gazetteer import NEVER_NAMES
 from castlist.names.paths import is_telling, readable
 from castlist.names.prose import Name, prepare
 from castlist.names.spelling import could_be_name, fold, plain, tidy
@@ -12,12 +13,15 @@ from castlist.names.words import COMMON_GIVEN_NAMES, FILING, PARTICLES
 
 # The tagger learnt from sentences. This one makes it surer of a bare "Emma", but not of "Florence".
 _CARRIER = "This is {}."
+# Months before a day, numbers other than years, and separators.
 _NOISE = re.compile(
-    r"\b(?:april|may|june|august) (?=\d)|(?<!\w)(?!(?:19|20)\d\d\b)\d+(?: (?:st|nd|rd|th)\b)?|[+~#]| - ",
+    r"\b(?:april|may|june|august) (?=\d)|(?<!\w)(?!(?:19|20)\d\d\b)\d+(?: (?:st|nd|rd|th)\b)?"
+    r"|[+~#]| - ",
     re.IGNORECASE,
 )
+_TWO_WORDS = re.compile(r"^([^\W\d_]+), ?([^\W\d_]+)(?! [A-Z][a-z])")
 _STRENGTH: dict[Source, float] = {"keyword": 0.9, "file name": 0.9, "folder": 0.8}
-_GIVEN_NAME_ALONE = 0.8
+_GIVEN_NAME_ALONE, _STRANGE_WORD = 0.9, 0.6
 
 
 def listed_mentions(text: Text) -> list[Mention]:
@@ -47,7 +51,7 @@ def stated_mention(text: Text) -> Mention:
 
 def terse_prompt(text: Text) -> str:
     """The sentence that the tagger is given."""
-    words = readable(text.text)
+    words = readable(_TWO_WORDS.sub(_given_first, text.text))
     if " " not in text.text and text.source != "keyword":  # `ada-okafor.interview`
         words = re.sub(r"[-.](?=\w)" if "_" not in text.text else r"\.(?=\w\w)", " ", words)
     words = prepare(_NOISE.sub(" , ", words))
@@ -57,15 +61,20 @@ def terse_prompt(text: Text) -> str:
     return _CARRIER.format(re.sub(r"[ ,-]*,[ ,-]*", ", ", words).strip(" ,-."))
 
 
-def terse_mentions(text: Text, prompt: str, names: Sequence[Name]) -> list[Mention]:
+def terse_mentions(text: Text, names: Sequence[Name]) -> list[Mention]:
     found: dict[str, Mention] = {}
-    for name in _surname_first_joined(prompt, names):
+    for name in names:
         words = [word for word in name.name.split() if len(word) < 3 or word.lower() not in FILING]
         if len(words) == 2 and _is_given(words[1]) and not _is_given(words[0]) and "_" in text.text:
             words.reverse()
         spelt = " ".join(words)
+        # The tagger takes almost any strange word for a name once it has been given a capital.
+        doubtful = len(words) == 1 and not _is_given(spelt)
+        if doubtful and spelt not in text.text:
+            continue
         if any(map(is_telling, words)) and could_be_name(spelt):
-            strength = name.score * _STRENGTH[text.source] * (1 if words[1:] else _GIVEN_NAME_ALONE)
+            alone = 1.0 if words[1:] else _STRANGE_WORD if doubtful else _GIVEN_NAME_ALONE
+            strength = name.score * _STRENGTH[text.source] * alone
             mention = Mention(spelt, text.source, strength=round(strength, 3), detail=text.text)
             found.setdefault(name_key(spelt), mention)
     return list(found.values())
@@ -75,16 +84,8 @@ def _is_given(word: str) -> bool:
     return fold(word) in COMMON_GIVEN_NAMES
 
 
-def _surname_first_joined(prompt: str, names: Sequence[Name]) -> Sequence[Name]:
-    """`Okafor, Ada` is one person, though `Emma, Ada` is two."""
-    if len(names) != 2:
-        return names
-    surname, given = names
-    if (
-        prompt[surname.end : given.start] == ", "
-        and " " not in surname.name
-        and not _is_given(surname.name)
-        and _is_given(given.name.split()[0])
-    ):
-        return [given._replace(name=f"{given.name} {surname.name}", start=surname.start)]
-    return names
+def _given_first(pair: re.Match[str]) -> str:
+    """`Okafor, Ada` is one person, though `Emma, Ada` is two and `Kenya, Ada` a place."""
+    first, second = pair.groups()
+    is_surname = not _is_given(first) and is_telling(first) and first.lower() not in NEVER_NAMES
+    return f"{second} {first}" if is_surname and _is_given(second) else pair[0]

@@ -1,0 +1,45 @@
+import pytest
+
+from castlist.core.errors import CastlistError
+from castlist.core.text import Text
+from castlist.names.manifest import read_manifest
+from castlist.names.mentions import find_mentions, needs_tagger
+
+
+def read(tmp_path, content):
+    (tmp_path / "manifest.csv").write_text(content, encoding="utf-8")
+    return read_manifest(tmp_path / "manifest.csv")
+
+
+def test_rows_give_names_and_captions(tmp_path):
+    found = read(tmp_path, "File Name,Names,Caption\nx\\a.jpg,Ada; Ben,\nb.jpg,n/a,Cy waves\nc.jpg")
+    assert found == {
+        tmp_path / "x/a.jpg": [Text("names", "Ada; Ben")],
+        tmp_path / "b.jpg": [Text("caption", "Cy waves")],
+        tmp_path / "c.jpg": [],
+    }
+
+
+def test_names_need_no_quotes_in_a_table_with_semicolons(tmp_path):
+    found = read(tmp_path, "file;names\na.jpg;Ada; Ben;\n")
+    assert found == {tmp_path / "a.jpg": [Text("names", "Ada;Ben")]}
+
+
+def test_names_without_a_file_are_an_error(tmp_path):
+    with pytest.raises(CastlistError, match="line 3 names no file"):
+        read(tmp_path, "file,names\na.jpg,Ada\n,Ben\n")
+
+
+@pytest.mark.parametrize(
+    ("cell", "people"),
+    [
+        ("Ada Okafor; BEN LI;", [("Ada Okafor", 0), ("Ben Li", 1)]),
+        ("Okafor, Ada; unknown; Ben Li, Jr.", [("Ada Okafor", 0), ("Ben Li Jr.", 2)]),
+        ("Ada Okafor, Ben Li", [("Ada Okafor", 0), ("Ben Li", 1)]),
+        ("van der Berg, Anna Maria；王伟", [("Anna Maria van der Berg", 0), ("王伟", 1)]),
+    ],
+)
+def test_listed_names_keep_their_order_and_need_no_model(cell, people):
+    texts = [Text("names", cell)]
+    assert not needs_tagger(texts)
+    assert [(m.name, m.order) for m in find_mentions(None, texts)[0]] == people

@@ -1,0 +1,102 @@
+"""The real tagger, on every source of free text."""
+
+from pathlib import Path
+
+import pytest
+
+from castlist.core.span import Span
+from castlist.core.text import Text
+from castlist.names import tagger
+from castlist.names.mentions import find_mentions, needs_tagger
+from castlist.names.paths import path_texts
+
+
+def names(models, *texts):
+    return [mention.name for each in find_mentions(models, texts) for mention in each]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "2002/09/01/big/img_16136.jpg",
+        "DCIM/100CANON/DSC_0042 copy.JPG",
+        "Takeout/Google Photos/Photos from 2019/PXL_20210101_120000.MP.jpg",
+        "WhatsApp Image 2019-03-02 at 10.11.12 AM.jpeg",
+        "3fa85f64-5717-4562-b3fc-2c963f66afa6.png",
+    ],
+)
+def test_a_path_of_codes_and_filing_words_needs_no_tagger(path):
+    root = Path("/home/ada/Emma/photos")
+    assert path_texts(root / path, root) == []
+
+
+def test_folders_count_from_the_root_down_but_never_a_home_folder():
+    path = Path("/home/ada/Emma/Liam/1.jpg")
+    assert [t.text for t in path_texts(path, path.parent)] == ["Liam"]
+    assert [t.text for t in path_texts(path, Path("/home"))] == ["Liam", "Emma"]
+    assert path_texts(path, path) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "people"),
+    [
+        ("Emma/1.jpg", ["Emma"]),
+        ("emma/1.jpg", ["Emma"]),
+        ("Emma's 5th birthday/1.jpg", ["Emma"]),
+        ("Florence 2016/beach.jpg", []),
+        ("Lake Tahoe/June 2019/cmyk_icc.jpg", []),
+        ("Okafor_Ada_2019-03-02.jpg", ["Ada Okafor"]),
+        ("Okafor_Ada_part1.wav", ["Ada Okafor"]),
+        ("Okafor, Ada - interview.wav", ["Ada Okafor"]),
+        ("Interview with Ada Okafor [dQw4w9WgXcQ].wav", ["Ada Okafor"]),
+        ("interview-ada-okafor-03.wav", ["Ada Okafor"]),
+        ("IMG_2041_KwameMensah.jpg", ["Kwame Mensah"]),
+        ("Xi_Jinping_0001.jpg", ["Xi Jinping"]),
+        ("Mary-Jane Smith and Liam.jpg", ["Mary-Jane Smith", "Liam"]),
+    ],
+)
+def test_names_in_paths(models, path, people):
+    assert names(models, *path_texts(Path("/1") / path, Path("/1"))) == people
+
+
+def test_keywords_and_captions(models):
+    keywords = [Text("keyword", word) for word in ("Wembley Stadium", "Petr Cech", "Soccer")]
+    assert names(models, *keywords) == ["Petr Cech"]
+    assert names(models, Text("caption", "emma and liam at the beach")) == ["Emma", "Liam"]
+    caption = "Former Navy SEAL CHRISTOPHER HEBEN gestures. (Credit Image: © Mike Cardew/TNS)"
+    assert names(models, Text("caption", caption)) == ["Christopher Heben"]
+    assert not needs_tagger([Text("caption", "2019-03-02"), Text("people", "Ada")])
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("Hello, I'm Ada.", [("Ada", "speaker")]),
+        ("my name is ada okafor and i teach", [("Ada Okafor", "speaker")]),
+        (
+            "Thanks, Ada. Over to\nBen Li.",
+            [("Ada", "previous speaker"), ("Ben Li", "next speaker")],
+        ),
+        ("I'M ADA OKAFOR.", [("Ada Okafor", "speaker")]),
+        ("I'm Canadian, and I'm Ada's brother. Back to Washington.", []),
+        ("Then he said, I'm Peter.", []),
+        ("I gave the book back to Peter last week.", []),
+    ],
+)
+def test_spoken_cues(models, words, expected):
+    (found,) = find_mentions(models, [Text("subtitle", words, Span(1, 2))])
+    assert [(m.name, m.role) for m in found] == expected
+    assert all(m.span == Span(1, 2) for m in found)
+
+
+def test_a_text_gives_the_same_alone_as_among_others(models):
+    texts = ["Ada Okafor waves.", "Ben Okafor sings.", "Emma Okafor runs.", "Chase won."]
+    assert tagger.find_people(models, texts) == [tagger.find_people(models, [t])[0] for t in texts]
+
+
+def test_a_text_longer_than_the_window_loses_no_name(models, monkeypatch):
+    settings = tagger.Tagging(models.preprocessing("name_tagger", tagger.Tagging).labels, 32)
+    monkeypatch.setattr(models, "preprocessing", lambda role, kind: settings)
+    people = ["Ada Okafor", "Kwame Mensah", "Angela Merkel", "Petr Cech", "Ngozi Adichie"] * 2
+    text = " ".join(f"Later {name} spoke to them." for name in people)
+    assert [text[f.start : f.end] for f in tagger.find_people(models, [text])[0]] == people
