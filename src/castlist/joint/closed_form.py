@@ -1,0 +1,133 @@
+"""The methods `default` and `cca`: closed forms, set by cross-validation on the training pairs.
+
+`cca` is the baseline: linear, with every track counting alike and folds that keep videos apart.
+`default` may add second-order terms, and lets each recurring person count once, in one fold.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from castlist.core.arrays import Floats, Ints, unit
+from castlist.core.progress import Progress, silent
+from castlist.joint.card import MODALITIES, Modality
+from castlist.joint.cca import Cca, Spread
+from castlist.joint.projection import Projection, lift
+from castlist.joint.recurrence import recurring_people
+
+FOLDS = 5
+RIDGES = (0.001, 0.004, 0.01, 0.02, 0.04, 0.1, 0.3)
+POWERS = (0.5, 0.75, 1.0, 1.5)
+CURVATURES = (0.0, 1.5)
+_CURVED_AXES = 14
+_MOST_HELD_OUT = 300
+
+
+class Choice(NamedTuple):
+    curvature: float
+    """The weight of the second-order terms."""
+    ridge: float
+    power: float
+
+
+_WITHOUT_FOLDS = Choice(0.0, 0.1, 1.0)
+
+
+@dataclass(frozen=True)
+class ClosedForm:
+    projections: dict[Modality, Projection]
+    choice: Choice
+    auc: float | None
+    """On held-out tracks, whose positives share a recording; None with too few for folds."""
+
+
+def fit_closed_form(
+    vectors: dict[Modality, Floats],
+    videos: Ints,
+    *,
+    width: int,
+    seed: int = 0,
+    linear: bool = False,
+    balanced: bool = True,
+    progress: Progress = silent,
+) -> ClosedForm:
+    """Fit on one unit face and voice vector for each track."""
+    random = np.random.default_rng(seed)
+    groups = recurring_people(vectors, videos, random) if balanced else videos
+    weights = 1 / np.bincount(groups)[groups] if balanced else np.ones(len(groups))
+    weights = (weights / weights.sum()).astype(np.float32)
+    means = {side: weights @ vectors[side] for side in MODALITIES}
+    axes = {
+        side: Spread.of(unit(vectors[side] - means[side]), weights).axes[:, :_CURVED_AXES]
+        for side in MODALITIES
+    }
+
+    def curved_axes(side: Modality, curvature: float) -> Floats:
+        return axes[side][:, : _CURVED_AXES if curvature else 0] * curvature**0.5
+
+    def lifted(curvature: float) -> list[Floats]:
+        return [
+            lift(vectors[side], means[side], curved_axes(side, curvature)) for side in MODALITIES
+        ]
+
+    folds = _Folds(groups, videos, weights, random)
+    curvatures = CURVATURES[:1] if linear else CURVATURES
+    aucs: dict[Choice, list[float]] = defaultdict(list)
+    for done, curvature in enumerate(curvatures):
+        faces, voices = lifted(curvature)
+        for fold in range(FOLDS):
+            for (ridge, power), auc in folds.score(faces, voices, fold, width).items():
+                aucs[Choice(curvature, ridge, power)].append(auc)
+            progress("folds", done * FOLDS + fold + 1, len(curvatures) * FOLDS)
+    choice = max(aucs, key=lambda choice: sum(aucs[choice]), default=_WITHOUT_FOLDS)
+    faces, voices = lifted(choice.curvature)
+    cca = Cca(faces, voices, weights)
+    matrices = cca.solve(choice.ridge).scaled(choice.power, width)
+    projections = {
+        side: Projection(
+            means[side], curved_axes(side, choice.curvature), matrix, -spread.mean @ matrix
+        )
+        for side, matrix, spread in zip(MODALITIES, matrices, (cca.face, cca.voice), strict=True)
+    }
+    return ClosedForm(projections, choice, float(np.mean(aucs[choice])) if aucs else None)
+
+
+class _Folds:
+    """Held-out groups of tracks, on which every ridge and power is tried."""
+
+    def __init__(
+        self, groups: Ints, videos: Ints, weights: Floats, random: np.random.Generator
+    ) -> None:
+        self.groups, self.videos, self.weights = groups, videos, weights
+        self.fold_of = random.permutation(int(groups.max()) + 1)[groups] % FOLDS
+        self.order = random.permutation(len(groups))
+
+    def score(
+        self, faces: Floats, voices: Floats, fold: int, width: int
+    ) -> dict[tuple[float, float], float]:
+        """The AUC of each ridge and power; nothing if the fold holds no two people."""
+        held = self.order[self.fold_of[self.order] == fold][:_MOST_HELD_OUT]
+        rest = self.fold_of != fold
+        groups, videos, weights = self.groups[held], self.videos[held], self.weights[held]
+        same, elsewhere = groups[:, None] == groups, videos[:, None] != videos
+        if not (negative := ~same & elsewhere).any():
+            return {}
+        # A person's other videos are the better test; one who has none is tried on their own.
+        positive = same & (elsewhere | ~(same & elsewhere).any(1, keepdims=True))
+        positive_weights = (positive * (weights / positive.sum(1))[:, None])[positive]
+        negative_weights = np.outer(weights, weights)[negative]
+        cca = Cca(faces[rest], voices[rest], self.weights[rest])
+        face, voice = faces[held] - cca.face.mean, voices[held] - cca.voice.mean
+        solutions = {ridge: cca.solve(ridge) for ridge in RIDGES}
+        aucs = {}
+        for ridge, power in product(RIDGES, POWERS):
+            to_face, to_voice = solutions[ridge].scaled(power, width)
+            scores = unit(face @ to_face) @ unit(voice @ to_voice).T
+            order = np.argsort(scores[negative])
+            below = np.append(0, np.cumsum(negative_weights[order], dtype=np.float64))
+            beaten = below[np.searchsorted(scores[negative][order], scores[positive])] / below[-1]
+            aucs[ridge, power] = float(np.average(beaten, weights=positive_weights))
+        return aucs

@@ -1,0 +1,87 @@
+"""The stages of training a joint model: starting the towers, pretraining, and the joint loss."""
+
+from dataclasses import asdict
+
+import torch
+from safetensors.torch import save
+
+from castlist.core.errors import UsageError
+from castlist.joint.card import MODALITIES, Modality
+from castlist.joint.closed_form import fit_closed_form
+from castlist.joint.network import Network
+from castlist.joint.saving import replacing
+from castlist.learn import ranks
+from castlist.learn.checkpoint import History
+from castlist.learn.device import pick_device, seeded
+from castlist.learn.examples import Examples, Vectors
+from castlist.learn.feeding import Batch
+from castlist.learn.joint_tasks import BiqTask, PinsTask, PretrainingTask
+from castlist.learn.recipe import Recipe, Run
+from castlist.learn.schedule import Training
+from castlist.learn.towers.pair import TowerPair
+from castlist.learn.towers.shallow import Shallow
+from castlist.learn.trainer import Task, train
+
+
+def train_towers(
+    recipe: Recipe, examples: Examples, validation: Examples | None, run: Run, data: str
+) -> tuple[dict[Modality, Network], History]:
+    """`data` is a hash of the examples: a checkpoint of others is not resumed."""
+    ranks.join(pick_device(run.device))
+    batch = recipe.pins.tracks if recipe.method == "pins" else recipe.biq.identities
+    if min(batch, len(examples.tracks)) < ranks.world():
+        raise UsageError(f"a batch is too small to be shared among {ranks.world()} ranks")
+    about = {key: value for key, value in asdict(recipe).items() if key != "workers"}
+
+    def stage(task: Task[Batch], settings: Training, name: str) -> History:
+        return train(
+            task,
+            settings,
+            seed=recipe.seed,
+            device=run.device,
+            checkpoint=run.checkpoint(name),
+            about=about | {"data": data},
+            progress=run.progress,
+            label=f"{name} epochs",
+        )
+
+    with seeded(recipe.seed):
+        towers = TowerPair(recipe, examples.sources)
+        if recipe.start == "cca":
+            _start_from_cca(towers, recipe, examples)
+        task = (PinsTask if recipe.method == "pins" else BiqTask)(
+            towers, recipe, examples, validation
+        )
+        pretraining = {
+            side: PretrainingTask(towers, recipe, examples, side)
+            for side in MODALITIES
+            if recipe.towers[side].pretrain
+        }
+    for side, tower in recipe.towers.items():
+        if tower.pretrain:
+            stage(pretraining[side], recipe.pretraining, side)
+            if run.folder and ranks.rank() == 0:
+                with replacing(run.folder / f"pretrained-{side}.safetensors") as file:
+                    file.write(save(towers.towers[side].state_dict()))
+        if tower.frozen:
+            towers.freeze(side)
+    history = stage(task, recipe.training, "joint")
+    forms = {side: source.form for side, source in examples.sources.items()}
+    return {side: Network(towers.export(side, form)) for side, form in forms.items()}, history
+
+
+def _start_from_cca(towers: TowerPair, recipe: Recipe, examples: Examples) -> None:
+    sources = {side: s for side, s in examples.sources.items() if isinstance(s, Vectors)}
+    means = {side: examples.tracks.means(side, source.vectors) for side, source in sources.items()}
+    fit = fit_closed_form(
+        means, examples.tracks.videos, width=recipe.width, seed=recipe.seed, linear=True
+    )
+    for side, projection in fit.projections.items():
+        tower = towers.towers[side]
+        assert isinstance(tower, Shallow)
+        matrix = torch.from_numpy(projection.matrix).T
+        with torch.no_grad():
+            tower.mean.copy_(torch.from_numpy(projection.mean))
+            weight = tower.embedding.weight
+            scale = weight.norm() / matrix.norm()
+            weight.zero_()[: len(matrix)] = matrix * scale

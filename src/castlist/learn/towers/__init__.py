@@ -1,0 +1,1 @@
+"""The networks of the papers, from pixels, sound or vectors. Each ends in `embedding`."""

@@ -1,0 +1,131 @@
+"""A face tower and a voice tower under one shared head."""
+
+import io
+import logging
+import pickle
+import warnings
+from pathlib import Path
+from typing import Self
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from castlist.core.errors import CastlistError
+from castlist.joint.card import Input, Modality
+from castlist.learn import ranks
+from castlist.learn.examples import Source, Vectors
+from castlist.learn.heads import shared_head
+from castlist.learn.recipe import Recipe, Tower
+from castlist.learn.towers.dimnet import DimNetVoice
+from castlist.learn.towers.inception import inception_resnet_v1
+from castlist.learn.towers.shallow import Shallow
+from castlist.learn.towers.vgg import VggM, VggVox
+
+log = logging.getLogger(__name__)
+
+_NETWORKS = {
+    "vgg-m": VggM,
+    "inception-resnet-v1": inception_resnet_v1,
+    "vggvox": VggVox,
+    "dimnet": DimNetVoice,
+}
+
+
+class TowerPair(nn.Module):
+    """Its outputs are not normalised: the identity classifier reads them as they are."""
+
+    def __init__(self, recipe: Recipe, sources: dict[Modality, Source]) -> None:
+        super().__init__()
+        self.towers = nn.ModuleDict(
+            {
+                side: _build(tower, sources[side], recipe.width)
+                for side, tower in recipe.towers.items()
+            }
+        )
+        self.head = shared_head(recipe.head, recipe.width)
+        self.frozen: list[nn.Module] = []
+
+    def forward(self, side: Modality, inputs: Tensor) -> Tensor:
+        device = next(self.parameters()).device
+        vectors: Tensor = self.head(self.towers[side](inputs.to(device)))
+        return vectors
+
+    def freeze(self, side: Modality) -> None:
+        self.frozen.append(self.towers[side].requires_grad_(False))
+
+    def train(self, mode: bool = True) -> Self:
+        """A frozen tower keeps its batch statistics too."""
+        super().train(mode)
+        for tower in self.frozen:
+            tower.eval()
+        return self
+
+    def export(self, side: Modality, form: Input) -> bytes:
+        """One tower and the head as an ONNX graph, for any number of rows and length of sound."""
+        network = nn.Sequential(self.towers[side], self.head).cpu().eval()
+        shape, free = [2, form.size], {0: "rows"}
+        if form.kind == "pixels":
+            shape = [2, 3, form.size, form.size]
+        elif form.kind != "vectors":
+            shape, free = [2, form.size, 300], {0: "rows", 2: "frames"}
+        graph = io.BytesIO()
+        with warnings.catch_warnings():
+            # The tracing exporter is deprecated, but it takes a tenth of its successor's time.
+            warnings.simplefilter("ignore")
+            torch.onnx.export(
+                network,
+                (torch.zeros(shape),),
+                graph,  # type: ignore[arg-type]
+                input_names=["input"],
+                output_names=["embedding"],
+                dynamic_axes={"input": free, "embedding": {0: "rows"}},
+                dynamo=False,
+            )
+        return graph.getvalue()
+
+
+def _build(tower: Tower, source: Source, width: int) -> nn.Module:
+    network: nn.Module
+    if isinstance(source, Vectors):
+        network = Shallow(source, width, hidden=tower.network == "mlp")
+    else:
+        network = _NETWORKS[tower.network](width)
+    if tower.weights:
+        _load(network, Path(tower.weights), tower.network)
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d):
+            _join_statistics(layer)
+    return network
+
+
+def _join_statistics(layer: nn.Module) -> None:
+    """Let ranks on CPUs normalise by the whole batch. On CUDA the trainer replaces the layer."""
+    layer.register_forward_pre_hook(lambda own, x: ranks.gather(x[0]) if own.training else None)
+    layer.register_forward_hook(lambda own, _, y: ranks.share(y) if own.training else None)
+
+
+def _load(network: nn.Module, path: Path, name: str) -> None:
+    """All of the trunk must be there. The last layer is taken too, if it has the right width."""
+    try:
+        if path.suffix.lower() == ".safetensors":
+            given = load_file(path)
+        else:
+            given = dict(torch.load(path, "cpu", weights_only=True))
+    except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, TypeError) as error:
+        raise CastlistError(f"{path} is neither safetensors nor a plain state dict") from error
+    own = network.state_dict()
+    fitting = {
+        key: given[key] for key in own if getattr(given.get(key), "shape", 0) == own[key].shape
+    }
+    lacking = [key for key in own if key not in fitting and "num_batches_tracked" not in key]
+    trunk = [key for key in lacking if not key.startswith("embedding.")]
+    if trunk or not any(key in fitting for key, _ in network.named_parameters()):
+        key = (trunk or lacking)[0]
+        raise CastlistError(
+            f"{path} does not fit {name}: it has no `{key}` of shape {tuple(own[key].shape)}"
+        )
+    if lacking:
+        log.info("%s has no last layer of this width, so that one starts at random", path)
+    network.load_state_dict(fitting, strict=False)
