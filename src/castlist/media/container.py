@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from av.video.stream import VideoStream
 from castlist.core.errors import UnreadableError
 from castlist.core.observations import Shape
 from castlist.core.span import clock
+from castlist.media.splices import SPLICED_FORMATS, Splices, find_splices
 
 MAX_SECONDS = 100 * 3600
 MAX_FRAME_PIXELS = 16384 * 8704
@@ -81,6 +83,13 @@ class Media:
         tracks = [s for s in self.container.streams.audio if s.codec_context is not None]
         return sorted(tracks, key=lambda s: not s.disposition & Disposition.default)
 
+    @cached_property
+    def _splices(self) -> Splices | None:
+        if self.container.format.name not in SPLICED_FORMATS:
+            return None
+        status = self.path.stat()
+        return _splices_of(self.path, status.st_size, status.st_mtime_ns)
+
     def seconds(self, timestamp: int, stream: Stream) -> float:
         """A packet's or a frame's timestamp as a player shows it."""
         base = stream.time_base or Fraction(1, av.time_base)
@@ -103,7 +112,7 @@ class Media:
                 packets = self._demux(stream)
                 key = next((p for p in packets if p is not None and p.is_keyframe), None)
                 time = None if key is None else self._time(key)
-                if time is not None and time <= start:
+                if key is not None and time is not None and time <= start and not key.is_corrupt:
                     return chain([key], packets)
         if self._moved:  # the only sure way back to the start
             again = self._files.enter_context(_open(self.path))
@@ -121,7 +130,7 @@ class Media:
                 frames = decoder.decode(packet)
             except av.FFmpegError:
                 # A decoder may stumble where it is dropped into the middle of a stream.
-                if not damaged and (begun or start <= 0):
+                if not damaged and (begun or start <= 0) and not _is_tag(packet):
                     damaged = True
                     self.note(f"the {_NOUNS[stream.type]} is damaged at {clock(following)}")
                 continue
@@ -143,6 +152,8 @@ class Media:
 
     def declared_end(self, stream: Stream) -> float | None:
         """When the header says that the stream ends, or failing that the file."""
+        if self._splices:
+            return float(self._splices.times[-1]) - self.origin
         if stream.duration:
             return self.seconds((stream.start_time or 0) + stream.duration, stream)
         # Matroska and FLV, which give no length for a stream, count the file's from zero.
@@ -160,8 +171,12 @@ class Media:
             wanted = other.index in (stream.index, guide.index)
             other.discard = Discard.default if wanted else Discard.all
         try:
-            timestamp = math.floor((time + self.origin) / (guide.time_base or 1))
-            self.container.seek(timestamp, stream=guide)
+            if self._splices:
+                place = self._splices.place(time + self.origin)
+                self.container.seek(place, unsupported_byte_offset=True)
+            else:
+                timestamp = math.floor((time + self.origin) / (guide.time_base or 1))
+                self.container.seek(timestamp, stream=guide)
         except (av.FFmpegError, OverflowError):
             return False
         return True
@@ -171,13 +186,19 @@ class Media:
         container: Any = stream.container
         for other in container.streams:
             other.discard = Discard.default if other.index == stream.index else Discard.all
-        last = None
+        last, shift = None, 0
         try:
             for last in container.demux(stream):
+                if self._splices and last.pos is not None:
+                    shift = round(self._splices.shift(last.pos) / last.time_base)
+                if shift:
+                    last.pts, last.dts = (
+                        None if t is None else t + shift for t in (last.pts, last.dts)
+                    )
                 yield last
         except av.FFmpegError:
             time = None if last is None else self._time(last)
-            where = "" if time is None else f" after {clock(max(time, 0))}"
+            where = "" if time is None else f" after {clock(max(time + _length(last, stream), 0))}"
             self.note(f"the file is damaged, and nothing{where} could be read")
             yield None
 
@@ -202,8 +223,22 @@ def _open(path: Path) -> InputContainer:
         raise UnreadableError(error.strerror or str(error)) from error
     except av.FFmpegError as error:
         raise UnreadableError(
-            "damaged, or not a kind of audio or video that holds its own data"
+            "it is damaged or cut short, or is not audio or video (a playlist is not followed)"
         ) from error
+
+
+@lru_cache(maxsize=4)
+def _splices_of(path: Path, size: int, modified: int) -> Splices | None:
+    """Each chunk of a file asks again. The size and time tell a changed file from the old one."""
+    with _open(path) as container:
+        return find_splices(container)
+
+
+def _is_tag(packet: Any) -> bool:
+    """Tags and padding between an MP3's frames reach the decoder as packets, and are no loss."""
+    if packet is None or packet.stream.container.format.name != "mp3":
+        return False
+    return bytes(packet).startswith((b"ID3", b"TAG", b"APETAGEX", b"LYRICS", b"\0\0\0\0"))
 
 
 def _length(piece: Any, stream: Stream) -> float:
@@ -282,7 +317,20 @@ def _cut_short(media: Media, streams: list[Stream], duration: float) -> bool:
         with media.path.open("rb") as file:
             size = int.from_bytes(file.read(8)[4:], "little")
         return media.path.stat().st_size < size < _UNKNOWN_RIFF_SIZE
+    if name == "ogg":
+        return _ends_inside_page(media.path)
+    if name in SPLICED_FORMATS:  # these state no length: FFmpeg's is an estimate
+        return False
     if name in _BARE_FORMATS and not media.origin:  # an MP3 that states its length starts after 0
         return False
     declared = max(media.declared_end(stream) or 0.0 for stream in streams)
     return declared > duration + _SLACK
+
+
+def _ends_inside_page(path: Path) -> bool:
+    """Ogg states no length, but a page states its own: 27 bytes, a table, and the table's sum."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 65_307, 0))  # the largest page
+        _, found, page = file.read().rpartition(b"OggS\0")
+    page = found + page
+    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
