@@ -18,6 +18,7 @@ from castlist.store.database import Database
 
 # Each method imports what it needs, so that listing people does not wait for the linker.
 if TYPE_CHECKING:
+    from castlist.evaluate.characters import Character
     from castlist.export.formats import Exported, Format, SidecarName
     from castlist.joint.model import JointModel
     from castlist.models.folder import Models
@@ -215,6 +216,14 @@ class Catalog:
             self.database, format, _paths(paths), person, suggested, min_confidence, sidecar_name
         )
         return export.to(_paths(output)[0] if isinstance(output, str | os.PathLike) else output)
+
+    def evaluate_characters(self, truth: Place, *, joint: Place | None = None) -> "list[Character]":
+        """How well each portrait retrieves the clips that `truth` says its person speaks in."""
+        from castlist.evaluate.characters import evaluate_characters
+
+        return evaluate_characters(
+            self.database, Path(truth), None if joint is None else Path(joint)
+        )
 
     def _deciding(self, action: str) -> "AbstractContextManager[Decision]":
         from castlist.people.decide import deciding

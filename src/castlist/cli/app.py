@@ -10,6 +10,7 @@ from castlist.cli.align import align
 from castlist.cli.console import Messages, say
 from castlist.cli.embed import embed
 from castlist.cli.evaluate import evaluate
+from castlist.cli.evaluate_characters import characters
 from castlist.cli.evaluate_pairs import pairs
 from castlist.cli.export import export
 from castlist.cli.find import find
@@ -54,6 +55,7 @@ app.command()(embed)
 app.command()(train)
 app.command()(list_pairs)
 evaluate.command()(pairs)
+evaluate.command()(characters)
 app.add_typer(evaluate, name="evaluate")
 
 

@@ -25,6 +25,8 @@ _HELD = Evidence("suggestion", "named from the rest of the collection")
 @dataclass(frozen=True, eq=False)
 class Loaded:
     collection: Collection
+    media: Sequence[int]
+    """The media of each of its files."""
     rows: Sequence[Sequence[int]]
     """The rows of each unit: one for a face, and a voice's turns."""
     standing: Standing
@@ -69,7 +71,7 @@ def load(
         ),
         _constraints(standing, rows, held or {}),
     )
-    return Loaded(collection, rows, standing)
+    return Loaded(collection, list(place), rows, standing)
 
 
 def load_standing(db: Connection, media: Iterable[int]) -> Standing:

@@ -1,0 +1,147 @@
+"""What survives being killed, and being given damaged files.
+
+    python benchmarks/faults.py DATA kills [--count 200]
+    python benchmarks/faults.py DATA damage [--count 1000]
+
+Prints one JSON object, and exits with 1 if anything was lost.
+"""
+
+import argparse
+import json
+import logging
+import os
+import random
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from castlist import Catalog
+
+MEMORY_CAP = 3 * 2**30
+
+
+def sources(data):
+    """Small real files of as many formats as there are."""
+    patterns = ("tagged-photos/*.*", "news/photos/2002/09/01/big/*", "readers/*-0002.opus")
+    patterns += ("talking/lrs3/*", "talking/grid/b*", "drama/clips/*_00*", "meetings/trn02.flac")
+    found = (sorted(data.glob(p), key=lambda path: path.stat().st_size)[:10] for p in patterns)
+    return [path for paths in found for path in paths]
+
+
+def killed(work, after):
+    """Run `work` in a process group of its own, and kill it. Returns the lines that it wrote."""
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        os.setpgid(0, 0)
+        try:
+            work(lambda line: os.write(writing, f"{line}\n".encode()))
+        finally:
+            os._exit(0)
+    os.close(writing)
+    time.sleep(after)
+    os.kill(child, signal.SIGKILL)
+    mid_run = os.WIFSIGNALED(os.waitpid(child, 0)[1])
+    with open(reading, encoding="utf-8") as lines:  # noqa: PTH123
+        return mid_run, lines.read().splitlines()
+
+
+def kills(data, count, home):
+    """Every other kill hits a scan of new photos, and the rest a run of decisions."""
+    chance, folder = random.Random(0), home / "photos"
+    waiting = sorted((data / "news/photos").rglob("*.jpg"))
+    folder.mkdir()
+
+    def add_photos(number):
+        for _ in range(min(number, len(waiting))):
+            shutil.copyfile(waiting.pop(), folder / f"{len(waiting)}.jpg")
+
+    add_photos(30)
+    subprocess.run(
+        [sys.executable, "-m", "castlist", "label", folder],
+        cwd=home,
+        check=True,
+        capture_output=True,
+    )
+    catalog, acknowledged = Catalog(home / "castlist.db"), {}
+    catalog.name_rows(next(catalog.rows()).id, "Warm Start")
+    report = {"kills": 0, "in_a_transaction": 0, "damaged": 0, "lost": 0}
+
+    def decide(acknowledge):
+        settled = [row.id for row in catalog.rows() if row.status != "confirmed"]
+        for row in chance.sample(settled, len(settled)):
+            catalog.name_rows(row, name := f"Person {row}")
+            acknowledge(f"{row}\t{name}")
+
+    while report["kills"] < count:
+        if report["kills"] % 2:
+            mid_run, lines = killed(decide, chance.uniform(0.01, 0.3))
+        else:
+            add_photos(10)
+            mid_run, lines = killed(lambda _: catalog.label(folder), chance.uniform(0.01, 1.2))
+        report["kills"] += mid_run
+        report["in_a_transaction"] += Path(f"{catalog.path}-journal").exists()
+        acknowledged.update(line.split("\t") for line in lines)
+        with closing(sqlite3.connect(catalog.path)) as db:
+            report["damaged"] += db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]
+        confirmed = {row.id: row.name for row in catalog.rows() if row.status == "confirmed"}
+        report["lost"] += len(acknowledged.items() - confirmed.items())
+    report["acknowledged"] = len(acknowledged)
+    return report, report["damaged"] + report["lost"]
+
+
+def damage(data, count, home):
+    """Half of the copies are cut short, and half have up to 30 bits flipped, mostly early on."""
+    chance, folder, good = random.Random(0), home / "media", sources(data)
+    folder.mkdir()
+    for number, source in enumerate(good):
+        shutil.copyfile(source, folder / f"good-{number}{source.suffix}")
+    for number in range(count):
+        source = chance.choice(good)
+        content = bytearray(source.read_bytes())
+        if number % 2:
+            del content[int(len(content) * chance.random() ** 2) :]
+        else:
+            for _ in range(chance.randint(1, 30)):
+                content[int(len(content) * chance.random() ** 4)] ^= 1 << chance.randrange(8)
+        (folder / f"{number}{source.suffix}").write_bytes(content)
+    done = subprocess.run(
+        [sys.executable, "-m", "castlist", "label", folder],
+        cwd=home,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP)),
+    )
+    with closing(sqlite3.connect(home / "castlist.db")) as db:
+        (stored,) = db.execute(
+            "SELECT count(*) FROM files WHERE instr(path, CAST('/good-' AS BLOB))"
+        ).fetchone()
+    lines = done.stderr.splitlines()
+    faults = ("Traceback", "took over", "crashed", "could not be processed", "/good-")
+    unexpected = [line for line in lines if any(fault in line for fault in faults)]
+    report = {"damaged": count, "reported": len(lines), "good": len(good), "good_stored": stored}
+    return report | {"unexpected": unexpected}, unexpected or stored != len(good)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("trial", choices=["kills", "damage"])
+    parser.add_argument("--count", type=int)
+    options = parser.parse_args()
+    logging.disable()
+    trial, count = (kills, 200) if options.trial == "kills" else (damage, 1000)
+    with tempfile.TemporaryDirectory() as home:
+        report, failed = trial(options.data, options.count or count, Path(home).resolve())
+    print(json.dumps(report, indent=2))
+    sys.exit(bool(failed))
+
+
+if __name__ == "__main__":
+    main()
