@@ -14,7 +14,7 @@ import numpy as np
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.text import Mention
 from castlist.link.collection import Collection
-from castlist.link.cues import WEIGHTS, photo_cues
+from castlist.link.cues import OF_THE_FACE, WEIGHTS, Priors, photo_cues
 from castlist.link.places import place_chances
 from castlist.link.presences import Presences
 from castlist.link.roster import Roster
@@ -61,7 +61,7 @@ def find_pairs(
     roster: Roster,
     presences: Presences,
     timelines: Mapping[int, Timeline],
-    usual_score: float | None,
+    priors: Priors,
 ) -> Pairs:
     claims = _claims(roster)
     recorded = np.isin(roster.file, list(timelines))
@@ -76,7 +76,7 @@ def find_pairs(
     )
     if presences.kind == "face":
         mentions_of_photos = np.flatnonzero(claims & ~recorded)
-        photos = _in_photos(collection, roster, presences, mentions_of_photos, usual_score)
+        photos = _in_photos(collection, roster, presences, mentions_of_photos, priors)
         columns = [[getattr(part, c.name) for part in (photos, pairs)] for c in fields(Pairs)]
         pairs = Pairs(*map(np.concatenate, columns))
     return _as_decided(pairs, roster, presences)
@@ -118,14 +118,14 @@ def _in_photos(
     roster: Roster,
     presences: Presences,
     mentions: Ints,
-    usual_score: float | None,
+    priors: Priors,
 ) -> Pairs:
     faces = collection.faces
     order = np.argsort(faces.file, kind="stable")
     start, end = (np.searchsorted(faces.file[order], roster.file[mentions], s) for s in _SIDES)
     which, at = expand(start, end - start)
     face, mention = order[at], mentions[which]
-    cues = photo_cues(collection, roster, usual_score, face, mention)
+    cues = photo_cues(collection, roster, priors, face, mention)
     offset = _sureness(np.array([roster.mentions[m].strength for m in mentions.tolist()]))[which]
     placed = np.flatnonzero([roster.mentions[m].place is not None for m in mentions.tolist()])
     for numbers in by_index(roster.file[mentions[placed]], placed).values():
@@ -136,7 +136,7 @@ def _in_photos(
             for first, chance in zip(np.searchsorted(which, numbers), chances, strict=True):
                 # A place says that the person is there, and outweighs how the face looks.
                 offset[first : first + len(shown)] += 1.5 * (1 + np.log(chance))
-                cues[first : first + len(shown), list(WEIGHTS).index("tagged") + 1 :] *= 0.4
+                cues[first : first + len(shown), OF_THE_FACE] *= 0.4
     return Pairs(presences.of_unit[face], mention, mention, offset, np.ones(len(face)), cues)
 
 

@@ -26,7 +26,7 @@ class Fit:
             if saved["format"] != _FORMAT:
                 raise CastlistError("the linker's fit was saved by another version of castlist")
             weights = {cue: float(saved["priors"]["weights"][cue]) for cue in WEIGHTS}
-            priors = Priors(weights, saved["priors"]["usual_score"])
+            priors = Priors(**{**saved["priors"], "weights": weights})
             return cls(Likeness(**saved["faces"]), Likeness(**saved["voices"]), priors)
         except (ValueError, KeyError, TypeError) as error:
             raise CastlistError("the linker's saved fit is damaged") from error

@@ -17,7 +17,10 @@ from castlist.link.vectors import dots
 
 _STEPS = (9.0, 6.0, 4.0, 2.5, 1.5, 0.7, 0.0)
 """The log-odds that a merge needs, step by step."""
-_REGULAR = 0.4
+_CROWD = 0.75
+"""The odds of meeting someone again fall with the number of people to this power."""
+_LIKELIEST = -2.5
+_REGULAR = 0.6
 """Someone seen `n` times is `n` to this power times as likely to be seen again."""
 SAME_NAME = 1.5
 """The log-odds that two who are given one name are one person, before looking at them."""
@@ -36,11 +39,8 @@ class Names:
 
 def prior(likeness: Likeness, size: Floats | Ints) -> Floats:
     """The log-odds that someone belongs to a given group of this size, before looking."""
-    log_odds: Floats = np.minimum(_REGULAR * np.log(size) - np.log(likeness.people), PRIOR_CAP)
-    return log_odds
-
-
-PRIOR_CAP = -2.0
+    log_odds = _REGULAR * np.log(size) - _CROWD * np.log(likeness.people)
+    return np.minimum(log_odds, _LIKELIEST)
 
 
 def group(

@@ -10,14 +10,14 @@ from castlist.core.proposals import KINDS
 from castlist.link.answers import answer
 from castlist.link.claims import find_pairs
 from castlist.link.collection import Collection, Links
-from castlist.link.cues import Priors, poorness, usual_score
+from castlist.link.cues import poorness, starting_priors
 from castlist.link.fitted import Fit
 from castlist.link.joins import find_sightings
 from castlist.link.likeness import count_people, estimate
 from castlist.link.looks import find_looks
 from castlist.link.pairing import Pairing
 from castlist.link.presences import find_presences
-from castlist.link.roster import read_roster
+from castlist.link.roster import Roster, read_roster
 from castlist.link.rules import read_rules
 from castlist.link.sides import Side, Sides
 from castlist.link.timeline import timelines
@@ -49,13 +49,13 @@ class _Linker:
         self._roster = roster = read_roster(collection)
         self._rules = read_rules(collection, roster)
         self._timelines = timelines(collection)
-        start = given or _starting_fit(collection)
+        start = given or _starting_fit(collection, roster)
         priors, self._sides = start.priors, []
         for kind, likeness in zip(KINDS, (start.faces, start.voices), strict=True):
             presences = find_presences(collection, kind, likeness, self._rules, priors.usual_score)
             if given is None:
                 likeness = count_people(likeness, presences.scores)
-            pairs = find_pairs(collection, roster, presences, self._timelines, priors.usual_score)
+            pairs = find_pairs(collection, roster, presences, self._timelines, priors)
             pairing = Pairing(pairs, presences, roster, likeness)
             if given is None:
                 priors = pairing.learn(priors)
@@ -66,20 +66,20 @@ class _Linker:
         sides = []
         for likeness, presences, pairing in self._sides:
             paired = pairing.solve(self.fit.priors)
-            looks = find_looks(presences, paired, self._roster, likeness)
+            looks = find_looks(presences, paired.beliefs, self._roster, likeness)
             sides.append(Side(likeness, presences, paired, looks))
         sightings = find_sightings(self._collection, self._timelines)
         return answer(self._collection, self._roster, self._rules, Sides(*sides), sightings)
 
 
-def _starting_fit(collection: Collection) -> Fit:
+def _starting_fit(collection: Collection, roster: Roster) -> Fit:
     faces, voices = collection.faces, collection.voices
     # Faces in one photo are different people. Tracks of one video need not be.
     photo = np.where(np.isnan(faces.spans[:, 0]), faces.file, -1 - np.arange(len(faces.file)))
-    usual = usual_score(faces)
-    clear = np.flatnonzero(poorness(faces, usual) < 0.1)
+    priors = starting_priors(faces, roster)
+    clear = np.flatnonzero(poorness(faces, priors.usual_score) < 0.1)
     return Fit(
         estimate(faces.vectors, clear, photo, faces.calibration),
         estimate(voices.vectors, np.arange(len(voices.file)), voices.file, voices.calibration),
-        Priors(usual_score=usual),
+        priors,
     )

@@ -7,13 +7,16 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints
 from castlist.link.grouping import Names, group, prior
 from castlist.link.likeness import Likeness, sigmoid
-from castlist.link.pairing import Paired
 from castlist.link.presences import Presences
 from castlist.link.roster import Roster
+from castlist.link.tally import Tally, blocks, renumber, winners
 from castlist.link.vectors import dots, means
 
 _WORTH_COMPARING = -2.0
-_LEAST_BELIEF = 0.02
+_LEAST_BELIEF, _FIRM_BELIEF = 0.02, 0.75
+_MERGED = 1.5
+"""The log-odds gained by having been merged at all: nothing else claimed the presence first."""
+_RIVALS, _STRONGEST_RIVAL = 5.0, 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,27 +27,52 @@ class Looks:
     """For each presence, the probability that it is the same person as the rest of its look."""
 
 
-def find_looks(presences: Presences, paired: Paired, roster: Roster, likeness: Likeness) -> Looks:
+def find_looks(presences: Presences, beliefs: Tally, roster: Roster, likeness: Likeness) -> Looks:
+    """`beliefs` is presence by name."""
+    names = Names(beliefs.where(beliefs.values > _LEAST_BELIEF), roster.aliases)
+    pairs = _worth_comparing(presences, beliefs, likeness)
+    look = group(presences.points, pairs, likeness, presences.rules, names)
+    look = _without_dissent(look, presences, beliefs, roster)
+    centres = means(look, presences.points)
+    return Looks(look, centres, _membership(presences, look, centres, likeness))
+
+
+def _worth_comparing(presences: Presences, beliefs: Tally, likeness: Likeness) -> tuple[Ints, Ints]:
+    """Neighbours; and each holder of a name with the next, even where others are nearer."""
     near = presences.scores > likeness.score_at(_WORTH_COMPARING)
-    one, two = np.nonzero(near)[0].astype(np.int32), presences.neighbours[near]
-    beliefs = paired.beliefs.where(paired.beliefs.values > _LEAST_BELIEF)
-    # Holders of one name are compared even when others are nearer: each with the next.
     likely = beliefs.where(beliefs.values > 0.4)
     order = np.lexsort((presences.points[likely.rows, :1].sum(axis=1), likely.columns))
     same = np.flatnonzero(np.diff(likely.columns[order]) == 0)
-    one, two = (
-        np.append(one, likely.rows[order[same]]),
-        np.append(two, likely.rows[order[same + 1]]),
+    return (
+        np.append(np.nonzero(near)[0], likely.rows[order[same]]),
+        np.append(presences.neighbours[near], likely.rows[order[same + 1]]),
     )
-    names = Names(beliefs, roster.aliases)
-    look = group(presences.points, (one, two), likeness, presences.rules, names)
 
-    centres, size = means(look, presences.points), np.bincount(look)[look]
+
+def _without_dissent(look: Ints, presences: Presences, beliefs: Tally, roster: Roster) -> Ints:
+    """A twin, or a double, whose own file firmly says so and never mentions the look's name."""
+    mass = beliefs.regroup(look)
+    weight = mass.values + len(look) * (
+        mass.columns == presences.rules.regroup(look).name[mass.rows]
+    )
+    name = np.append(mass.columns, -1)[winners(mass.rows, weight, len(look))][look]
+    mentioned = beliefs.rows[roster.compatible(beliefs.columns, name[beliefs.rows])]
+    leaving = beliefs.where((beliefs.values > _FIRM_BELIEF) & ~np.isin(beliefs.rows, mentioned))
+    look = look.astype(np.int64) << 32
+    look[leaving.rows] += 1 + leaving.columns
+    return renumber(look)
+
+
+def _membership(presences: Presences, look: Ints, centres: Floats, likeness: Likeness) -> Floats:
+    size = np.bincount(look)[look]
     rest = np.maximum(size - 1, 1)
     scores = dots(presences.points, np.arange(len(look)), centres, look) * size - presences.lengths
-    log_odds = likeness.log_ratio(scores / rest) + prior(likeness, rest)
-    # Names may have brought a member in where its looks alone would not.
-    return Looks(look, centres, np.where(size > 1, sigmoid(np.maximum(log_odds, 0) + MB), 1.0))
-
-
-MB = 0.5
+    log_odds = likeness.log_ratio(scores / rest) + prior(likeness, rest) + _MERGED
+    # Where many others are nearly as alike, as among faces that the embedder knows less well, a
+    # resemblance says less.
+    for block in blocks(len(look), 65536):
+        ratios = likeness.log_ratio(presences.scores[block]).clip(-20, _STRONGEST_RIVAL)
+        outside = look[presences.neighbours[block]] != look[block, None]
+        rivals = (np.exp(ratios + prior(likeness, np.ones(1))) * outside).sum(axis=1)
+        log_odds[block] -= np.log1p(_RIVALS * rivals)
+    return np.where(size > 1, sigmoid(log_odds), 1.0)

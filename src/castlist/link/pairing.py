@@ -19,12 +19,14 @@ from castlist.link.roster import Roster
 from castlist.link.tally import Tally, blocks, largest, renumber, total
 from castlist.link.vectors import dots, sums
 
-_GIVEN, _LACKING, _RESEMBLING = 0.75, -1.2, 0.33
+LOOKS = np.array([1.0, -1.2, 0.12, 0.45, -1.0])
 """The weights of the three, in log-odds."""
 _ALIKE = 0.67
 """Look-alikes are counted generously: as if there were the people to this power."""
 _CONFIRMED = 8.0
 """A confirmed look-alike counts as this many captions."""
+_ECHO = 0.1
+"""What a holder of the name counts for when it is from the same occasion."""
 _ROUNDS = 4
 _STIFFNESS = 10.0
 """How firmly the weights of the cues are held to their starting values."""
@@ -59,11 +61,17 @@ class Pairing:
         self._pair, alias = roster.aliases.cells(name)
         self._alias, self._closeness = roster.aliases.columns[alias], roster.aliases.values[alias]
         self._own = self._cells.find(pairs.presence[self._pair], self._alias)
+        self._claim = renumber(pairs.claim)
+        self._share = 1 / np.bincount(self._claim)[self._claim]
+        self._occasion = _occasions(presences, roster)
+        shared = Tally.of(self._occasion[self._cells.rows], self._cells.columns)
+        self._cell_occasion = shared.find(self._occasion[self._cells.rows], self._cells.columns)
+        self._entry_occasion = shared.find(self._occasion[pairs.presence[self._pair]], self._alias)
         self._find_witnesses()
 
     def solve(self, priors: Priors, rounds: int = _ROUNDS) -> Paired:
         before = self._pairs.offset + self._pairs.cues @ priors.vector.astype(np.float32)
-        chances = self._matching.solve(before + self._lacking)
+        chances = self._matching.solve(before + LOOKS[1] * self._lacking)
         for _ in range(rounds):
             chances = self._matching.solve(before + self._looks(chances))
         return Paired(self._pairs, chances, Tally(self._cells.keys, self._beliefs(chances)))
@@ -77,7 +85,7 @@ class Pairing:
         mentioned in their absence.
         """
         pairs, file = self._pairs, self._presences.file[self._pairs.presence]
-        claim = renumber(pairs.claim)
+        claim = self._claim
         faces, names = np.bincount(claim)[claim], np.bincount(pairs.presence)[pairs.presence]
         taught = self._free & pairs.cues.any(axis=1) & (faces >= np.maximum(names, 2))
         if not taught.any():
@@ -122,7 +130,7 @@ class Pairing:
             np.add.at(spellings, (row, place), 1)
             found.append((row + block.start, cell, alike[row, place] / spellings[row, place]))
             self._lacking[block] = np.log1p((alike * (spellings == 0)).sum(axis=1))
-        self._lacking *= _LACKING * pairs.doubt
+        self._lacking *= pairs.doubt
         self._witnesses = found
 
     def _beliefs(self, chances: Floats) -> Floats:
@@ -132,23 +140,66 @@ class Pairing:
 
     def _looks(self, chances: Floats) -> Floats:
         """What other files add to each pair's log-odds."""
+        looks: Floats = self.witnessed(chances) @ LOOKS
+        return looks
+
+    def witnessed(self, chances: Floats) -> Floats:
+        """[pair, 3] what other files say: given, lacking and resembling."""
         cells, count, points = self._cells, len(chances), self._presences.points
         beliefs = self._beliefs(chances)
         given = np.zeros(count)
         for pair, cell, alike in self._witnesses:
-            given += total(pair, alike * (0.3 + 0.7 * beliefs[cell]), count)
-        # The mean score with the name's holders, leaving out the presence itself.
-        names, presence = len(self._roster.keys), self._pairs.presence[self._pair]
-        summed = sums(cells.columns, points, cells.rows, beliefs, names)
-        own = np.where(self._own < 0, 0, np.append(beliefs, 0)[self._own])
-        holders = total(cells.columns, beliefs, names)[self._alias] - own
-        scores = dots(points, presence, summed, self._alias)
+            again = self._occasion[self._pairs.presence[pair]] == self._occasion[cells.rows[cell]]
+            given += total(
+                pair, alike * (0.3 + 0.7 * beliefs[cell]) * np.where(again, _ECHO, 1), count
+            )
+
+        # The mean score with the name's holders, less most of this occasion's and all of its own.
+        presence = self._pairs.presence[self._pair]
+        holders, scores = np.zeros((2, len(presence)))
+        for cell_of, entry_of, weight in (
+            (cells.columns, self._alias, 1),
+            (self._cell_occasion, self._entry_occasion, _ECHO - 1),
+        ):
+            size, at = int(cell_of.max(initial=0)) + 1, np.flatnonzero(entry_of >= 0)
+            at = at[entry_of[at] < size]
+            summed = sums(cell_of, points, cells.rows, beliefs, size)
+            holders[at] += weight * total(cell_of, beliefs, size)[entry_of[at]]
+            scores[at] += weight * dots(points, presence[at], summed, entry_of[at])
+        own = _ECHO * np.append(beliefs, 0)[self._own]
+        holders = total(self._pair, (holders - own) * self._closeness, count).clip(1e-3)
         scores -= own * self._presences.lengths[presence]
-        holders = total(self._pair, holders * self._closeness, count).clip(1e-3)
         scores = total(self._pair, scores * self._closeness, count) / holders
         resembling = self._likeness.log_ratio(scores).clip(-6, 8) * holders / (holders + 0.5)
-        looks: Floats = _GIVEN * np.log1p(given) + self._lacking + _RESEMBLING * resembling
-        return looks
+        # How often the name, in other files, turned out to be nobody's there.
+        name, names = self._roster.name[self._pairs.mention], len(self._roster.keys)
+        shown = total(self._claim, chances, 0)[self._claim]
+        others = total(name, self._share, names)[name] - 1
+        found = total(name, chances, names)[name] - shown
+        absent = np.log((others + 1) / (np.maximum(found, 0) + 1)) * self._pairs.doubt.clip(0, 1)
+        columns = (
+            np.log1p(given),
+            self._lacking,
+            resembling.clip(0),
+            resembling.clip(None, 0),
+            absent,
+        )
+        return np.stack(columns, axis=1)
+
+
+def _occasions(presences: Presences, roster: Roster) -> Ints:
+    """Equal for presences whose captions open with the same two names.
+
+    A set of pictures of one event repeats one caption. It is hardly more than one witness to
+    which of the two is which. A confirmed presence stands alone.
+    """
+    first = np.flatnonzero(np.diff(roster.file, prepend=-1))
+    first = first[np.append(roster.file, -1)[first + 1] == roster.file[first]]
+    two = np.sort([roster.name[first], roster.name[first + 1]], axis=0)
+    opening = np.full(max(roster.file.max(initial=0), presences.file.max(initial=0)) + 1, -1)
+    opening[roster.file[first]] = two[0] << 32 | two[1]
+    key = opening[presences.file]
+    return renumber(np.where((key < 0) | (presences.rules.name >= 0), ~np.arange(len(key)), key))
 
 
 def _covariance(cues: Floats, chances: Floats, claim: Ints) -> Floats:

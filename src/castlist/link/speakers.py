@@ -27,7 +27,8 @@ def find_speakers(windows: Floats, vectors: Floats, floor: float, count: int | N
     prints = [voiceprints(windows[block], vectors[block], floor) for block in blocks]
     costs = [_CHANGE * joined(windows[block]) for block in blocks]
 
-    labels, speakers = np.zeros(0, np.int64), prints[0][:0]
+    labels: Ints = np.zeros(0, np.int64)
+    speakers = prints[0][:0]
     for own, cost in zip(prints, costs, strict=True):
         local = _group(own, cost)
         labels = np.concatenate([labels, local + len(speakers)])
