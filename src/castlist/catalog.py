@@ -292,12 +292,15 @@ class Catalog:
             decision.add_face(media, face, name)
         return decision.outcome
 
-    def questions(self, count: int = 1) -> "list[Question]":
-        """What to ask a reviewer next, the question whose answer settles most first."""
+    def questions(self, count: int = 1, *, named: bool = False) -> "list[Question]":
+        """What to ask a reviewer next, the question whose answer settles most first.
+
+        With `named`, only about people who have a name to confirm.
+        """
         from castlist.people.queue import next_questions
 
         with self.database.read() as db:
-            return next_questions(db, count)
+            return next_questions(db, count, named)
 
     def answer(self, names: Mapping[str, str], wrong: str | Iterable[str] = ()) -> "Outcome":
         """Confirm a name for each of some rows' ids, and reject others, as one decision."""

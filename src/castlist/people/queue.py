@@ -1,0 +1,113 @@
+"""The questions to put to a reviewer, those whose answers settle most first."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
+from castlist.names.aliases import likeness, name_key
+from castlist.people.decide import Decision, Outcome, outcome_of
+from castlist.people.load import load_standing
+from castlist.people.lookup import rows_meant
+from castlist.store import decisions, proposals, queries, questions, texts
+from castlist.store.database import Connection, Database
+from castlist.store.questions import Doubted
+
+_SHOWN = 18
+_SHOWN_OF_A_STRANGER = 6
+_TURNS_SHOWN = 2
+"""A face takes a glance, but a turn has to be listened to."""
+_CHOICES = 5
+_PAGE = 200
+
+
+@dataclass(frozen=True)
+class Question:
+    """Are these rows `person.name` or, where that is None, who are they?
+
+    `choices` are other names from the rows' files. `worth` is the number of wrong or missing names
+    that the answer is expected to put right, a wrong one counting twice.
+    """
+
+    person: Person
+    rows: tuple[Row, ...]
+    choices: tuple[str, ...]
+    worth: float
+
+
+class _Open(NamedTuple):
+    worth: float
+    person: int
+    rows: list[tuple[int, float]]
+
+
+def next_questions(db: Connection, wanted: int, named: bool) -> list[Question]:
+    """A person's stored doubt bounds their worth, so only the first few people are looked into."""
+    best: list[_Open] = []
+    for each in _doubted(db, named):
+        if len(best) >= wanted and each.doubt * each.weight <= best[-1].worth + 1e-9:
+            break
+        rows = questions.open_rows(db, each.person)
+        if rows:
+            best.append(_Open(each.weight * sum(doubt for _, doubt in rows), each.person, rows))
+            best = sorted(best, key=lambda other: -other.worth)[:wanted]
+    return [_question(db, each) for each in best]
+
+
+def _doubted(db: Connection, named: bool) -> Iterator[Doubted]:
+    for offset in count(0, _PAGE):
+        if not (page := questions.doubted(db, named, _PAGE, offset)):
+            return
+        yield from page
+
+
+def _question(db: Connection, asked: _Open) -> Question:
+    """Show the most typical row, by which the person is known, and then the most doubtful."""
+    (person,) = queries.people_by_id(db, [asked.person], MIN_CONFIDENCE)
+    first, *others = asked.rows
+    ranked = [n for n, _ in (first, *sorted(others, key=lambda row: -row[1]))]
+    keys = {key.n: key for key in queries.keys_by_number(db, ranked)}
+    faces = [n for n in ranked if keys[n].anchor.kind == "face"]
+    turns = [n for n in ranked if keys[n].anchor.kind == "voice"]
+    shown = faces[: _SHOWN if person.name else _SHOWN_OF_A_STRANGER] + turns[:_TURNS_SHOWN]
+    rows = queries.rows(db, shown, MIN_CONFIDENCE)
+    choices = _choices(db, person, [keys[n] for n in shown])
+    return Question(person, tuple(rows[n] for n in shown if n in rows), choices, asked.worth)
+
+
+def _choices(db: Connection, person: Person, keys: Sequence[queries.Key]) -> tuple[str, ...]:
+    """The linker's own guess, then names that nobody else has taken; none that was refused."""
+    media = {key.media for key in keys}
+    refusals = load_standing(db, media).not_named
+    barred = {name for key in keys for name in refusals.get(key.n, ())}
+    barred.add(name_key(person.name or ""))
+    votes = Counter({key.name: len(keys) for key in keys if key.name})
+    for n, mentions in texts.mentions_of(db, media).items():
+        company = queries.keys_by_number(db, proposals.rows_in(db, [n]))
+        taken = {key.name for key in company if key.name and key.confirmed}
+        for name in dict.fromkeys(each.name for each in mentions if each.role != "absent"):
+            votes[name] += not any(likeness(name, other) for other in taken)
+    spellings = {name_key(name): name for name, _ in reversed(votes.most_common())}
+    offered = (name for key, name in spellings.items() if key not in barred)
+    return tuple(sorted(offered, key=lambda name: (-votes[name], name))[:_CHOICES])
+
+
+def answer(decision: Decision, names: Mapping[str, str], wrong: Sequence[str]) -> None:
+    """Names are given in full, since a scan may have changed the suggestion since it was shown."""
+    decision.reject(wrong, not_a_face=False)
+    subjects = decision.subjects
+    for name in dict.fromkeys(names.values()):
+        decision.name_rows([row for row in names if names[row] == name], name)
+        subjects = [*decision.subjects, *subjects]
+    decision.subjects = subjects
+
+
+def skip(database: Database, ids: Sequence[str]) -> Outcome:
+    """A skip changes no name, but is a decision, so that it lasts and can be undone."""
+    with database.write() as db:
+        keys, number = rows_meant(db, ids), decisions.add_decision(db, "skip")
+        questions.skip(db, number, (key.id for key in keys))
+        decisions.keep_replaced(db, number, [])
+        return outcome_of(db, "skip", (key.n for key in keys), [])

@@ -1,0 +1,25 @@
+// Talking to the server. Addresses are relative, so each one carries the page's token.
+
+export const address = (path, query) => `api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
+
+export async function request(path, query, options) {
+  const response = await fetch(address(path, query), options).catch(() => {
+    throw new Error("castlist has stopped. Run castlist review again, and open its new address.");
+  });
+  if (response.ok) return response;
+  const isJson = response.headers.get("content-type") === "application/json";
+  const cause = isJson ? (await response.json()).detail : await response.text();
+  throw new Error(cause[0].toUpperCase() + cause.slice(1));
+}
+
+export const get = async (path, query) => (await request(path, query)).json();
+
+export async function post(path, body = {}) {
+  const headers = { "content-type": "application/json" };
+  return (await request(path, null, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+export async function searchWith(file) {
+  const suffix = file.name.slice(file.name.lastIndexOf("."));
+  return (await request("search", { suffix }, { method: "PUT", body: file })).json();
+}

@@ -1,0 +1,61 @@
+// The page's start: its views, its search box and its keys.
+
+import { go, start } from "./app.js";
+import { listenForKeys, showKeys } from "./keys.js";
+import { fileView } from "./views/file.js";
+import { personView } from "./views/person.js";
+import { queueView } from "./views/queue.js";
+import { searchFor, searchView } from "./views/search.js";
+import { sheetView } from "./views/sheet.js";
+import { wallView } from "./views/wall.js";
+
+const search = document.getElementById("search");
+const sample = document.getElementById("sample");
+let pause;
+
+function searchByName() {
+  clearTimeout(pause);
+  const name = search.value.trim();
+  const replace = location.hash.startsWith("#/search");
+  return go(name ? `#/search?${new URLSearchParams({ name })}` : "#/search", { replace });
+}
+
+search.oninput = () => {
+  clearTimeout(pause);
+  pause = setTimeout(searchByName, 180);
+};
+search.onkeydown = async (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  await searchByName();
+  document.querySelector("main .card a")?.focus();
+};
+addEventListener("hashchange", () => location.hash.startsWith("#/search") || (search.value = ""));
+
+document.getElementById("choose").onclick = () => sample.click();
+document.getElementById("help").onclick = showKeys;
+sample.onchange = () => {
+  searchFor(sample.files[0]);
+  sample.value = "";
+};
+
+addEventListener("dragover", (event) => {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.add("dropping");
+});
+addEventListener("dragleave", (event) => event.relatedTarget || document.body.classList.remove("dropping"));
+addEventListener("drop", (event) => {
+  document.body.classList.remove("dropping");
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  searchFor(event.dataTransfer.files[0]);
+});
+
+listenForKeys();
+start({
+  people: wallView,
+  person: personView,
+  file: fileView,
+  review: (asked) => (asked.id === "sheet" ? sheetView : queueView)(asked),
+  search: searchView,
+});

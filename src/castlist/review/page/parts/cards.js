@@ -1,0 +1,57 @@
+// A person as a card, and the small pieces that say who somebody is.
+
+import { h, icon } from "../dom.js";
+import { called, count, percent, sourceInWords, where } from "../words.js";
+import { playButton } from "./voice.js";
+
+export const personLink = (id) => `#/person/${id}`;
+export const rowLink = (row) => `#/file/${row.file}?row=${row.id}`;
+
+/** The face of a person or a row, or a sign for one who is only heard. */
+export function portrait(each) {
+  if (each.face) return h("img.portrait", { src: each.face, alt: "", draggable: false });
+  const heard = each.kind === "voice" || each.faces === 0;
+  return h("span.portrait.blank", null, icon(heard ? "voice" : "face"));
+}
+
+export function badge(each) {
+  if (each.ignored) return h("span.badge", null, "Ignored");
+  if (each.status === "confirmed") return h("span.badge.confirmed", null, icon("tick"), "Confirmed");
+  if (each.status === "unnamed") return null;
+  return h("span.badge.suggested", { title: "Suggested" }, `${percent(each.confidence)} sure`);
+}
+
+export const nameOf = (each) => h(each.name ? "bdi.name" : "bdi.name.muted", null, called(each));
+
+export const voiceOf = (person) =>
+  person.turn && playButton(person.turn, `Play the voice of ${called(person)}`);
+
+export const card = (person) =>
+  h(
+    "li.card",
+    null,
+    h("a", { href: personLink(person.id) }, portrait(person), nameOf(person)),
+    h("p.facts", null, badge(person), h("span", null, count(person.files, "file"))),
+    voiceOf(person),
+  );
+
+export const wall = (people) => h("ul.grid.wall", null, people.map(card));
+
+/** The first few different reasons that these rows give. With `linked`, each leads to its file. */
+export function reasons(rows, { most = 4, linked = false } = {}) {
+  const found = new Map();
+  for (const row of rows) {
+    for (const each of row.evidence) {
+      if (!found.has(each.detail)) found.set(each.detail, { ...each, row });
+    }
+  }
+  if (!found.size) return null;
+  const item = ({ source, detail, row }) =>
+    h(
+      "li",
+      null,
+      h("span.source", null, sourceInWords(source), linked && h("a", { href: rowLink(row) }, where(row))),
+      h("span", { dir: "auto" }, detail),
+    );
+  return h("ul.reasons", null, [...found.values()].slice(0, most).map(item));
+}

@@ -1,0 +1,39 @@
+// The file that a face or a turn comes from, beside a question about it.
+
+import { get } from "../api.js";
+import { fill, h } from "../dom.js";
+import { where } from "../words.js";
+import { reasons, rowLink } from "./cards.js";
+import { captions, fractions, frame, picture, place } from "./stage.js";
+
+export function contextPanel() {
+  const element = h("section.context.panel", { "aria-label": "Where this comes from" });
+  const files = new Map();
+  let current = null;
+  let pause;
+
+  async function load(row) {
+    if (!files.has(row.file)) files.set(row.file, get(`files/${row.file}`));
+    const file = await files.get(row.file);
+    if (row !== current) return;
+    const middle = (row.start + row.end) / 2;
+    const box = row.box && place(h(".box.asked"), fractions(file, row.box));
+    const cues = file.texts.filter(({ source, span }) => source === "subtitle" && span[0] < row.end && row.start < span[1]);
+    fill(element,
+      file.kind !== "audio" && h(".stage", null, frame(file, picture(file, middle), box)),
+      h("p", null, h("a", { href: rowLink(row), "aria-keyshortcuts": "O" }, where(row)), " ", h("kbd", { "aria-hidden": true }, "O")),
+      cues.length && h("blockquote", { dir: "auto" }, cues.slice(0, 4).map((cue) => cue.text).join(" ")),
+      captions(file),
+      reasons([row], { most: 3 }));
+  }
+
+  /** A pointer that is only passing over a tile decodes nothing. */
+  function show(row) {
+    if (row === current) return;
+    clearTimeout(pause);
+    pause = setTimeout(() => load(row), current ? 120 : 0);
+    current = row;
+  }
+
+  return { element, show };
+}

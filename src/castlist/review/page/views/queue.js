@@ -1,0 +1,64 @@
+// One question at a time, the one whose answer settles most.
+
+import { get } from "../api.js";
+import { decide } from "../app.js";
+import { button, fill, h } from "../dom.js";
+import { nameRows, nothingButton, rejectRows } from "../parts/actions.js";
+import { badge, personLink } from "../parts/cards.js";
+import { contextPanel } from "../parts/context.js";
+import { askName } from "../parts/dialogs.js";
+import { finished, reviewHeading } from "../parts/progress.js";
+import { ids, tileGrid } from "../parts/tiles.js";
+import { called, clock, count } from "../words.js";
+
+export async function queueView({ status: coming }) {
+  const [[question], status] = await Promise.all([get("questions"), coming]);
+  const heading = reviewHeading(status, "#/review");
+  if (!question) return { title: "Review", nodes: [heading, finished(status)] };
+  const { person, rows } = question;
+  const context = contextPanel();
+  const answers = h(".answers");
+  const under = (row) => h("p.facts", null, badge(row), row.kind === "voice" && clock(row.end - row.start));
+  const offer = () => fill(answers, buttons(question, grid));
+  const grid = tileGrid(rows, { under, chosen: true, onchange: offer, onlook: context.show });
+  grid.element.classList.toggle("few", rows.length <= 3);
+  grid.element.querySelector(".play")?.setAttribute("aria-keyshortcuts", "L");
+  offer();
+  context.show(rows[0]);
+
+  const name = h("a", { href: personLink(person.id) }, h("bdi", null, person.name ?? "this"));
+  const unseen = person.faces + person.turns - rows.length;
+  const notes = [
+    `In ${count(person.files, "file")}.`,
+    unseen > 0 && `Your answer also bears on ${count(unseen, "other appearance")}.`,
+    rows.length > 1 && "Cross out any that do not belong.",
+    rows.some((row) => row.kind === "voice") && "Press L to listen.",
+  ];
+  const asking = h("section.question.panel", null,
+    h("h2", { "aria-live": "polite" }, person.name ? [rows.length > 1 ? "Are these " : "Is this ", name, "?"] : ["Who is ", name, "?"]),
+    h("p.muted", null, notes.filter(Boolean).join(" ")), grid.element, answers);
+  return { title: "Review", nodes: [heading, h(".columns.even", null, asking, context.element)] };
+}
+
+function buttons({ person, rows, choices }, grid) {
+  const [kept, crossed] = [grid.chosen(), grid.others()];
+  // Crossing out says "not the one I name". It can be a rejection only of the name suggested.
+  const call = (name) => nameRows(kept, name, !person.name || name === person.name ? crossed : []);
+  const type = async () => {
+    const name = await askName("Who is this?");
+    if (name) await call(name);
+  };
+  const ignore = () => decide("ignore", { person: person.id }, `Ignored ${called(person)}.`);
+  const skip = button("Skip", () => decide("skip", { ids: ids(rows) }, "Skipped. You will not be asked again."), { key: "S" });
+  const no = person.name && button(rows.length > 1 ? "No, none" : "No", () => rejectRows(rows), { key: "N" });
+  if (!kept.length) return h(".actions", null, no, skip);
+  const yes = rows.length === 1 ? "Yes" : crossed.length ? `Yes, these ${kept.length}` : "Yes, all";
+  const choice = (name, index) => button(h("bdi", null, name), () => call(name), { key: String(index + 1) });
+  return [
+    person.name && h(".actions.main", null, button(yes, () => call(person.name), { key: "Y", kind: "primary" }), no),
+    h(".actions", null, choices.map(choice),
+      button(person.name || choices.length ? "Someone else…" : "Type a name…", type, { key: "E", kind: person.name || choices.length ? "" : "primary" })),
+    h(".actions.lesser", null,
+      person.status !== "confirmed" && button("A stranger", ignore, { key: "I" }), nothingButton(kept), skip),
+  ];
+}

@@ -1,0 +1,33 @@
+// Numbers, times and names as the page says them.
+
+export const count = (number, one, several = `${one}s`) =>
+  `${number.toLocaleString("en")} ${number === 1 ? one : several}`;
+
+/** Only a confirmed name is certain. */
+export const percent = (share) => `${Math.min(Math.round(share * 100), 99)}%`;
+
+export function clock(seconds) {
+  const whole = Math.floor(seconds);
+  const two = (number) => String(number).padStart(2, "0");
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+}
+
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+
+/** What to call a person or a row. */
+export const called = (each) => each.name ?? `Unnamed ${each.person ?? each.id}`;
+
+/** The same, with a `?` on a suggestion. */
+export const labelled = (each) => called(each) + (each.status === "suggested" ? "?" : "");
+
+export const where = (row) => row.fileName + (row.start === null ? "" : ` at ${clock(row.start)}`);
+
+export function rowsInWords(rows) {
+  const turns = rows.filter((row) => row.kind === "voice").length;
+  const faces = rows.length - turns;
+  return [faces && count(faces, "face"), turns && count(turns, "turn")].filter(Boolean).join(" and ");
+}
+
+const SOURCES = { names: "names", people: "people tag", region: "face tag", screen: "on screen" };
+export const sourceInWords = (source) => capital(SOURCES[source] ?? source);

@@ -1,0 +1,138 @@
+"""What each view of the page shows, as plain values."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any, TypeAlias
+
+from castlist.core.errors import CastlistError
+from castlist.core.proposals import MIN_CONFIDENCE, Row
+from castlist.core.span import Span
+from castlist.core.text import valid
+from castlist.people.lookup import person_meant
+from castlist.store import (
+    browse,
+    decisions,
+    exports,
+    files,
+    observations,
+    proposals,
+    queries,
+    questions,
+    texts,
+)
+from castlist.store.database import Connection
+
+View: TypeAlias = dict[str, Any]
+
+PAGE = 96
+_PATH_SOURCES = ("file name", "folder")
+
+
+def status(db: Connection) -> View:
+    last = decisions.last_undoable(db)
+    return {
+        "shelves": browse.shelf_sizes(db),
+        "skipped": questions.count_skipped(db),
+        "labelling": len(files.unlinked(db)),
+        "undo": last and last[1],
+    }
+
+
+def cards(db: Connection, ids: Iterable[int | str]) -> list[View]:
+    """People in the order given, each with a face and a turn to know them by."""
+    numbers = [each if isinstance(each, int) else person_meant(db, each) for each in ids]
+    people = {each.id: each for each in queries.people_by_id(db, numbers, MIN_CONFIDENCE)}
+    shown = []
+    for number in numbers:
+        face, turn, ignored = browse.emblem(db, number)
+        emblem = {"face": _picture(face), "turn": turn, "ignored": bool(ignored)}
+        shown.append(asdict(people[queries.person_id(number)]) | emblem)
+    return shown
+
+
+def tiles(db: Connection, rows: Sequence[Row], thumbnails: bool = True) -> list[View]:
+    """Rows with their thumbnails, and their files by number and name."""
+    details = browse.details(db, (row.id for row in rows), thumbnails)
+    return [
+        row.record()
+        | {
+            "file": detail.media,
+            "fileName": valid(row.file.name),
+            "presence": row.presence,
+            "face": _picture(detail.thumbnail),
+            "ignored": detail.ignored,
+        }
+        for row in rows
+        if (detail := details.get(row.id))
+    ]
+
+
+def _picture(jpeg: bytes | None) -> str | None:
+    """Inline, so that a wall of faces is one request."""
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" if jpeg else None
+
+
+def person(db: Connection, who: str, offset: int) -> View:
+    number = person_meant(db, who)
+    wanted = browse.appearances(db, number, PAGE, offset)
+    rows = queries.rows(db, wanted, MIN_CONFIDENCE)
+    return {
+        "person": cards(db, [number])[0],
+        "rows": tiles(db, [rows[n] for n in wanted if n in rows]),
+        "more": len(wanted) == PAGE,
+        "suggested": browse.count_suggested(db, MIN_CONFIDENCE, number),
+    }
+
+
+def source(db: Connection, number: int) -> files.Media:
+    """The only way from a request to a path."""
+    if found := files.get_media(db, [number]).get(number):
+        return found
+    raise CastlistError("this file is not in the catalog")
+
+
+def file(db: Connection, number: int) -> View:
+    media = source(db, number)
+    rows = list(queries.rows(db, proposals.rows_in(db, [number]), MIN_CONFIDENCE).values())
+    speaking = exports.speaking_spans(db, (row.id for row in rows if row.speaking))
+    readings = {each.digest: each for each in texts.readings_of(db, number)}.values()
+    shape, path = media.shape, media.paths[0]
+    return {
+        "id": number,
+        "name": valid(path.name),
+        "folder": valid(str(path.parent)),
+        "missing": not path.is_file(),
+        "kind": shape.kind,
+        "width": shape.width,
+        "height": shape.height,
+        "duration": shape.duration,
+        "rows": [
+            tile | {"speaks": speaking.get(tile["id"], [])}
+            for tile in tiles(db, rows, thumbnails=shape.kind == "photo")
+        ],
+        "people": cards(db, dict.fromkeys(row.person for row in rows if row.span)),
+        "texts": [
+            {
+                "source": text.source,
+                "text": text.text,
+                "span": text.span,
+                "speaker": text.speaker,
+                "names": [mention.name for mention in mentions],
+            }
+            for _, text, mentions in readings
+            if text.text and (mentions or text.source not in (*_PATH_SOURCES, "screen"))
+        ],
+    }
+
+
+def tracks(db: Connection, number: int, span: Span) -> View:
+    """For each face on screen in a span: time, x, y, w and h at each moment that it was found."""
+    found = {}
+    for row, n in browse.tracks_during(db, number, span).items():
+        if track := observations.track_of(db, n):
+            first, last = track.times.searchsorted(span)
+            near = slice(max(first - 1, 0), last + 1)
+            moments = zip(track.times[near].tolist(), track.boxes[near].tolist(), strict=True)
+            found[row] = [[round(value, 4) for value in (time, *box)] for time, box in moments]
+    return found

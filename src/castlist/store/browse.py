@@ -1,0 +1,103 @@
+"""What the review page lists, a screenful at a time."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias
+
+from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.core.span import Span
+from castlist.store.database import Connection, among
+
+Shelf: TypeAlias = Literal["all", "confirmed", "suggested", "unnamed", "ignored"]
+
+_NAMED = f"(name IS NOT NULL AND confidence >= {MIN_CONFIDENCE})"
+_SHELVES: dict[Shelf, str] = {
+    "all": "NOT ignored",
+    "confirmed": "confirmed",
+    "suggested": f"{_NAMED} AND NOT confirmed",
+    "unnamed": f"NOT {_NAMED} AND NOT ignored",
+    "ignored": "ignored",
+}
+_LONG_ENOUGH = 8.0
+"""The seconds of a turn beyond which it is no better a sample of the voice."""
+
+
+class Emblem(NamedTuple):
+    """What stands for a person: their most typical face's thumbnail, and a turn's id."""
+
+    face: bytes | None
+    turn: str | None
+    ignored: bool
+
+
+class Detail(NamedTuple):
+    media: int
+    thumbnail: bytes | None
+    ignored: bool
+
+
+def shelf(db: Connection, which: Shelf, limit: int, offset: int) -> list[int]:
+    found = db.execute(
+        f"SELECT id FROM people INDEXED BY people_size WHERE {_SHELVES[which]}"
+        " ORDER BY files DESC, faces + turns DESC, id LIMIT ? OFFSET ?",
+        (limit, offset),
+    )
+    return [person for (person,) in found]
+
+
+def shelf_sizes(db: Connection) -> dict[Shelf, int]:
+    totals = ", ".join(f"total({test})" for test in _SHELVES.values())
+    found = db.execute(f"SELECT {totals} FROM people").fetchone()
+    return dict(zip(_SHELVES, map(int, found), strict=True))
+
+
+def emblem(db: Connection, person: int) -> Emblem:
+    return Emblem(
+        *db.execute(
+            """SELECT
+            (SELECT jpeg FROM thumbnails WHERE row = (
+                SELECT n FROM rows JOIN media ON media.id = media
+                WHERE person = :person AND rows.kind = 'face'
+                ORDER BY confirmed DESC, typical * min(w * width, 96) DESC, n LIMIT 1)),
+            (SELECT id FROM rows WHERE person = :person AND kind = 'voice'
+                ORDER BY typical * min(end - start, :enough) DESC, n LIMIT 1),
+            ignored FROM people WHERE id = :person""",
+            {"person": person, "enough": _LONG_ENOUGH},
+        ).fetchone()
+    )
+
+
+def appearances(db: Connection, person: int, limit: int, offset: int) -> list[int]:
+    """A person's rows, the confirmed and the surest first."""
+    found = db.execute(
+        "SELECT n FROM rows WHERE person = ?"
+        " ORDER BY kind, confirmed DESC, confidence DESC, media, start, n LIMIT ? OFFSET ?",
+        (person, limit, offset),
+    )
+    return [n for (n,) in found]
+
+
+def details(db: Connection, rows: Iterable[str], thumbnails: bool) -> dict[str, Detail]:
+    found = db.execute(
+        "SELECT id, media, (SELECT jpeg FROM thumbnails WHERE ? AND row = n), ignored FROM rows"
+        " WHERE id IN (SELECT value FROM json_each(?))",
+        (thumbnails, among(rows)),
+    )
+    return {row: Detail(media, jpeg, bool(ignored)) for row, media, jpeg, ignored in found}
+
+
+def tracks_during(db: Connection, media: int, span: Span) -> dict[str, int]:
+    found = db.execute(
+        "SELECT id, n FROM rows WHERE media = ? AND kind = 'face' AND end >= ? AND start <= ?",
+        (media, *span),
+    )
+    return dict(found.fetchall())
+
+
+def count_suggested(db: Connection, least: float, person: int | None = None) -> int:
+    theirs = "" if person is None else "AND person = :person"
+    found = db.execute(
+        "SELECT count(*) FROM rows"
+        f" WHERE name IS NOT NULL AND NOT confirmed AND confidence >= :least {theirs}",
+        {"least": least, "person": person},
+    )
+    return int(found.fetchone()[0])
