@@ -304,10 +304,8 @@ class Catalog:
 
     def answer(self, names: Mapping[str, str], wrong: str | Iterable[str] = ()) -> "Outcome":
         """Confirm a name for each of some rows' ids, and reject others, as one decision."""
-        from castlist.people.queue import answer
-
         with self._deciding("answer") as decision:
-            answer(decision, names, _texts(wrong))
+            decision.answer(names, _texts(wrong))
         return decision.outcome
 
     def skip(self, ids: str | Iterable[str]) -> "Outcome":

@@ -1,7 +1,7 @@
 """A person's decisions. Each is stored and re-linked in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -116,6 +116,27 @@ class Decision:
         for person, name in names.items():
             self._claim("is not", [key for key in self.subjects if key.person == person], name)
         self._part(self.subjects)
+
+    def answer(self, names: Mapping[str, str], wrong: Sequence[str]) -> None:
+        """A wrong row is not the name given to its person's other rows, or else not its own.
+
+        Names come in full, since a scan may have changed a suggestion since it was shown.
+        """
+        named, given = list[Key](), dict[int | None, str]()
+        for name in dict.fromkeys(names.values()):
+            self.name_rows([row for row in names if names[row] == name], name)
+            named += self.subjects
+            given.update((key.person, _clean(name)) for key in self.subjects)
+        crossed = rows_meant(self.db, wrong)
+        for person in _people(crossed) & given.keys():
+            own = [key for key in crossed if key.person == person]
+            self._claim("is not", own, given[person])
+            settled = {key.name for key in queries.keys_of(self.db, [person]) if key.confirmed}
+            if settled <= {given[person]}:  # or else it is the named rows that have left
+                self._part(own)
+        if others := [key.id for key in crossed if key.person not in given]:
+            self.reject(others, not_a_face=False)
+        self.subjects = named + crossed
 
     def merge(self, who: str, other: str) -> None:
         pair = [person_meant(self.db, each) for each in (who, other)]

@@ -1,14 +1,14 @@
 """The questions to put to a reviewer, those whose answers settle most first."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
 from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
 from castlist.names.aliases import likeness, name_key
-from castlist.people.decide import Decision, Outcome, outcome_of
+from castlist.people.decide import Outcome, outcome_of
 from castlist.people.load import load_standing
 from castlist.people.lookup import rows_meant
 from castlist.store import decisions, proposals, queries, questions, texts
@@ -92,16 +92,6 @@ def _choices(db: Connection, person: Person, keys: Sequence[queries.Key]) -> tup
     spellings = {name_key(name): name for name, _ in reversed(votes.most_common())}
     offered = (name for key, name in spellings.items() if key not in barred)
     return tuple(sorted(offered, key=lambda name: (-votes[name], name))[:_CHOICES])
-
-
-def answer(decision: Decision, names: Mapping[str, str], wrong: Sequence[str]) -> None:
-    """Names are given in full, since a scan may have changed the suggestion since it was shown."""
-    decision.reject(wrong, not_a_face=False)
-    subjects = decision.subjects
-    for name in dict.fromkeys(names.values()):
-        decision.name_rows([row for row in names if names[row] == name], name)
-        subjects = [*decision.subjects, *subjects]
-    decision.subjects = subjects
 
 
 def skip(database: Database, ids: Sequence[str]) -> Outcome:

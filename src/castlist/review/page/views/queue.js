@@ -42,8 +42,7 @@ export async function queueView({ status: coming }) {
 
 function buttons({ person, rows, choices }, grid) {
   const [kept, crossed] = [grid.chosen(), grid.others()];
-  // Crossing out says "not the one I name". It can be a rejection only of the name suggested.
-  const call = (name) => nameRows(kept, name, !person.name || name === person.name ? crossed : []);
+  const call = (name) => nameRows(kept, name, crossed);
   const type = async () => {
     const name = await askName("Who is this?");
     if (name) await call(name);
