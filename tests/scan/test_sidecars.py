@@ -21,7 +21,11 @@ LONG = "Screenshot_2019-03-02-11-22-33-444_com.example.gallery.jpg"
         (LONG, [f"{LONG[:46]}.json"], []),
         ("a-edited.jpg", ["a.jpg.json"], ["a.jpg"]),
         ("a.MOV", ["a.HEIC.json"], ["a.HEIC"]),
-        ("t.mp4", ["t.mp4.srt", "t.en-US.forced.vtt", "t.info.json", "t.json"], ["t.2.srt"]),
+        (
+            "t.mp4",
+            ["t.mp4.srt", "t.en-US.forced.vtt", "t.info.json", "t.json"],
+            ["t.2.srt", "t.castlist.vtt"],
+        ),
         ("t.mp4", [], ["t.wav", "t.wav.srt", "t.old.mp4", "t.old.srt"]),
     ],
 )

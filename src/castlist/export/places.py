@@ -9,9 +9,8 @@ from pathlib import Path
 from castlist.core.errors import UsageError
 from castlist.media.kinds import kind_of
 from castlist.media.tables import fold_file_name
+from castlist.media.text_files import SIDECARS
 from castlist.store.exports import Source
-
-_SIDECARS = (".xmp", ".json", ".txt", ".description", ".vtt", ".srt", ".ass", ".ssa")
 
 
 class Folder:
@@ -83,7 +82,7 @@ def check_replaceable(output: Path, given: Collection[Path]) -> None:
         "a catalog": is_database,
         "a photo, a video or a recording": kind_of(real),
         "a manifest": any(each.exists() and real.samefile(each) for each in given),
-        "the sidecar of a photo, a video or a recording": real.suffix.lower() in _SIDECARS
+        "the sidecar of a photo, a video or a recording": real.suffix.lower() in SIDECARS
         and any(map(folder.media_called, stems)),
     }
     if cause := next((cause for cause, applies in causes.items() if applies), None):

@@ -12,8 +12,7 @@ from castlist.export.places import Folder
 from castlist.export.tags import changes, named_rows
 from castlist.media.image import open_image
 from castlist.media.kinds import RAW, kind_of
-from castlist.media.metadata import _packets as xmp_packets
-from castlist.media.metadata import read_metadata
+from castlist.media.metadata import read_metadata, xmp_packets
 from castlist.media.text_files import read_bytes
 from castlist.media.xmp import MAX_XMP_BYTES, Element, field, parse_xmp
 from castlist.people.show import Listing

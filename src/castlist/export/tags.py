@@ -15,8 +15,7 @@ from castlist.core.box import Box
 from castlist.core.proposals import Row
 from castlist.export.labels import one_line
 from castlist.media import xmp
-from castlist.media.regions import Size
-from castlist.media.regions import _mwg as mwg_regions
+from castlist.media.regions import Size, mwg_regions
 from castlist.people.show import Listing
 
 PEOPLE, KEYWORDS, HIERARCHY = "Iptc4xmpExt:PersonInImage", "dc:subject", "lr:hierarchicalSubject"

@@ -57,7 +57,7 @@ def read_metadata(path: Path) -> Metadata:
             size = int(tags.get(256, size[0])), int(tags.get(257, size[1]))
         elif (rotated or 1) > 4:
             size = size[::-1]
-        packets = _packets(image)
+        packets = xmp_packets(image)
     if packets:
         from castlist.media.xmp_description import describe_xmp
 
@@ -65,7 +65,7 @@ def read_metadata(path: Path) -> Metadata:
     return Metadata(tuple(filter(None, found)), size, rotated, tuple(problems))
 
 
-def _packets(image: Image.Image) -> list[bytes]:
+def xmp_packets(image: Image.Image) -> list[bytes]:
     """The XMP packet and, in a JPEG where that outgrew its segment, the rest of it."""
     main = image.info.get("xmp") or image.info.get("XML:com.adobe.xmp") or b""
     main = main.encode() if isinstance(main, str) else bytes(main)

@@ -30,13 +30,13 @@ def read_regions(root: Element, size: Size | None = None) -> list[Region]:
     region is a pet, and it is the only one whose rotation is specified.
     """
     regions: list[Region] = []
-    for schema in (_mwg(root, size), _iptc(root, size), _microsoft(root)):
+    for schema in (mwg_regions(root, size), _iptc(root, size), _microsoft(root)):
         known = {region.name for region in regions}
         regions += [region for region in schema if region.name and region.name not in known]
     return regions
 
 
-def _mwg(root: Element, size: Size | None) -> Iterator[Region]:
+def mwg_regions(root: Element, size: Size | None) -> Iterator[Region]:
     for member in members(child(root, "mwg-rs:Regions"), "mwg-rs:RegionList"):
         area = child(member, "mwg-rs:Area")
         x, y, w, h, diameter = (_number(field(area, f"stArea:{key}")) for key in "xywhd")

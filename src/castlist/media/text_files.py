@@ -8,6 +8,8 @@ from typing import Any
 from castlist.core.errors import UnreadableError
 
 MEGABYTE = 1 << 20
+SUBTITLES = (".vtt", ".srt", ".ass", ".ssa")
+SIDECARS = (".xmp", ".json", ".txt", ".description", *SUBTITLES)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 

@@ -38,6 +38,7 @@ _CREDIT = re.compile(
     re.VERBOSE,
 )
 _SHOUTED = re.compile(r"\b[^\W\da-z_]{2,}(?:(?:[ '’-]|\.? [A-Z]\.? )[^\W\da-z_]+\b)*\b")
+_GIVEN_NAME = re.compile(r"\b[A-Z][a-zé]+ $")
 _SMALL = frozenset("a an the and or of in on at to by for from with is are".split())  # noqa: SIM905
 # What may stand between two parts of one name: a hyphen, initials, a nickname, particles.
 _WITHIN = re.compile(
@@ -82,7 +83,10 @@ def prepare(text: str) -> str:
 
 def _unshout(found: re.Match[str]) -> str:
     words = found[0].split(" ")
-    if len(found[0]) < 4 or not found[0].isupper():
+    # One word alone is an abbreviation, unless it is a surname after a given name.
+    surname = _GIVEN_NAME.search(found.string, max(found.start() - 20, 0), found.start())
+    shouted = (len(words) > 1 or surname) and (max(map(len, words)) > 4 or len(words) > 2)
+    if not (shouted and found[0].isupper()):
         return found[0]
     cased = (w if re.fullmatch("I+|IV", w) else title_case(w) for w in words)
     return " ".join(w.lower() if i and w.lower() in _SMALL else w for i, w in enumerate(cased))

@@ -13,6 +13,7 @@ from castlist.names.words import PARTICLES
 _WORD = re.compile(r"[^\W\d_]+")
 _JOINS = re.compile(r" |[-'’]|\. ?| ?[\"“”] ?")
 _DATE = re.compile(r"(?:Jan|Mar|April|May|June|August)\.? \d")
+_AFTER = re.compile(r" [a-z]+\b(?!['’-])")
 _BEFORE = re.compile(r"(?<![\w'’-])[a-z]+ $")
 
 
@@ -30,7 +31,7 @@ class Skimmed(NamedTuple):
 
 
 def skim(text: str) -> Skimmed:
-    """Each phrase that could be a name, with the word before it."""
+    """Each phrase that could be a name, with the plain word on either side of it."""
     spans: list[list[int]] = []
     for run in _runs(text):
         telling = [index for index, word in enumerate(run) if _could_be_name(text, word)]
@@ -39,6 +40,8 @@ def skim(text: str) -> Skimmed:
         start, end = run[max(telling[0] - 1, 0)].start(), run[-1].end()
         if not telling[0] and (before := _BEFORE.search(text, max(start - 20, 0), start)):
             start = before.start()
+        if telling[-1] == len(run) - 1 and (after := _AFTER.match(text, end)):
+            end = after.end()
         if spans and start - spans[-1][1] <= 2:
             spans[-1][1] = end
         else:

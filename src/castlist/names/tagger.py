@@ -92,10 +92,19 @@ def find_people(
         read = _read(models, [each.text for each in skimmed.values()], progress)
         for text, short in skimmed.items():
             words = read[short.text]
-            if all(max(word.person, 1 - word.person) >= sure for word in words):
-                found[text] = [name for piece in _pieces(words, short) for name in _names(piece)]
+            names = [name for piece in _pieces(words, short) for name in _names(piece)]
+            certain = all(max(word.person, 1 - word.person) >= sure for word in words)
+            if certain and not _has_lone_word(text, names):
+                found[text] = names
     read = _read(models, [text for text in texts if text not in found], progress)
     return [found[text] if text in found else _names(read[text]) for text in texts]
+
+
+def _has_lone_word(text: str, names: list[Found]) -> bool:
+    """Without its sentence, "Lesbos" passes for a person, unless a fuller name vouches for it."""
+    spelt = [text[name.start : name.end].split() for name in names]
+    vouched = {word for words in spelt if len(words) > 1 for word in words}
+    return any(words[0] not in vouched for words in spelt if words)
 
 
 def _pieces(words: list[_Word], short: Skimmed) -> Iterator[list[_Word]]:

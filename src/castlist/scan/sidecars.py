@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from castlist.media.tables import fold_file_name
+from castlist.media.text_files import SIDECARS
 
-SUBTITLES = (".vtt", ".srt", ".ass", ".ssa")
-_SIDECARS = (".xmp", ".json", ".txt", ".description", *SUBTITLES)
 _QUALIFIER = re.compile(
     r"\.(?:[a-z]{2,3}(?:[-_][a-z0-9]{2,12}){0,3}|forced|default|info|transcript"
     r"|english|french|german|spanish|italian|dutch|portuguese)$"
@@ -34,7 +33,7 @@ class Sidecars:
         self._beside: defaultdict[str, list[Path]] = defaultdict(list)
         self._takeout: dict[_Key, Path] = {}
         listing = {name: fold_file_name(name) for name in sorted(names) if name[:2] != "._"}
-        self._media = {name for name in listing.values() if not name.endswith(_SIDECARS)}
+        self._media = {name for name in listing.values() if not name.endswith(SIDECARS)}
         sidecars = {name: fold for name, fold in listing.items() if fold not in self._media}
         owners = self._media | {_split(name)[0] for name in self._media} if sidecars else set()
         for name, folded in sidecars.items():

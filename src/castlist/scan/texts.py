@@ -15,10 +15,9 @@ from castlist.media.description import Description, meaningful
 from castlist.media.json_sidecars import describe_json
 from castlist.media.metadata import Metadata, read_metadata
 from castlist.media.tables import fold_file_name
-from castlist.media.text_files import read_bytes, read_json, read_text
+from castlist.media.text_files import SUBTITLES, read_bytes, read_json, read_text
 from castlist.names.aliases import name_key
 from castlist.names.spelling import MAX_PROSE, could_be_name, plain
-from castlist.scan.sidecars import SUBTITLES
 
 MAX_KEYWORDS = 1_000
 _FOREIGN = re.compile(r"\.(?!en)[a-z]{2,3}(?:[-_]\w+)*\.\w+$")
