@@ -15,9 +15,13 @@ from castlist.faces.align import cut
 from castlist.faces.detect import Detections, DetectorInput, detect, joined, shrink
 from castlist.models.folder import Models
 
-GLANCE_SHARE = 0.57
+PICTURE_SIDES = (450, 1280)
 GLANCE_SIDES = (256, 960)
-"""The first glance is at that share of the picture's longer side, within these bounds."""
+"""The longer side at which pictures of those sizes are glanced at; in between, in proportion."""
+THOROUGH_SIDE = 900
+"""From this size on, close-ups cost so little beside the glance that fainter hints get them too."""
+NEAR, FAR = 0.7, 0.38
+"""How much of a close-up a face fills. A blurred or half-hidden one may show only from afar."""
 TILE = 1280
 CROWD = 4
 """So many faces near the limit of what a pass can see suggest that more lie beyond it."""
@@ -34,9 +38,11 @@ class Search:
         self.detector = models.preprocessing("face_detector", DetectorInput)
         self.size = np.array(pixels.shape[1::-1])
         self.side = int(self.size.max())
+        self.thorough = self.side >= THOROUGH_SIDE
 
     def _detect(self, pixels: Pixels) -> Detections:
-        return detect(self.models, pixels, threshold=self.detector.hint)
+        faintest = self.detector.hint / 2 if self.thorough else self.detector.hint
+        return detect(self.models, pixels, threshold=faintest)
 
     def widths(self, faces: Detections, side: float) -> Floats:
         """In pixels of the picture at a longer side of `side`."""
@@ -67,7 +73,7 @@ class Search:
         found = self._detect(cut(self.pixels, extent / side, complex(*corner), side))
         return found.moved(extent / self.size, corner / self.size).inside()
 
-    def close_up(self, hints: Detections) -> Detections:
+    def close_up(self, hints: Detections, fill: float = NEAR) -> Detections:
         """Each hint seen again at the size that suits the detector. Where it is gone, it scores 0.
 
         The close-ups are stacked into one picture, since a pass has a fixed cost as well.
@@ -76,7 +82,7 @@ class Search:
         step = max(self.detector.strides)
         side = round(2.4 * width / step + 0.49) * step
         spans = (hints.boxes[:, 2:] * self.size).max(axis=1)
-        extents = np.maximum(spans / 0.7, side / MAX_ENLARGEMENT)
+        extents = np.maximum(spans / fill, side / MAX_ENLARGEMENT)
         corners = hints.centres * self.size - extents[:, None] / 2
         seen = Detections(hints.boxes.copy(), hints.landmarks.copy(), np.zeros(len(hints)))
         for start in range(0, len(hints), CLOSE_UPS_AT_ONCE):
@@ -99,13 +105,19 @@ class Search:
         smallest, largest = self.detector.face_sizes
         widths = self.widths(hints, side)
         plain = (hints.scores >= self.detector.certain) & (widths >= smallest) & (widths <= largest)
-        if plain.all():
-            return hints
-        doubtful = hints[~plain]
-        close = self.close_up(doubtful)
-        better = close.scores >= np.minimum(doubtful.scores, self.detector.threshold)
-        faces = joined([hints[plain], close[better], doubtful[~better]])
+        faces = self._look_again(hints, ~plain, NEAR)
+        if self.thorough:
+            unsure = (faces.scores >= self.detector.hint) & (faces.scores < self.detector.threshold)
+            faces = self._look_again(faces, unsure, FAR)
         return faces[faces.scores >= self.detector.threshold].inside()
+
+    def _look_again(self, faces: Detections, chosen: Bools, fill: float) -> Detections:
+        """A close-up's box and landmarks are the better ones, unless it doubts the face."""
+        if not chosen.any():
+            return faces
+        first, close = faces[chosen], self.close_up(faces[chosen], fill)
+        better = close.scores >= np.minimum(first.scores, self.detector.threshold)
+        return joined([faces[~chosen], close[better], first[~better]])
 
     def crowded(self, faces: Detections, side: int) -> bool:
         return bool((self.widths(faces, side) < 1.25 * self.detector.smallest_face).sum() >= CROWD)
@@ -121,7 +133,7 @@ def _within(hints: Detections, faces: Detections) -> Bools:
 def find_faces(models: Models, pixels: Pixels) -> Detections:
     """Every face in a still picture, best first."""
     search = Search(models, pixels)
-    side = min(int(np.clip(search.side * GLANCE_SHARE, *GLANCE_SIDES)), search.side)
+    side = min(int(np.interp(search.side, PICTURE_SIDES, GLANCE_SIDES)), search.side)
     faces = search.confirm(search.sweep(side), side)
     largest = search.detector.face_sizes[1]
     if side > 2 * largest or not (faces.scores >= search.detector.certain).any():

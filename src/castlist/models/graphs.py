@@ -40,7 +40,7 @@ def _quiet() -> Iterator[None]:
 
 
 def _leaves(count: int, side: int) -> Iterator[Pixels]:
-    """Seeded pictures of overlapping ellipses, whose edges and contrasts are much like a photo's."""
+    """Seeded pictures of overlapping ellipses, with edges and contrasts much like a photo's."""
     random = np.random.default_rng(0)
     for _ in range(count):
         picture = Image.new("RGB", (side, side), tuple(random.integers(0, 256, 3).tolist()))

@@ -19,7 +19,7 @@ from castlist.models.folder import Models
 
 READ_SIDE = 1280
 """A larger photo is first decoded at a half, a quarter or an eighth, but to no less than this."""
-DETAIL_SIDE = 4000
+DETAIL_SIDE = 3000
 """The same, for a photo whose faces turn out to need more."""
 ENOUGH = 0.25
 """A face is detailed enough when it is as wide as this share of the embedder's input."""

@@ -1,0 +1,78 @@
+import itertools
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper, numpy_helper
+from PIL import ImageOps
+from portraits import collins, hopper
+
+from castlist.faces.align import align
+from castlist.faces.detect import detect
+from castlist.faces.embed import embed
+from castlist.models import folder, runtime, winograd
+from castlist.models.runtime import CPU, CUDA, Session
+
+
+def test_winograds_transforms_match_a_plain_loop():
+    random = np.random.default_rng(0)
+    for length, tile in itertools.product([1, 3, 4, 7, 17], winograd.TILES):
+        signal, taps = random.normal(size=length), random.normal(size=3)
+        inward, filter_, outward = winograd.transforms(length, tile)
+        spread = np.repeat(filter_ @ taps, len(inward) // len(filter_))
+        padded = np.pad(signal, 1)
+        expected = [padded[n : n + 3] @ taps for n in range(length)]
+        assert outward @ (spread * (inward @ signal)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("size", "attributes", "rewritten"),
+    [
+        ((7, 7), {"pads": [1] * 4}, True),
+        ((7, 7), {}, False),
+        ((7, 9), {"pads": [1] * 4}, False),
+        ((7, 7), {"pads": [1] * 4, "strides": [2, 2]}, False),
+        ((7, 7), {"pads": [1] * 4, "dilations": [2, 2]}, False),
+    ],
+)
+def test_only_plain_convolutions_are_rewritten(tmp_path, size, attributes, rewritten):
+    random = np.random.default_rng(0)
+    weight = numpy_helper.from_array(random.normal(size=(48, 64, 3, 3)).astype("f") / 24, "w")
+    graph = helper.make_graph(
+        [helper.make_node("Conv", ["x", "w"], ["y"], **attributes)],
+        "one",
+        [helper.make_tensor_value_info("x", 1, ["batch", 64, *size])],
+        [helper.make_tensor_value_info("y", 1, None)],
+        [weight],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    onnx.save(model, before := tmp_path / "a.onnx")
+    winograd.rewrite(before, after := tmp_path / "b.onnx")
+    assert all(node.op_type != "Conv" for node in onnx.load(after).graph.node) == rewritten
+    feed = {"x": random.normal(size=(3, 64, *size)).astype("f")}
+    expected, result = (Session(path, "", CPU, 1).run(None, feed)[0] for path in (before, after))
+    np.testing.assert_allclose(result, expected, atol=1e-4)
+
+
+def test_each_form_of_the_face_embedder_gives_the_same_people(models, monkeypatch):
+    portraits = [who for image in (hopper(), collins()) for who in (image, ImageOps.mirror(image))]
+    pictures = [np.asarray(image) for image in portraits]
+    crops = [align(models, pixels, detect(models, pixels).landmarks[0]) for pixels in pictures]
+
+    def vectors(*steps):
+        monkeypatch.setattr(folder, "_sessions", {})
+        monkeypatch.setattr(runtime, "rewrites", lambda spec, provider: steps)
+        return embed(models, crops)
+
+    exact = vectors()
+    np.testing.assert_allclose(vectors("winograd"), exact, atol=1e-5)
+    errors = np.linalg.norm(vectors("quantise_pictures") - exact, axis=1)
+    assert 0 < errors.max() < 0.12
+
+
+def test_the_form_follows_the_processor(models, monkeypatch):
+    spec = models.spec("face_embedder")
+    assert runtime.rewrites(spec, CUDA) == []
+    for integers, steps in ((True, ["quantise_pictures"]), (False, ["winograd"])):
+        monkeypatch.setattr(runtime, "has_integer_dot_products", lambda answer=integers: answer)
+        assert runtime.rewrites(spec, CPU) == steps
