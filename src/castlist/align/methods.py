@@ -44,7 +44,7 @@ def align(
         _check_loaded(loaded.description, method, items)
         method, config = loaded.description.method, loaded.description.settings
     method = method or "fused"
-    settings = _settings(method, config)
+    settings = settings_for(method, config)
     if output and not output.parent.is_dir():
         raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
     if save:
@@ -86,7 +86,8 @@ def align(
     return aligned
 
 
-def _settings(method: Method, config: Config) -> Secla | None:
+def settings_for(method: Method, config: Config) -> Secla | None:
+    """The method's defaults with `config` put in. `fused` has none."""
     if method not in get_args(Method):
         raise UsageError(f"unknown method {method!r}: choose from {', '.join(get_args(Method))}")
     if method == "fused":

@@ -1,4 +1,7 @@
-"""What a TOML file can set. Every baseline and ablation is a choice here. Needs no PyTorch."""
+"""What a TOML file can set. Every baseline and ablation is a choice here. Needs no PyTorch.
+
+docs/face-name.md says where the defaults depart from the paper, and what each departure gains.
+"""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -16,7 +19,7 @@ class Network:
     width: Annotated[int, Ge(1), Le(8192)] = 128
     shared: bool = True
     """Whether faces and names pass through the same three layers, or each through their own."""
-    standardise: bool = False
+    standardise: bool = True
     """Centre each kind of input on the training items' mean, and scale it to unit variance."""
 
 
@@ -28,38 +31,41 @@ class Loss:
     margin: Weight = 0.2
     """Of the hinge losses, which have no directions and no agreement."""
     noname: bool = True
-    swap: bool = False
-    noface: bool = False
+    """Whether every caption gains NONAME, for the faces that it does not name."""
+    noface: bool = True
+    """Whether every photo gains NOFACE, for the names that it does not show."""
 
 
 @dataclass(frozen=True)
 class Stages:
     easy: Count = 1
     """The easy items are those with exactly this many faces and this many names."""
-    easy_epochs: Whole = 15
+    easy_epochs: Whole = 5
     second: Literal["bootstrap", "pipeline", "none"] = "bootstrap"
-    match: Literal["best", "mutual"] = "best"
+    match: Literal["best", "mutual"] = "mutual"
     """A known name takes its best face: always, or only if it is that face's best name too."""
     prototype: Literal["random", "mean", "medoid", "best"] = "mean"
     face_name: Weight = 1.0
     face_prototype: Weight = 1.0
     noface: bool = True
+    """Whether NOFACE joins the matched faces and their prototypes."""
 
 
 @dataclass(frozen=True)
 class Secla:
     seed: Whole = 0
     batch: Annotated[int, Ge(2)] = 20
-    one_to_one: bool = False
+    one_to_one: bool = True
     """Whether a name goes to one face at most."""
     network: Network = field(default_factory=Network)
     loss: Loss = field(default_factory=Loss)
-    training: Training = field(default_factory=Training)
+    training: Training = field(
+        default_factory=lambda: Training(epochs=10, rate=1e-3, schedule="cosine")
+    )
 
 
 @dataclass(frozen=True)
 class SeclaB(Secla):
     """`training.epochs` are those of the second stage."""
 
-    training: Training = field(default_factory=lambda: Training(epochs=20))
     stages: Stages = field(default_factory=Stages)
