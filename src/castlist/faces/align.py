@@ -69,7 +69,8 @@ def align(models: Models, pixels: Pixels, landmarks: Floats) -> Pixels:
 def centred_landmarks(models: Models) -> Floats:
     """Landmarks that make `align` take the whole of a picture that is a face and nothing else."""
     settings = models.preprocessing("face_embedder", EmbedderInput)
-    return np.array(settings.template) / settings.size
+    landmarks: Floats = np.array(settings.template) / settings.size
+    return landmarks
 
 
 def sharpness(crop: Pixels) -> float:

@@ -131,7 +131,7 @@ def detect(
     return _decode(np.concatenate(hits), width, height).distinct().inside()
 
 
-def _decode(hits: Floats, width: int, height: int) -> Detections:
+def _decode(hits: Any, width: int, height: int) -> Detections:
     """Each row is a cell's column, row and stride, its squared score, its box and its points."""
     cell, unit = hits[:, :2], hits[:, 2:3] / np.array([width, height], np.float32)
     sizes = np.exp(hits[:, 6:8]) * unit

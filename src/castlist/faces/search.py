@@ -126,8 +126,7 @@ class Search:
 def _within(hints: Detections, faces: Detections) -> Bools:
     """Which hints have their centre on a face, and so are that face or a part of it."""
     offsets = np.abs(hints.centres[:, None] - faces.centres)
-    covered: Bools = (offsets < faces.boxes[:, 2:] * 0.4).all(axis=2).any(axis=1)
-    return covered
+    return np.asarray(np.any(np.all(offsets < faces.boxes[:, 2:] * 0.4, axis=2), axis=1))
 
 
 def find_faces(models: Models, pixels: Pixels) -> Detections:

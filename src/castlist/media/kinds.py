@@ -10,7 +10,8 @@ def _suffixes(names: str) -> frozenset[str]:
 
 
 RAW = _suffixes(
-    "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw"
+    "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 "
+    "srf srw"
 )
 PHOTO = RAW | _suffixes(
     "apng avif bmp gif heic heif hif j2k jfif jp2 jpe jpeg jpf jpg jpx mpo pgm png pnm ppm psd "

@@ -106,7 +106,7 @@ def rewrite(source: Path, target: Path) -> None:
         value.name: [dimension.dim_value for dimension in value.type.tensor_type.shape.dim[2:]]
         for value in [*graph.input, *graph.value_info]
     }
-    nodes = []
+    nodes: list[onnx.NodeProto] = []
     for node in graph.node:
         steps, size = None, sizes.get(node.input[0], []) if node.input else []
         given = {a.name: helper.get_attribute_value(a) for a in node.attribute}

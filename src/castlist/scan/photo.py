@@ -85,7 +85,7 @@ def _search(models: Models, path: Path, orientation: int) -> tuple[Photo, Detect
 def observe_photos(
     models: Models, photos: Sequence[tuple[Path, int]]
 ) -> list[Observations | UnreadableError]:
-    """The faces in each photo, given with the EXIF orientation in force; or why it is unreadable."""
+    """The faces in each photo, under the EXIF orientation given; or why it is unreadable."""
     batch = _Batch(models)
     results: list[tuple[Shape, slice] | UnreadableError] = []
     for path, orientation in photos:
