@@ -66,10 +66,13 @@ class Prints:
         return products - self.floor * np.outer(self.sums[:, -1], other.sums[:, -1])
 
     def coherence(self) -> Floats:
-        """The likeness among each row's own windows: below 1 for a speaker in a worse place."""
+        """The likeness among each row's own windows: below 1 for a speaker in a worse place.
+
+        Above 1 it would reward a passage that is played again and again, so it stops there.
+        """
         own = (self.sums[:, :-1] ** 2).sum(axis=1) - self.floor * self.sums[:, -1] ** 2
         mean = (own - self.selves + _TRUST) / (self.weights**2 - self.squares + _TRUST)
-        coherence: Floats = np.maximum(mean, _LEAST_COHERENCE)
+        coherence: Floats = np.clip(mean, _LEAST_COHERENCE, 1)
         return coherence
 
     def likeness(self, other: "Prints") -> Floats:

@@ -94,7 +94,8 @@ def _programme(tracks: list[AudioStream]) -> list[AudioStream]:
 
 def _pieces(media: Media, index: int, span: Span) -> Iterator[tuple[int, Floats]]:
     """Resampled [channels, n] pieces of a track, each with its first sample's place in the span."""
-    resampler, form, expected, position = None, None, -math.inf, 0
+    resampler: av.AudioResampler | None = None
+    form, expected, position = None, -math.inf, 0
 
     def resampled(frame: av.AudioFrame | None) -> Iterator[tuple[int, Floats]]:
         nonlocal position
@@ -162,7 +163,7 @@ def downmix(channels: Floats) -> Floats:
         changing = loud > 3 * quiet + 1e-12
         channels = channels[changing] if changing.any() else channels
     if len(channels) == 1:
-        return channels[0]  # type: ignore[no-any-return]
+        return channels.ravel()
     products = channels @ channels.T
     loudest = products.diagonal().argmax()
     opposed = products[loudest] < -0.3 * np.sqrt(products.diagonal() * products[loudest, loudest])

@@ -35,10 +35,10 @@ class Splices:
     """The shifted time that has been reached at each of them."""
 
     def shift(self, place: int) -> float:
-        return float(self.shifts[max(np.searchsorted(self.starts, place, "right") - 1, 0)])
+        return float(self.shifts[self.starts[1:].searchsorted(place, "right")])
 
     def place(self, time: float) -> int:
-        return int(self.places[max(np.searchsorted(self.times, time) - 1, 0)])
+        return int(self.places[self.times[1:].searchsorted(time)])
 
 
 def find_splices(container: InputContainer) -> Splices | None:

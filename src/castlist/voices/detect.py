@@ -12,7 +12,7 @@ from castlist.models.folder import Models
 _LANE = 12.0  # seconds. The detector is recurrent, so it is batched across stretches of this length
 _WARM_UP = 1.0  # seconds that each lane hears before its answers count
 _LEVEL = 0.08  # the RMS to which the loudest sound nearby is raised
-_NEARBY = 2.0  # seconds either side
+_NEARBY = 10.0  # seconds either side
 _MAX_GAIN = 100.0
 _PAUSE = 0.15  # a shorter silence does not end a region
 _SHORTEST = 0.12
@@ -21,7 +21,7 @@ _PAD = 0.06
 
 @dataclass(frozen=True)
 class Detector:
-    """The speech detector's `preprocessing` table. Speech starts above `on`, and ends below `off`."""
+    """The speech detector's `preprocessing` table. Speech starts at `on`, ends below `off`."""
 
     rate: Literal[16000]
     frame: int
@@ -87,4 +87,5 @@ def speech_regions(probabilities: Floats, detector: Detector) -> Ints:
             regions.append([start, end])
     kept = np.array(regions, np.int64).reshape(-1, 2)
     kept = kept[kept[:, 1] - kept[:, 0] >= detector.frames(_SHORTEST)]
-    return np.clip(kept + np.array([-pad, pad]), 0, len(probabilities))
+    padded: Ints = np.clip(kept + np.array([-pad, pad]), 0, len(probabilities))
+    return padded

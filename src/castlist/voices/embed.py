@@ -37,7 +37,7 @@ def _embed(models: Models, bank: FilterBank, clips: Sequence[Floats]) -> Floats:
     by_length = defaultdict(list)
     for index, clip in enumerate(clips):
         by_length[len(clip)].append(index)
-    vectors = {}
+    vectors: dict[int, Floats] = {}
     for length, indices in by_length.items():
         size = max(_BATCH_FRAMES * bank.shift // max(length, _SHORTEST), 1)
         for first in range(0, len(indices), size):

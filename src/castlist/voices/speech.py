@@ -18,7 +18,7 @@ from castlist.voices import detect
 from castlist.voices.embed import embed_clips
 
 MARGIN = 2.0
-"""The seconds of sound to give on either side of a chunk, so that its edges are heard in context."""
+"""The seconds to give on either side of a chunk, so that its edges are heard in context."""
 
 _SHORTEST, _LONGEST = 0.7, 2.0
 _WINDOWS_A_PAIR, _MAX_PAIRS, _DECOY_SECONDS = 10, 3, 1.25
