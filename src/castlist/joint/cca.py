@@ -7,7 +7,7 @@ import numpy as np
 
 from castlist.core.arrays import Floats
 
-_MOST_AXES = 256
+_MOST_AXES = 160
 """Of each side. Those of less variance are noise that any useful ridge would drown."""
 
 

@@ -1,7 +1,7 @@
 """The methods `default` and `cca`: closed forms, set by cross-validation on the training pairs.
 
-`cca` is the baseline: linear, with every track counting alike and folds that keep videos apart.
-`default` may add second-order terms, and lets each recurring person count once, in one fold.
+`cca` is the baseline: linear, with every track counting alike. `default` may add second-order
+terms, and lets each recurring person count once. Both keep such a person within one fold.
 """
 
 from collections import defaultdict
@@ -24,6 +24,7 @@ POWERS = (0.5, 0.75, 1.0, 1.5)
 CURVATURES = (0.0, 1.5)
 _CURVED_AXES = 14
 _MOST_HELD_OUT = 300
+_MOST_NEGATIVES = 20_000
 
 
 class Choice(NamedTuple):
@@ -41,7 +42,7 @@ class ClosedForm:
     projections: dict[Modality, Projection]
     choice: Choice
     auc: float | None
-    """On held-out tracks, whose positives share a recording; None with too few for folds."""
+    """On held-out tracks, whose positives may share a recording; None with too few for folds."""
 
 
 def fit_closed_form(
@@ -56,7 +57,7 @@ def fit_closed_form(
 ) -> ClosedForm:
     """Fit on one unit face and voice vector for each track."""
     random = np.random.default_rng(seed)
-    groups = recurring_people(vectors, videos, random) if balanced else videos
+    groups = recurring_people(vectors, videos, random)
     weights = 1 / np.bincount(groups)[groups] if balanced else np.ones(len(groups))
     weights = (weights / weights.sum()).astype(np.float32)
     means = {side: weights @ vectors[side] for side in MODALITIES}
@@ -75,14 +76,14 @@ def fit_closed_form(
 
     folds = _Folds(groups, videos, weights, random)
     curvatures = CURVATURES[:1] if linear else CURVATURES
-    aucs: dict[Choice, list[float]] = defaultdict(list)
+    aucs: dict[Choice, list[tuple[float, float]]] = defaultdict(list)
     for done, curvature in enumerate(curvatures):
-        faces, voices = lifted(curvature)
+        faces, voices = (side @ Spread.of(side, weights).axes for side in lifted(curvature))
         for fold in range(FOLDS):
             for (ridge, power), auc in folds.score(faces, voices, fold, width).items():
                 aucs[Choice(curvature, ridge, power)].append(auc)
             progress("folds", done * FOLDS + fold + 1, len(curvatures) * FOLDS)
-    choice = max(aucs, key=lambda choice: sum(aucs[choice]), default=_WITHOUT_FOLDS)
+    choice = max(aucs, key=lambda choice: np.sum(aucs[choice]), default=_WITHOUT_FOLDS)
     faces, voices = lifted(choice.curvature)
     cca = Cca(faces, voices, weights)
     matrices = cca.solve(choice.ridge).scaled(choice.power, width)
@@ -92,7 +93,8 @@ def fit_closed_form(
         )
         for side, matrix, spread in zip(MODALITIES, matrices, (cca.face, cca.voice), strict=True)
     }
-    return ClosedForm(projections, choice, float(np.mean(aucs[choice])) if aucs else None)
+    auc = float(np.mean(aucs[choice], axis=0)[0]) if aucs else None
+    return ClosedForm(projections, choice, auc)
 
 
 class _Folds:
@@ -107,27 +109,38 @@ class _Folds:
 
     def score(
         self, faces: Floats, voices: Floats, fold: int, width: int
-    ) -> dict[tuple[float, float], float]:
-        """The AUC of each ridge and power; nothing if the fold holds no two people."""
+    ) -> dict[tuple[float, float], tuple[float, float]]:
+        """For each ridge and power, the AUC against all strangers and against near ones.
+
+        One trait tells most strangers apart, and would hide how well the others are used. Near
+        strangers lie on the same side of it. Nothing is returned if the fold has no two people.
+        """
         held = self.order[self.fold_of[self.order] == fold][:_MOST_HELD_OUT]
         rest = self.fold_of != fold
         groups, videos, weights = self.groups[held], self.videos[held], self.weights[held]
         same, elsewhere = groups[:, None] == groups, videos[:, None] != videos
-        if not (negative := ~same & elsewhere).any():
+        negatives = np.flatnonzero(~same & elsewhere)
+        if not len(negatives):
             return {}
+        negatives = np.random.default_rng(0).permutation(negatives)[:_MOST_NEGATIVES]
         # A person's other videos are the better test; one who has none is tried on their own.
         positive = same & (elsewhere | ~(same & elsewhere).any(1, keepdims=True))
         positive_weights = (positive * (weights / positive.sum(1))[:, None])[positive]
-        negative_weights = np.outer(weights, weights)[negative]
         cca = Cca(faces[rest], voices[rest], self.weights[rest])
         face, voice = faces[held] - cca.face.mean, voices[held] - cca.voice.mean
         solutions = {ridge: cca.solve(ridge) for ridge in RIDGES}
+        leading = solutions[_WITHOUT_FOLDS.ridge]
+        side = face @ leading.face[:, 0] + voice @ leading.voice[:, 0] > 0
+        first, second = np.divmod(negatives, len(held))
+        every = weights[first] * weights[second]
+        near = every * (side[first] == side[second])
+        negative_weights = np.array([every, near if near.any() else every], np.float64)
         aucs = {}
         for ridge, power in product(RIDGES, POWERS):
             to_face, to_voice = solutions[ridge].scaled(power, width)
             scores = unit(face @ to_face) @ unit(voice @ to_voice).T
-            order = np.argsort(scores[negative])
-            below = np.append(0, np.cumsum(negative_weights[order], dtype=np.float64))
-            beaten = below[np.searchsorted(scores[negative][order], scores[positive])] / below[-1]
-            aucs[ridge, power] = float(np.average(beaten, weights=positive_weights))
+            order = np.argsort(wrong := scores.flat[negatives])
+            below = np.pad(negative_weights[:, order].cumsum(1), [(0, 0), (1, 0)])
+            beaten = below[:, np.searchsorted(wrong[order], scores[positive])] / below[:, -1:]
+            aucs[ridge, power] = tuple(np.average(beaten, axis=1, weights=positive_weights))
         return aucs

@@ -18,10 +18,14 @@ def lift(vectors: Floats, mean: Floats, axes: Floats) -> Floats:
     without keeping any training face or voice in the model.
     """
     centred = unit(unit(vectors) - mean)
-    along = centred @ axes
+    first, second = product_terms(axes)
+    return np.hstack([centred, (centred @ first) * (centred @ second)], dtype=np.float32)
+
+
+def product_terms(axes: Floats) -> tuple[Floats, Floats]:
+    """Each pair of axes once, as two matrices. A square counts as in the kernel's series."""
     first, second = np.triu_indices(axes.shape[1])
-    products = along[:, first] * along[:, second] * np.where(first == second, 0.5**0.5, 1)
-    return np.hstack([centred, products], dtype=np.float32)
+    return axes[:, first], axes[:, second] * np.where(first == second, 0.5**0.5, 1).astype("f")
 
 
 @dataclass(frozen=True, eq=False)

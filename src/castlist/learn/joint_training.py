@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-import torch
 from safetensors.torch import save
 
 from castlist.core.errors import UsageError
@@ -19,7 +18,7 @@ from castlist.learn.joint_tasks import BiqTask, PinsTask, PretrainingTask
 from castlist.learn.recipe import Recipe, Run
 from castlist.learn.schedule import Training
 from castlist.learn.towers.pair import TowerPair
-from castlist.learn.towers.shallow import Shallow
+from castlist.learn.towers.shallow import OnClosedForm
 from castlist.learn.trainer import Task, train
 
 
@@ -47,8 +46,8 @@ def train_towers(
 
     with seeded(recipe.seed):
         towers = TowerPair(recipe, examples.sources)
-        if recipe.start == "cca":
-            _start_from_cca(towers, recipe, examples)
+        if recipe.start == "closed-form":
+            _start_from_closed_form(towers, recipe, examples)
         task = (PinsTask if recipe.method == "pins" else BiqTask)(
             towers, recipe, examples, validation
         )
@@ -70,18 +69,11 @@ def train_towers(
     return {side: Network(towers.export(side, form)) for side, form in forms.items()}, history
 
 
-def _start_from_cca(towers: TowerPair, recipe: Recipe, examples: Examples) -> None:
+def _start_from_closed_form(towers: TowerPair, recipe: Recipe, examples: Examples) -> None:
     sources = {side: s for side, s in examples.sources.items() if isinstance(s, Vectors)}
     means = {side: examples.tracks.means(side, source.vectors) for side, source in sources.items()}
-    fit = fit_closed_form(
-        means, examples.tracks.videos, width=recipe.width, seed=recipe.seed, linear=True
-    )
+    tracks = examples.tracks
+    groups = tracks.videos if tracks.identities is None else tracks.identities
+    fit = fit_closed_form(means, groups, width=recipe.width, seed=recipe.seed)
     for side, projection in fit.projections.items():
-        tower = towers.towers[side]
-        assert isinstance(tower, Shallow)
-        matrix = torch.from_numpy(projection.matrix).T
-        with torch.no_grad():
-            tower.mean.copy_(torch.from_numpy(projection.mean))
-            weight = tower.embedding.weight
-            scale = weight.norm() / matrix.norm()
-            weight.zero_()[: len(matrix)] = matrix * scale
+        towers.towers[side] = OnClosedForm(projection, means[side], recipe.width)

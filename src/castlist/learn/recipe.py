@@ -86,7 +86,7 @@ class Recipe:
     width: Annotated[int, Ge(2), Le(4096)] = 256
     margin: Positive = 0.6
     head: SharedHead = "none"
-    start: Literal["random", "cca"] = "random"
+    start: Literal["random", "closed-form"] = "random"
     """What `linear` towers start as."""
     batches: Whole = 0
     """In an epoch; 0 is as many as show each track about once."""
@@ -108,8 +108,10 @@ class Recipe:
             raise ValueError("both networks must read vectors (linear, mlp), or both media")
         if face and not self.uses_torch:
             raise ValueError(f"the method {self.method} has no towers: choose pins or biq")
-        if self.start == "cca" and {self.face.network, self.voice.network} != {"linear"}:
-            raise ValueError('start = "cca" is for linear networks: set start = "random"')
+        if self.start == "closed-form" and {self.face.network, self.voice.network} != {"linear"}:
+            raise ValueError('a closed-form start is for linear networks: set start = "random"')
+        if self.start == "closed-form" and (self.face.weights or self.voice.weights):
+            raise ValueError('a tower cannot start from weights too: set start = "random"')
         if self.face.frozen and self.voice.frozen:
             raise ValueError("only one tower can be frozen")
         for name, tower in self.towers.items():

@@ -63,10 +63,8 @@ def _check(recipe: Recipe, examples: Examples) -> None:
         raise CastlistError(
             f"too few pairs: training needs {FEWEST_TRACKS} speaking tracks, and got {len(tracks)}"
         )
-    if recipe.method in ("pins", "cca") and not np.ptp(tracks.videos):
-        raise CastlistError(
-            f"too few videos: {recipe.method} takes negatives from other videos, and there is one"
-        )
+    if recipe.method == "pins" and not np.ptp(tracks.videos):
+        raise CastlistError("too few videos: pins takes negatives from others, and there is one")
     if tracks.identities is not None and not np.ptp(tracks.identities):
         raise CastlistError("too few identities: the identity loss needs two, and there is one")
     for side, source in examples.sources.items():
