@@ -33,9 +33,9 @@ CREDIT = (
     "Shao, 2006), LRS3 (Afouras, Chung and Zisserman, 2018) and AVSpeech (Ephrat et al., 2018)."
 )
 FOLDS, MIXTURES, RIDGE = 6, 3, 0.2
-CAUTION = 0.85
-"""Real footage is darker and noisier than these clips, so less agreement is expected of it."""
 TRIAL_SECONDS = 2.4
+ACCEPT = 1.0
+"""The log-odds that make up for the linker's prior against joining a face and a voice."""
 EVERYTHING = Span(0, math.inf)
 SAME_PERSON = {"id2_vcd_swwp2s": "pwij3p"}
 
@@ -50,8 +50,7 @@ class Clip:
 
     @property
     def person(self) -> str:
-        """A GRID clip is one person. The others' names begin with the id of their video."""
-        return SAME_PERSON.get(self.path.stem, self.path.stem[:11])
+        return person_of(self.path)
 
     @property
     def camera(self) -> str:
@@ -61,6 +60,11 @@ class Clip:
     @property
     def spoken(self) -> np.ndarray:
         return speech_mask(self.mouth.signal.ticks / TICKS, self.regions, 0.12)
+
+
+def person_of(path: Path) -> str:
+    """A GRID clip is one person. The others' names begin with the id of their video."""
+    return SAME_PERSON.get(path.stem, path.stem[:11])
 
 
 def load(models: Models, path: Path) -> Clip:
@@ -131,7 +135,7 @@ def fit(clips: list[Clip]) -> Scorer:
     movement = np.concatenate([clip.mouth.movement[clip.spoken] for clip in clips])
     return replace(
         fit_mixtures(clips, offsets),
-        mean=CAUTION * own[0] / own[1],
+        mean=own[0] / own[1],
         variance=others[0] / others[1],
         still=float(np.quantile(movement, 0.05)),
     )
@@ -164,8 +168,8 @@ def report(clips: list[Clip]) -> None:
                 pairs.append(right[0] > wrong[0])
     (odds, shares), (false_odds, false_shares) = np.transpose(own), np.transpose(others)
     print(f"{len(own)} clips of {len({clip.person for clip in long})} people, {len(others)} pairs")
-    print(f"own sound accepted   {np.mean(odds > 0):.1%}")
-    print(f"another's rejected   {np.mean(false_odds <= 0):.1%}")
+    print(f"own sound accepted   {np.mean(odds > ACCEPT):.1%}")
+    print(f"another's rejected   {np.mean(false_odds <= ACCEPT):.1%}")
     print(f"right one of two     {np.mean(pairs):.1%}")
     print(f"AUC                  {np.mean(odds[:, None] > false_odds):.1%}")
     print(f"time attributed      own {shares.mean():.1%}, another's {false_shares.mean():.1%}")

@@ -6,6 +6,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 import cv2
+from numpy.lib.stride_tricks import sliding_window_view
 
 from castlist.core.arrays import Pixels
 from castlist.media.video import Frame
@@ -76,4 +77,9 @@ def _is_cut(sketches: list[Pixels]) -> bool:
     changes = [change(*pair) for pair in pairwise(sketches)]
     # The second largest is let be: a change of frame rate can spread one cut over two frames.
     motion = sorted(changes)[-3]
-    return changes.index(max(changes)) == _REACH and middle > _CUT_OVER_MOTION * motion
+    if changes.index(max(changes)) != _REACH or middle <= _CUT_OVER_MOTION * motion:
+        return False
+    # A dropped frame makes a moving picture jump, but a small shift undoes that.
+    before, after = sketches[_REACH][2:-2, 2:-2], sketches[_REACH + 1]
+    shifts = sliding_window_view(after, before.shape).reshape(-1, *before.shape)
+    return min(change(before, shifted) for shifted in shifts) >= _LEAST_CUT

@@ -6,6 +6,7 @@ and it is embedded again only when it has come to look different.
 """
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 import cv2
@@ -17,7 +18,7 @@ from castlist.faces.align import align, sharpness, thumbnail
 from castlist.faces.detect import detect
 from castlist.faces.embed import embed
 from castlist.faces.shots import Step, change
-from castlist.faces.trails import LONGEST_GAP, Look, Sighting, Trail, best_looks, one_person
+from castlist.faces.trails import CLEAR, LONGEST_GAP, Look, Sighting, Trail, best_looks, one_person
 from castlist.media.video import Frame, view_of
 from castlist.models.folder import Models
 
@@ -30,9 +31,12 @@ _PORTRAIT = 224
 _FIND, _KEEP = 0.6, 0.5
 """The detector's score that starts a trail, and the lower one that carries it on."""
 _SMALLEST = 16
+_LEAP = 0.3
 _SUDDEN, _CHANGED = 0.55, 0.8
-"""How alike a face must stay from one step to the next, and to when it was last embedded."""
-_LOOK_SOON, _LOOK_EVERY = 0.55, 4.0
+"""A face is embedded when less alike than this to the last step, or to every earlier look."""
+_UNRELATED = 0.35
+"""Where the embedder cannot tell, a face less alike than this to the last step is another's."""
+_LOOK_SOON, _LOOK_EVERY = 0.55, 8.0
 
 
 @dataclass(eq=False)
@@ -40,9 +44,20 @@ class _Followed:
     trail: Trail
     glimpse: Pixels
     """The face, tiny and grey, at the last step."""
-    embedded: Pixels
-    """The same when it was last embedded."""
+    embedded: deque[Pixels]
+    """The same at the last few times that it was embedded."""
     embedded_at: float
+
+    def wants_look(self, time: float, glimpse: Pixels, quality: float) -> bool:
+        """Whether embedding the face now could give a better vector, or show another person."""
+        best = self.trail.looks[0].quality
+        if time - self.embedded_at < _LOOK_SOON or quality < min(CLEAR, 0.8 * best):
+            return False
+        return (
+            time - self.embedded_at >= _LOOK_EVERY
+            or quality > 1.25 * best
+            or all(_likeness(known, glimpse) < _CHANGED for known in self.embedded)
+        )
 
 
 class Tracker:
@@ -63,19 +78,23 @@ class Tracker:
             if self._searched:
                 self.cuts.append(frame.time)
             self._followed, self._lost, self._searched = [], [], None
-        moves = [(one, self._locate(frame, one.trail.sightings[-1].box)) for one in self._followed]
+        moves = [
+            (one, self._locate(frame, _expected(one.trail.sightings, frame.time)))
+            for one in self._followed
+        ]
         present = [sighting for _, sighting in moves if sighting]
-        self._followed = []
+        self._followed, missed = [], False
         for one, sighting in moves:
-            if sighting is None:
+            if sighting is None or not _follows(one.trail.sightings, sighting):
                 self._lost.append(one.trail.sightings[-1])
+                missed |= one.trail.sightings[-1].quality >= CLEAR
             elif any(other is not sighting and _collide(other, sighting) for other in present):
                 if self._is_new(sighting.box):  # two trails met, and either may be this face
                     self._start(frame, sighting, sudden=True)
             else:
                 self._extend(one, frame, sighting)
         self._lost = [s for s in self._lost if frame.time - s.span.start <= LONGEST_GAP]
-        for box in [sighting.box for sighting in self._lost] + self._search(step):
+        for box in [sighting.box for sighting in self._lost] + self._search(step, missed):
             sighting = self._locate(frame, box) if self._is_new(box) else None
             if sighting and sighting.score >= _FIND and self._is_new(sighting.box):
                 self._start(frame, sighting)
@@ -86,9 +105,9 @@ class Tracker:
         known = (one.trail.sightings[-1].box for one in self._followed)
         return all(box.intersection(other) < 0.4 * min(box.area, other.area) for other in known)
 
-    def _search(self, step: Step) -> list[Box]:
+    def _search(self, step: Step, missed: bool) -> list[Box]:
         frame = step.frames[-1]
-        if self._searched:
+        if self._searched and not missed:
             time, sketch = self._searched
             wait = _SEARCH_SOON if change(sketch, step.sketch) > _STIR else _SEARCH_EVERY
             if frame.time - time < wait:
@@ -103,16 +122,15 @@ class Tracker:
         view, around = _around(frame, near, _SURROUND)
         patch = frame.colour(view, (_PATCH, _PATCH))
         found = detect(self._models, patch, threshold=_KEEP).moved(around[2:], around[:2])
-        sightings = [
-            Sighting(frame.span, Box(*box.tolist()), landmarks, float(score))
-            for box, landmarks, score in zip(
-                found.boxes, found.landmarks, found.scores, strict=True
-            )
-        ]
-        best = max(sightings, key=lambda sighting: sighting.box.iou(near), default=None)
-        if best is None or best.box.iou(near) < 0.2 or best.box.h * frame.height < _SMALLEST:
+        overlaps = [near.iou(Box(*box)) for box in found.boxes.tolist()]
+        if max(overlaps, default=0) < 0.2:
             return None
-        return best if all(0 < along < 1 for along in best.box.centre) else None
+        best = int(np.argmax(overlaps))
+        box, landmarks = Box(*found.boxes[best].tolist()), found.landmarks[best]
+        if box.h * frame.height < _SMALLEST or not all(0 < along < 1 for along in box.centre):
+            return None
+        score = float(found.scores[best])
+        return Sighting(frame.span, box, landmarks, score, _quality(frame, box, landmarks, score))
 
     def _start(
         self, frame: Frame, sighting: Sighting, sudden: bool = False, look: Look | None = None
@@ -120,22 +138,20 @@ class Tracker:
         trail = Trail([sighting], [look or self._look(frame, sighting)], sudden)
         glimpse = _glimpse(frame, sighting)
         self.trails.append(trail)
-        self._followed.append(_Followed(trail, glimpse, glimpse, frame.time))
+        self._followed.append(_Followed(trail, glimpse, deque([glimpse], 12), frame.time))
 
     def _extend(self, one: _Followed, frame: Frame, sighting: Sighting) -> None:
         trail, glimpse = one.trail, _glimpse(frame, sighting)
-        sudden = _likeness(one.glimpse, glimpse) < _SUDDEN
-        waited = frame.time - one.embedded_at
-        better = _quality(frame, sighting) > 1.25 * trail.looks[0].quality
-        changed = _likeness(one.embedded, glimpse) < _CHANGED
-        if sudden or waited >= _LOOK_EVERY or (waited >= _LOOK_SOON and (better or changed)):
+        likeness = _likeness(one.glimpse, glimpse)
+        if likeness < _SUDDEN or one.wants_look(frame.time, glimpse, sighting.quality):
             look = self._look(frame, sighting)
             same = one_person(trail.looks, [look], self._models.calibration("face_embedder"))
-            if same is False or (sudden and not same):
+            if same is False or (same is None and likeness < _UNRELATED):
                 self._start(frame, sighting, sudden=True, look=look)
                 return
             trail.looks = best_looks([*trail.looks, look])
-            one.embedded, one.embedded_at = glimpse, frame.time
+            one.embedded.append(glimpse)
+            one.embedded_at = frame.time
         trail.sightings.append(sighting)
         one.glimpse = glimpse
         self._followed.append(one)
@@ -148,8 +164,7 @@ class Tracker:
         box = Box(*((sighting.box[:2] - corner) / size), *(sighting.box[2:] / size))
         crop = align(self._models, pixels, (sighting.landmarks - corner) / size)
         vector = embed(self._models, [crop])[0]
-        quality = _quality(frame, sighting)
-        return Look(sighting, quality, vector, sharpness(crop), thumbnail(pixels, box))
+        return Look(sighting, vector, sharpness(crop), thumbnail(pixels, box))
 
 
 def _around(frame: Frame, box: Box, heights: float) -> tuple[Floats, Box]:
@@ -172,11 +187,26 @@ def _likeness(first: Pixels, second: Pixels) -> float:
     return float(cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED).item())
 
 
-def _quality(frame: Frame, sighting: Sighting) -> float:
-    """From 0 to 1: how sure the detector is, how squarely the face is seen, and how large."""
-    right_eye, left_eye, nose, *corners = sighting.landmarks * [frame.width, frame.height]
+def _quality(frame: Frame, box: Box, landmarks: Floats, score: float) -> float:
+    right_eye, left_eye, nose, *corners = landmarks * [frame.width, frame.height]
     across = left_eye - right_eye
     middle = (right_eye + left_eye + sum(corners)) / 4
     turned = float((nose - middle) @ across / max(across @ across, 1e-6))
-    size = min(1.0, math.sqrt(sighting.box.h * frame.height / 80))
-    return max(0.0, 2 * sighting.score - 0.9) * size / (1 + (2 * turned) ** 2)
+    size = min(1.0, math.sqrt(box.h * frame.height / 80))
+    return min(1.0, 2 * score - 0.9) * size / (1 + (2 * turned) ** 2)
+
+
+def _expected(sightings: list[Sighting], time: float) -> Box:
+    """Where a face will be if it keeps moving, though less so, as it did."""
+    *_, before, last = sightings[:1] + sightings[-2:]
+    if before is last:
+        return last.box
+    share = 0.6 * min(1.0, (time - last.span.start) / (last.span.start - before.span.start))
+    dx, dy = (share * np.subtract(last.box.centre, before.box.centre)).tolist()
+    return last.box._replace(x=last.box.x + dx, y=last.box.y + dy)
+
+
+def _follows(sightings: list[Sighting], sighting: Sighting) -> bool:
+    """False where a trail has jumped to a face further off, or slid onto what is no face."""
+    grown = abs(math.log(sighting.box.h / sightings[-1].box.h))
+    return grown < _LEAP and max(s.score for s in (*sightings[-2:], sighting)) >= _FIND

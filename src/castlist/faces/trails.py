@@ -21,11 +21,11 @@ LONGEST_GAP = 2.0
 """The seconds for which a face may be hidden and still carry on its track."""
 LOOKS = 5
 """How many vectors a track keeps."""
+CLEAR = 0.55
+"""The quality from which a look can tell two people apart."""
 
 _BLINK = 0.65
 """A gap so short that position alone can bridge it."""
-_CLEAR = 0.55
-"""The quality from which a look can tell two people apart."""
 _SURE, _FLEETING = 0.8, 0.3
 
 
@@ -36,16 +36,21 @@ class Sighting(NamedTuple):
     box: Box
     landmarks: Floats
     score: float
+    quality: float
+    """From 0 to 1: how sure the detector is, how squarely the face is seen, and how large."""
 
 
 class Look(NamedTuple):
     """A sighting that was embedded."""
 
     sighting: Sighting
-    quality: float
     vector: Floats
     sharpness: float
     thumbnail: bytes
+
+    @property
+    def quality(self) -> float:
+        return self.sighting.quality
 
 
 @dataclass(eq=False)
@@ -81,7 +86,7 @@ def one_person(
         alike = np.linalg.norm(a[:, None] - b, axis=-1) <= calibration.threshold
     if alike.mean() >= 0.5:
         return True
-    return False if min(first[0].quality, second[0].quality) >= _CLEAR else None
+    return False if min(first[0].quality, second[0].quality) >= CLEAR else None
 
 
 def stitch(
@@ -136,16 +141,17 @@ def _stride(before: Trail, after: Trail) -> float:
 
 
 def _continues(track: list[Trail], trail: Trail, calibration: Calibration) -> bool:
-    gap = trail.span.start - track[-1].sightings[-1].span.start
-    stride = _stride(track[-1], trail)
-    if gap < 0 or stride > 0.7 + gap:
+    last, first = track[-1].sightings[-1], trail.sightings[0]
+    gap, stride = first.span.start - last.span.start, _stride(track[-1], trail)
+    if gap <= 0:  # only two chunks that saw the same frame can meet like this
+        return gap == 0 and stride < 0.3
+    looks = best_looks([look for piece in track for look in piece.looks])
+    # Small or blurred faces all look alike, so their likeness cannot vouch for a long stride.
+    clear = min(looks[0].quality, trail.looks[0].quality) >= CLEAR
+    if stride > (1 + gap if clear else 0.8) or abs(np.log(last.box.h / first.box.h)) > 0.5:
         return False
-    if gap == 0:  # two chunks saw the same frame
-        return stride < 0.3
-    same = one_person([look for piece in track for look in piece.looks], trail.looks, calibration)
-    if same is None:
-        return gap <= _BLINK and stride < 0.4 and not trail.sudden
-    return same
+    same = one_person(looks, trail.looks, calibration)
+    return gap <= _BLINK and not trail.sudden if same is None else same
 
 
 def _is_face(track: list[Trail]) -> bool:

@@ -4,6 +4,7 @@ The graphs are run directly: they are given small upright patches, which need no
 resizing, rotating and drawing that make RapidOCR's own pipeline take a second to import.
 """
 
+import re
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from castlist.core.arrays import Floats, Pixels
+from castlist.core.arrays import Floats, Ints, Pixels
 from castlist.models.runtime import CPU, Session
 
 LINE_HEIGHT = 48
@@ -19,6 +20,7 @@ STRIDE = 32
 """The sides of a patch given to `find_lines` are multiples of this."""
 
 _INK, _SURE = 0.3, 0.6
+_GAP = 2.6
 _GROW = 1.6
 """The detector marks the core of a line, which is grown by this times its area over its outline."""
 
@@ -45,13 +47,23 @@ def read_line(patch: Pixels) -> tuple[str, float]:
     written = (best > 0) & (np.diff(best, prepend=0) != 0)
     if not written.any():
         return "", 0.0
-    text = "".join(_alphabet()[index] for index in best[written])
-    return " ".join(text.split()), float(odds[written, best[written]].mean())
+    letters = [_alphabet()[index] for index in best[written]]
+    return _spaced(letters, np.flatnonzero(written)), float(odds[written, best[written]].mean())
+
+
+def _spaced(letters: list[str], places: Ints) -> str:
+    """A gap much wider than a space parts two items, and is written as a bar."""
+    inked = np.flatnonzero([not letter.isspace() for letter in letters])
+    strides = np.diff(places[inked])
+    if len(strides):
+        for index in inked[1:][strides > _GAP * strides.mean()]:
+            letters[index] = f" | {letters[index]}"
+    return re.sub(r"\s*\|[\s|]*", " | ", " ".join("".join(letters).split()))
 
 
 @cache
 def _alphabet() -> list[str]:
-    characters = _session("rec")._session.get_modelmeta().custom_metadata_map["character"]
+    characters = _session("rec").metadata()["character"]
     return ["", *characters.splitlines(), " "]
 
 

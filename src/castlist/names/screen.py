@@ -12,19 +12,27 @@ from castlist.core.box import Box
 from castlist.core.span import Span
 from castlist.core.text import Mention, Text
 from castlist.names.spelling import could_be_name, fold, name_words, tidy, title_case
-from castlist.names.words import PARTICLES, ROLES, TITLES
+from castlist.names.words import PARTICLES, TITLES
 
-_TOGETHER = 0.9
+_FLICKER = 0.9
+_TOGETHER = 0.5
 """Lines of one block come and go within this many seconds of each other."""
-_MOST_LINES, _MOST_NAMES, _MOST_WORDS = 4, 2, 7
+_ALIGNED = 0.025
+"""And their left sides, middles or right sides lie within this share of the width."""
+_MOST_LINES, _MOST_NAMES, _MOST_WORDS = 6, 2, 7
 _PART = re.compile(r"\s*[|｜•│/]\s*|\s+[-–—·]\s*|\s*[–—]\s*")
 _LABELLED = re.compile(r"(?P<label>[^:]+):\s*(?P<rest>.+)")
 _CREDIT = re.compile(
-    r"©|\b(?:by|courtesy|copyright|credits?|starring|featuring|thanks|in memory|dedicated|presents)\b"
-    r"|^(?:source|photos?|video|footage|images?|music|camera)\s*(?::|$)",
-    re.IGNORECASE | re.MULTILINE,
+    r"©|\b(?:by|courtesy|copyright|credits?|starring|featuring|thanks|memory|dedicated|source"
+    r"|photos?|photography|video|footage|images?|music|camera|sound|producers?|director|editor)\b",
+    re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?:\w{3}\.|[?!…,])$")
+_SENTENCE_END = re.compile(r"(?:\b\w{5,}\.|\b[a-z]+\.|^[^,]*\w{3}\.|[?!…])$")
+_TRADE = re.compile(
+    r"\w+(?:maker|ologist|alist|person)|author|writer|editor|producer|founder|analyst|attorney"
+    r"|lawyer|reporter|correspondent|anchor|host|historian|scientist|engineer|teacher|student"
+    r"|manager|artist|nurse|owner|resident|ceo"
+)
 
 
 def join_lines(lines: Iterable[Text]) -> list[Text]:
@@ -37,24 +45,44 @@ def join_lines(lines: Iterable[Text]) -> list[Text]:
 def screen_mentions(text: Text, tag: Callable[[str], list[str]]) -> list[Mention]:
     """The name captions in a block. `tag` gives the people's names in a string."""
     lines = text.text.splitlines()
-    if len(lines) > _MOST_LINES or _CREDIT.search(text.text):
+    if len(lines) > _MOST_LINES:
         return []
     found = [(row, *name) for row, line in enumerate(lines) for name in _names(line, tag)]
-    if len(found) > _MOST_NAMES:
+    if not 0 < len(found) <= _MOST_NAMES:
         return []
-    # Captions sit below a face. What is written along the top is more often a logo.
-    placed = 0.6 if text.box and text.box.centre[1] < 0.2 else 1.0
-    shown = " / ".join(lines)
-    return [
-        Mention(name, "screen", span=text.span, box=text.box, strength=strength, detail=shown)
-        for row, name, sure in found
-        # Under another name, it is likelier to be a firm's or a relative's.
-        for strength in [sure * placed * (1.0 if row == found[0][0] else 0.4)]
-    ]
+    if _is_credit(lines, *found[0][:2]):
+        return []
+    mentions = []
+    for row, name, sure, along in found:
+        box = text.box and _part(text.box, along, (row / len(lines), (row + 1) / len(lines)))
+        # Along the top it is more often a logo, and under another name a firm or a relative.
+        sure *= (0.6 if box and box.centre[1] < 0.2 else 1) * (1 if row == found[0][0] else 0.4)
+        mentions.append(
+            Mention(name, "screen", span=text.span, box=box, strength=sure, detail=lines[row])
+        )
+    return mentions
 
 
-def _names(line: str, tag: Callable[[str], list[str]]) -> Iterator[tuple[str, float]]:
-    if _SENTENCE_END.search(line) and "," not in line[:-1]:
+def _part(box: Box, along: tuple[float, float], down: tuple[float, float]) -> Box:
+    x, y = box.x + along[0] * box.w, box.y + down[0] * box.h
+    return Box(x, y, (along[1] - along[0]) * box.w, (down[1] - down[0]) * box.h)
+
+
+def _is_credit(lines: list[str], row: int, name: str) -> bool:
+    """A caption puts the name first. A credit says first, in a few words, what was done."""
+    before = lines[row].casefold().partition(name.split()[-1].casefold())[0]
+    return bool(_CREDIT.search(before)) or any(map(_heads_credits, lines[:row]))
+
+
+def _heads_credits(line: str) -> bool:
+    return len(line.split()) <= 4 and bool(_CREDIT.search(line))
+
+
+def _names(
+    line: str, tag: Callable[[str], list[str]]
+) -> Iterator[tuple[str, float, tuple[float, float]]]:
+    """Each name that stands alone, how surely, and between which shares of the line."""
+    if _SENTENCE_END.search(line):
         return
     if labelled := _LABELLED.fullmatch(line):
         # "GUEST: Ada Okafor" is a caption, and "OKAFOR: We will win" a quotation.
@@ -65,12 +93,17 @@ def _names(line: str, tag: Callable[[str], list[str]]) -> Iterator[tuple[str, fl
         words = _leading(re.split(r"[,(\[]", part)[0].split())
         if not 0 < len(words) <= _MOST_WORDS or not could_be_name(" ".join(words)):
             continue
-        if not all(word[0].isupper() or word in PARTICLES for word in words):
+        if not all(word[0].isupper() or word.split("-")[0] in PARTICLES for word in words):
             continue
         phrase = " ".join(title_case(word) if word.isupper() else word for word in words)
         for name in tag(phrase) or tag(f"{phrase} said so."):
-            if sure := _stands_alone(name, phrase):
-                yield tidy(name), sure * (0.7 if index else 1.0)
+            sure = _stands_alone(name, phrase) * (0.7 if index else 1.0)
+            # One word may as well be a channel, or a town on the weather strip.
+            if len(name_words(name)) == 1:
+                sure *= (0.4 if part.isupper() else 0.6) * (len(name) > 2) * (line == part)
+            if sure:
+                start = line.index(part)
+                yield tidy(name), sure, (start / len(line), (start + len(part)) / len(line))
 
 
 def _leading(words: list[str]) -> list[str]:
@@ -86,8 +119,8 @@ def _stands_alone(name: str, phrase: str) -> float:
         return 0.0
     rest = words[len(own) :]
     if not rest:
-        return 0.95 if len(own) > 1 else 0.5
-    return 0.6 if len(own) > 1 and (rest[-1] in TITLES or rest[-1] in ROLES) else 0.0
+        return 0.95
+    return 0.6 if len(own) > 1 and (rest[-1] in TITLES or _TRADE.fullmatch(rest[-1])) else 0.0
 
 
 def _merge(
@@ -96,7 +129,7 @@ def _merge(
     done: list[Text] = []
     showing: list[Text] = []
     for text in texts:
-        over = _when(text)[0].start - _TOGETHER
+        over = _when(text)[0].start - _FLICKER
         done += [other for other in showing if _when(other)[0].end < over]
         showing = [other for other in showing if _when(other)[0].end >= over]
         while other := next((other for other in showing if belongs(other, text)), None):
@@ -122,12 +155,15 @@ def _longer(first: Text, second: Text) -> Text:
 
 def _is_beside(first: Text, second: Text) -> bool:
     (span, a), (other, b) = _when(first), _when(second)
-    if max(abs(span.start - other.start), abs(span.end - other.end)) > _TOGETHER:
+    skew = max(abs(span.start - other.start), abs(span.end - other.end))
+    # The heading of credits may stay while the names under it change.
+    headed = _heads_credits((first if a.y < b.y else second).text.partition("\n")[0])
+    if not span.overlap(other) or (skew > _TOGETHER and not headed):
         return False
     line = min(a.h / (first.text.count("\n") + 1), b.h / (second.text.count("\n") + 1))
     apart = max(a.y - b.y - b.h, b.y - a.y - a.h)
-    shared = min(a.x + a.w, b.x + b.w) - max(a.x, b.x)
-    return apart < 0.8 * line and shared > 0.5 * min(a.w, b.w)
+    askew = min(abs(a.x - b.x + share * (a.w - b.w)) for share in (0, 0.5, 1))
+    return apart < 0.8 * line and askew < _ALIGNED
 
 
 def _stack(first: Text, second: Text) -> Text:

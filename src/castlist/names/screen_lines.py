@@ -5,14 +5,13 @@ thin upright strokes stand side by side, have not moved since the last glance, a
 when that strip was last examined. A ticker never holds still, and a logo is read once.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
 
-from castlist.core.arrays import Bools, Pixels
+from castlist.core.arrays import Bools, Floats, Ints, Pixels
 from castlist.core.box import Box
 from castlist.core.span import Span
 from castlist.core.text import Text
@@ -27,9 +26,11 @@ _SIDE = 640
 _STROKE, _MOVED = 45, 28
 """Grey levels by which a stroke stands out, and by which a pixel that has moved differs."""
 _LOWEST, _TALLEST = 4, 64
-_LEAST_STROKES = 7
+_LEAST_STROKES = 6
 _FRESH, _GONE = 0.2, 0.65
 """The share of new ink that has a strip examined, and that of a line's ink which must remain."""
+_STILL = 0.5
+"""Some strokes of a moving line fall where others were, but not this share of them."""
 _LONGEST_LINE = 36
 _SQUEEZE = 0.7
 """Lines are read narrowed by this, which the reader does not mind, and pays for by the pixel."""
@@ -40,13 +41,24 @@ _ALLOWANCE, _SAVINGS = 150_000, 1_500_000
 """The pixels that the models may be shown for each second, and at once. A wall of text waits."""
 
 
+class _Glance(NamedTuple):
+    frame: Frame
+    span: Span
+    """From the glance before."""
+    grey: Pixels
+    strokes: Ints
+    ink: Bools
+    """The strokes that have not moved in that time."""
+
+
 @dataclass(eq=False)
 class _Line:
     text: str
     box: Box
     span: Span
     region: Region
-    ink: Bools
+    ink: Ints
+    """Its strokes."""
 
 
 class ScreenReader:
@@ -55,7 +67,7 @@ class ScreenReader:
     def __init__(self) -> None:
         self._lines: list[_Line] = []
         self._showing: list[_Line] = []
-        self._last: tuple[float, Pixels, Bools] | None = None
+        self._last: tuple[float, Pixels, Ints] | None = None
         self._examined: Any = None
         self._credit = float(_SAVINGS)
 
@@ -85,36 +97,42 @@ class ScreenReader:
         if last and reading:
             span = Span(max(0.0, last[0]), frame.span.end)
             self._credit = min(_SAVINGS, self._credit + _ALLOWANCE * span.duration)
-            ink = strokes & last[2] & (cv2.absdiff(grey, last[1]) < _MOVED)
-            for strip in _strips(ink):
-                if self._credit > 0 and self._is_fresh(strip, grey, ink):
-                    self._examine(frame, span, strip, grey, ink)
+            ink = (strokes * last[2] > 0) & (cv2.absdiff(grey, last[1]) < _MOVED)
+            glance = _Glance(frame, span, grey, strokes, ink)
+            for strip in _strips(ink, strokes):
+                if self._credit > 0 and self._is_new(strip, glance):
+                    self._examine(strip, glance)
 
-    def _follow(self, frame: Frame, strokes: Bools) -> None:
+    def _follow(self, frame: Frame, strokes: Ints) -> None:
         for line in list(self._showing):
-            if strokes[line.region][line.ink].mean() >= _GONE:
+            if (strokes[line.region] * line.ink > 0).sum() >= _GONE * np.count_nonzero(line.ink):
                 line.span = Span(line.span.start, frame.span.end)
             elif _has_words(line.text) or frame.time - line.span.end > _CLOCK_REST:
                 self._showing.remove(line)
                 self._examined[line.region] = _UNSEEN
 
-    def _is_fresh(self, strip: Region, grey: Pixels, ink: Bools) -> bool:
-        fresh = np.zeros_like(ink)
-        fresh[strip] = ink[strip] & (abs(grey[strip] - self._examined[strip]) > _STROKE)
+    def _is_new(self, region: Region, glance: _Glance) -> bool:
+        """Whether what is there holds still, and has been neither read nor ruled out."""
+        ink = glance.ink[region]
+        if ink.sum() <= _STILL * np.count_nonzero(glance.strokes[region]):
+            return False
+        fresh = np.zeros_like(glance.ink)
+        fresh[region] = ink & (abs(glance.grey[region] - self._examined[region]) > _STROKE)
         for line in self._showing:
             fresh[line.region] = False
-        return bool(fresh[strip].sum() > _FRESH * ink[strip].sum())
+        return bool(fresh[region].sum() > _FRESH * ink.sum())
 
-    def _examine(self, frame: Frame, span: Span, strip: Region, grey: Pixels, ink: Bools) -> None:
+    def _examine(self, strip: Region, glance: _Glance) -> None:
+        frame, span, grey, strokes, ink = glance
         for box in self._find_lines(frame, strip, grey.shape):
             region = _region(box, grey.shape)
-            if not ink[region].any() or not self._is_fresh(region, grey, ink):
+            if not self._is_new(region, glance):
                 continue
             self._examined[region] = grey[region]
             text = self._read(frame, box)
             if not text:
                 continue
-            line = _Line(text, box, span, region, ink[region].copy())
+            line = _Line(text, box, span, region, ink[region] * strokes[region])
             # A line that was typed or wiped on may have been read before it was whole.
             for part in [p for p in self._showing if p.box.intersection(box) > 0.6 * p.box.area]:
                 self._showing.remove(part)
@@ -125,24 +143,26 @@ class ScreenReader:
             self._showing.append(line)
         self._examined[strip] = grey[strip]
 
-    def _find_lines(self, frame: Frame, strip: Region, shape: tuple[int, ...]) -> Iterator[Box]:
-        """The lines that run through a strip, which may have caught only part of them."""
+    def _find_lines(self, frame: Frame, strip: Region, shape: tuple[int, ...]) -> list[Box]:
+        """The lines that run through a strip. Part of a headline could pass for a name, so a
+        line that reaches the patch's side is looked for again across the whole picture."""
         rows, columns = strip
         tall = rows.stop - rows.start
         zoom = float(np.clip(11 / tall, 0.6, 1.6))
         middle = np.array([columns.start + columns.stop, rows.start + rows.stop]) / 2
-        wanted = np.array([columns.stop - columns.start + 2 * min(8 * tall, 96), tall + 12 / zoom])
-        size = np.ceil(np.minimum(wanted, shape[::-1]) * zoom / ocr.STRIDE).astype(int) * ocr.STRIDE
-        extent = size / zoom / shape[::-1]
-        corner = np.clip(middle / shape[::-1] - extent / 2, 0, np.maximum(0, 1 - extent))
-        self._credit -= size.prod()
-        patch = frame.colour(frame.whole @ view_of(*corner, *extent), tuple(size.tolist()))
-        for found in ocr.find_lines(patch):
-            near = np.clip(corner + found[:2] * extent, 0, 1)
-            far = np.clip(corner + (found[:2] + found[2:]) * extent, 0, 1)
-            box = Box(*near.tolist(), *(far - near).tolist())
-            if rows.start - 1 <= box.centre[1] * shape[0] <= rows.stop + 1 and box.area:
-                yield box
+        for wide in (columns.stop - columns.start + 2 * min(8 * tall, 96), shape[1]):
+            wanted = np.minimum([wide, tall + 12 / zoom], shape[::-1])
+            size = np.ceil(wanted * zoom / ocr.STRIDE).astype(int) * ocr.STRIDE
+            extent = size / zoom / shape[::-1]
+            corner = np.clip(middle / shape[::-1] - extent / 2, 0, np.maximum(0, 1 - extent))
+            self._credit -= size.prod()
+            patch = frame.colour(frame.whole @ view_of(*corner, *extent), tuple(size.tolist()))
+            found = [_placed(line, corner, extent) for line in ocr.find_lines(patch)]
+            boxes = [box for box in found if _runs_through(_region(box, shape), strip)]
+            left, right = corner[0] + 0.01, corner[0] + extent[0] - 0.01
+            if not any(0.01 < left > box.x or box.x + box.w > right < 0.99 for box in boxes):
+                break
+        return boxes
 
     def _read(self, frame: Frame, box: Box) -> str:
         length = box.w * frame.width / (box.h * frame.height)
@@ -159,14 +179,17 @@ def _has_words(text: str) -> bool:
     return sum(map(str.isalpha, text)) > max(1, sum(map(str.isdigit, text)))
 
 
-def _strokes(grey: Pixels) -> Bools:
-    """Pixels much lighter or darker than what lies on both sides of them."""
+def _strokes(grey: Pixels) -> Ints:
+    """1 where a pixel is much lighter than both its sides, -1 where much darker, else 0."""
     across = np.ones((1, 7), np.uint8)
     closed, opened = (cv2.morphologyEx(grey, m, across) for m in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN))
-    return np.asarray(cv2.max(cv2.subtract(closed, grey), cv2.subtract(grey, opened)) > _STROKE)
+    light, dark = cv2.subtract(grey, opened), cv2.subtract(closed, grey)
+    return np.asarray(
+        np.subtract(light > dark, light < dark, dtype=np.int8) * (cv2.max(light, dark) > _STROKE)
+    )
 
 
-def _strips(ink: Bools) -> list[Region]:
+def _strips(ink: Bools, strokes: Ints) -> list[Region]:
     """Where strokes stand in a row, from the bottom of the picture up."""
     joined = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, 13), np.uint8))
     solid = cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((3, 21), np.uint8))
@@ -174,10 +197,22 @@ def _strips(ink: Bools) -> list[Region]:
     strips = []
     for x, y, w, h in map(cv2.boundingRect, outlines):
         strip = slice(y, y + h), slice(x, x + w)
-        crossings = (ink[strip][:, 1:] > ink[strip][:, :-1]).sum(axis=1).max()
+        crossings = np.count_nonzero(np.diff(ink[strip] * strokes[strip]), axis=1).max() / 2
         if _LOWEST <= h <= _TALLEST and w >= 2 * h and crossings >= _LEAST_STROKES:
             strips.append(strip)
     return sorted(strips, key=lambda strip: (-strip[0].stop, strip[1].start))
+
+
+def _placed(line: Floats, corner: Floats, extent: Floats) -> Box:
+    """A line found in a patch, as a box in the whole picture."""
+    near, far = np.clip(corner + np.array([line[:2], line[:2] + line[2:]]) * extent, 0, 1)
+    return Box(*near.tolist(), *(far - near).tolist())
+
+
+def _runs_through(line: Region, strip: Region) -> bool:
+    shared = [min(a.stop, b.stop) - max(a.start, b.start) for a, b in zip(line, strip, strict=True)]
+    lower = min(line[0].stop - line[0].start, strip[0].stop - strip[0].start)
+    return bool(shared[0] > 0.6 * lower and shared[1] > 0)
 
 
 def _region(box: Box, shape: tuple[int, ...]) -> Region:

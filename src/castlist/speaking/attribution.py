@@ -14,7 +14,8 @@ ROW = 5
 OFFSETS = np.arange(-SOUND_TICKS // 2, SOUND_TICKS // 2 + 1)
 """How late the sound may be, in its own ticks: half a second either way."""
 
-_USUAL = np.exp(-((OFFSETS / (0.08 * SOUND_TICKS)) ** 2) / 2)
+_USUAL = np.exp(-(((OFFSETS / SOUND_TICKS - 0.03) / 0.08) ** 2) / 2)
+"""Sound tends to be a little late, as viewers forgive that more than its being early."""
 OFFSET_PRIOR = np.log(0.85 * _USUAL / _USUAL.sum() + 0.15 / len(OFFSETS))
 
 _PIECE = 4 * TICKS

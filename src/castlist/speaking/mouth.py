@@ -21,6 +21,7 @@ GROUPS = (slice(0, 15), slice(15, 18), slice(18, 21), slice(21, 23))
 SMALLEST = 24
 """The height in pixels below which a face has no lips to read."""
 
+_CLEAR = 64
 _SIDE, _EXTENT = 36, 1.6
 """The patch's side in pixels, and in the distance from eyes to mouth."""
 _EYES_TO_MOUTH = 0.36
@@ -51,7 +52,7 @@ _SKIN = _spots([-0.15], [0], 0.35, 0.3)[:, 0]
 
 
 def measure(frames: Sequence[Frame], before: Sighting, after: Sighting) -> Floats:
-    """A row for each frame but the first: its time, the face's height, and what has changed.
+    """A row for each frame but the first: its time, how clear the lips are, and what has changed.
 
     The face was sighted in the first frame and in the last.
     """
@@ -63,8 +64,9 @@ def measure(frames: Sequence[Frame], before: Sighting, after: Sighting) -> Float
         x, y = (start + share * (end - start))[:2] - side / 2
         patches.append(frame.grey(view_of(x, y, side, side, turn), (_SIDE, _SIDE)))
     times = [frame.time for frame in frames[1:]]
-    heights = [after.box.h * frames[-1].height] * len(times)
-    return np.column_stack([times, heights, _changes(np.array(patches, np.float32))])
+    size = min(1.0, after.box.h * frames[-1].height / _CLEAR)
+    clarity = [math.sqrt(size * (before.quality + after.quality) / 2)] * len(times)
+    return np.column_stack([times, clarity, _changes(np.array(patches, np.float32))])
 
 
 def opening(measures: Floats) -> Floats:

@@ -27,7 +27,6 @@ _SLOW, _LEVEL = 0.2, 0.5
 _CARRIED = 0.6
 """The share of a mouth's position that the tick before foretells, and which is no new evidence."""
 _SLOWEST_FRAME = 0.13
-_CLEAR_FACE = 64
 
 
 class Signal(NamedTuple):
@@ -59,20 +58,20 @@ class Mouth(NamedTuple):
 
 def mouth_signal(measures: Floats) -> Mouth | None:
     """From the rows of `mouth.measure`, or None where they are too few."""
-    times, heights = measures[:, 0], measures[:, 1]
+    times, clarity = measures[:, 0], measures[:, 1]
     ticks = np.arange(math.ceil(times[0] * TICKS - 0.01), math.floor(times[-1] * TICKS + 0.01) + 1)
     if len(times) < 4 or len(ticks) < 4:
         return None
     # Summed changes are positions, and those can be resampled from any frame rate.
-    columns = *np.cumsum(measures[:, 2:], axis=0).T, heights, np.gradient(times)
-    *positions, heights, spacing = (np.interp(ticks / TICKS, times, column) for column in columns)
+    columns = *np.cumsum(measures[:, 2:], axis=0).T, clarity, np.gradient(times)
+    *positions, clarity, spacing = (np.interp(ticks / TICKS, times, column) for column in columns)
     rows = np.column_stack(positions)
     rows -= smooth(rows, _SLOW * TICKS)
     rows[1:] -= _CARRIED * rows[:-1]
     movement = np.sqrt(smooth(opening(rows)[:, None] ** 2, _SLOW * TICKS))[:, 0]
     for group in GROUPS:
         rows[:, group] /= _size(rows[:, group], _LEVEL * TICKS)
-    clarity = np.minimum(1, np.sqrt(heights / _CLEAR_FACE)) * (spacing <= _SLOWEST_FRAME)
+    clarity *= spacing <= _SLOWEST_FRAME
     return Mouth(Signal(int(ticks[0]), rows), movement, clarity)
 
 
@@ -96,7 +95,7 @@ def evened(rows: Floats, rate: int) -> Floats:
     """Each column at about unit size throughout, so that no loud moment outweighs the rest."""
     if not len(rows):
         return rows
-    return (rows / np.sqrt(smooth(rows**2, _LEVEL * rate) + 0.05)).astype(np.float32)
+    return (rows / np.sqrt(smooth(rows**2, _SLOW * rate) + 0.05)).astype(np.float32)
 
 
 def smooth(rows: Floats, ticks: float) -> Floats:
