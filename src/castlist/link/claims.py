@@ -19,7 +19,7 @@ from castlist.link.places import place_chances
 from castlist.link.presences import Presences
 from castlist.link.roster import Roster
 from castlist.link.tally import by_index, expand, largest, total
-from castlist.link.timed import tracks_meant, voices_meant
+from castlist.link.timed import dubbing, tracks_meant, voices_meant
 from castlist.link.timeline import Timeline, seconds
 
 _ELSEWHERE = ("region", "cast", "folder")
@@ -27,6 +27,7 @@ _ELSEWHERE = ("region", "cast", "folder")
 _CERTAIN = 12.0
 _UNSURE = 0.03
 """Even a speaker's label is wrong this often, or the turns under it are."""
+_DUBBED = 3.5
 _TITLED = 1.5
 """The log-odds that the main face or voice of a recording is the person in its title."""
 
@@ -153,14 +154,17 @@ def _in_recording(
     voiced = presences.kind == "voice"
     votes: defaultdict[int, defaultdict[int, list[tuple[float, int]]]]
     votes = defaultdict(lambda: defaultdict(list))
-    for index in mentions:
-        mention = roster.mentions[index]
+    said = [roster.mentions[index] for index in mentions]
+    captions = [(each.name, each.span) for each in said if each.source == "screen" and each.span]
+    for index, mention in zip(mentions, said, strict=True):
         if mention.span is None or (mention.source == "screen") == voiced:
             continue
         if voiced:
             meant = voices_meant(mention, mention.span, timeline)
         else:
-            meant = tracks_meant(mention, mention.span, timeline, collection.faces)
+            others = (span for name, span in captions if name != mention.name)
+            alone = all(span.overlap(mention.span) < mention.span.duration / 2 for span in others)
+            meant = tracks_meant(mention, mention.span, timeline, collection.faces, alone)
         chances: defaultdict[int, float] = defaultdict(float)
         for unit, chance in meant.items():
             chances[int(presences.of_unit[unit])] += chance * mention.strength * (1 - _UNSURE)
@@ -184,6 +188,8 @@ def _in_recording(
     present, which = np.unique(presences.of_unit[units], return_inverse=True)
     time = total(which, time, len(present)) + 1e-6
     prominence = 1.5 * np.log(time / time.max(initial=0))
+    if voiced and any(mention.span is None for mention in said):
+        prominence -= _DUBBED * np.array([dubbing(voice, timeline) for voice in units])
     for index in mentions:
         mention = roster.mentions[index]
         if mention.span is None and not votes.keys() & roster.aliases.row(roster.name[index]):

@@ -14,6 +14,7 @@ from castlist.link.sides import Sides
 from castlist.link.tally import Tally, largest, winners
 from castlist.link.uniting import People, Step
 
+_CORRECTED = 0.2
 _UNMENTIONED = 0.25
 """The odds on a name are cut to this where the photo's own caption names others and not it."""
 
@@ -27,6 +28,7 @@ class Flow:
     """For a look that has its name from another, the step, with `one` in this look."""
     doubt: Floats
     """The probability that a conflict is real, and the other side's name is right."""
+    confirmed: Bools
 
 
 def flow(sides: Sides, roster: Roster, rules: Rules, named: Named, people: People) -> Flow:
@@ -60,14 +62,17 @@ def flow(sides: Sides, roster: Roster, rules: Rules, named: Named, people: Peopl
         # A look that many files agree on is shaken less by one contrary scene.
         weight = np.minimum(sides.size[ends[::-1]] / sides.size[ends], 1)
         doubt[ends] = np.maximum(doubt[ends], chance[ends[::-1]] * step.chance * weight)
-    return Flow(name, chance, via, doubt)
+    return Flow(name, chance, via, doubt, rules.name >= 0)
 
 
 def confidences(sides: Sides, roster: Roster, flowed: Flow, photos: Bools) -> Floats:
     """For each presence, the probability that its person's name is its own."""
     name = flowed.name[sides.look]
     own, other = agreement(sides.beliefs, name, roster)
-    spread = flowed.chance[sides.look] * sides.membership * (1 - other)
+    spread = flowed.chance[sides.look] * sides.membership
+    # A caption for another name is outweighed only by a decision, and a close likeness to it.
+    overruled = _scale_odds(spread, np.maximum(1 - other, _CORRECTED))
+    spread = np.where(flowed.confirmed[sides.look], overruled, spread * (1 - other))
     spread = _scale_odds(spread, np.where(photos & (own == 0) & (other > 0), _UNMENTIONED, 1))
     confidence = _scale_odds(np.maximum(own, spread).clip(0, 0.999), 1 - flowed.doubt[sides.look])
     # Two faces in one photo do not share a name that its caption gives once.

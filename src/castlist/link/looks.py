@@ -52,11 +52,10 @@ def _worth_comparing(presences: Presences, beliefs: Tally, likeness: Likeness) -
 def _without_dissent(look: Ints, presences: Presences, beliefs: Tally, roster: Roster) -> Ints:
     """A twin, or a double, whose own file firmly says so and never mentions the look's name."""
     mass = beliefs.regroup(look)
-    weight = mass.values + len(look) * (
-        mass.columns == presences.rules.regroup(look).name[mass.rows]
-    )
-    name = np.append(mass.columns, -1)[winners(mass.rows, weight, len(look))][look]
-    mentioned = beliefs.rows[roster.compatible(beliefs.columns, name[beliefs.rows])]
+    name = np.append(mass.columns, -1)[winners(mass.rows, mass.values, len(look))][look]
+    fits = roster.compatible(beliefs.columns, name[beliefs.rows])
+    confirmed = presences.rules.regroup(look).name[look]
+    mentioned = beliefs.rows[fits | roster.compatible(beliefs.columns, confirmed[beliefs.rows])]
     leaving = beliefs.where((beliefs.values > _FIRM_BELIEF) & ~np.isin(beliefs.rows, mentioned))
     look = look.astype(np.int64) << 32
     look[leaving.rows] += 1 + leaving.columns
@@ -74,5 +73,10 @@ def _membership(presences: Presences, look: Ints, centres: Floats, likeness: Lik
         ratios = likeness.log_ratio(presences.scores[block]).clip(-20, _STRONGEST_RIVAL)
         outside = look[presences.neighbours[block]] != look[block, None]
         rivals = (np.exp(ratios + prior(likeness, np.ones(1))) * outside).sum(axis=1)
+        # A face that has changed over the years is far from its look's mean, but near to some.
+        inside = np.where(outside, -1, presences.scores[block])
+        third = np.sort(inside, axis=1)[:, -3:][:, 0] if inside.shape[1] > 3 else -1.0
+        locally = likeness.log_ratio(third) + prior(likeness, np.full(1, 3)) + _MERGED
+        log_odds[block] += np.maximum(locally - log_odds[block], 0) / 2
         log_odds[block] -= np.log1p(_RIVALS * rivals)
     return np.where(size > 1, sigmoid(log_odds), 1.0)

@@ -42,12 +42,17 @@ def name_looks(sides: Sides, roster: Roster, rules: Rules) -> Named:
     """`rules` has a row a look."""
     mass = sides.beliefs.regroup(sides.look)
     columns = np.append(mass.columns, -1)
-    name = columns[winners(mass.rows, mass.values, sides.looks)]
+    # Of two spellings that are about as well supported, the one without extra words.
+    brevity = 0.7 ** np.maximum(roster.words[mass.columns] - 2, 0)
+    pooled = mass.times(roster.aliases).get(mass.rows, mass.columns)
+    name = columns[winners(mass.rows, pooled + mass.values * brevity, sides.looks)]
     # Where captions say "Bush" more often than "George W. Bush", the fuller name is the answer.
     fuller = (roster.words[name[mass.rows]] == 1) & (roster.words[mass.columns] > 1)
-    fuller &= (mass.values > 0.6) & roster.compatible(mass.columns, name[mass.rows])
+    fuller &= (mass.values > 0.4) & roster.compatible(mass.columns, name[mass.rows])
     options = mass.where(fuller)
-    better = np.append(options.columns, -1)[winners(options.rows, options.values, sides.looks)]
+    better = np.append(options.columns, -1)[
+        winners(options.rows, options.values * brevity[fuller], sides.looks)
+    ]
     name = np.where(rules.name >= 0, rules.name, np.where(better >= 0, better, name))
 
     own, other = agreement(sides.beliefs, name[sides.look], roster)

@@ -38,12 +38,13 @@ def voices_meant(mention: Mention, span: Span, timeline: Timeline) -> dict[int, 
 
 
 def tracks_meant(
-    mention: Mention, span: Span, timeline: Timeline, faces: Faces
+    mention: Mention, span: Span, timeline: Timeline, faces: Faces, alone: bool
 ) -> dict[int, float]:
     """For a name on screen, the probability that each track is the one meant.
 
     A name caption is put up for whoever is speaking, and as a rule under them. When the picture
-    has moved on to a listener, it is nobody's.
+    has moved on to a listener, it is nobody's. Where the caption is not `alone`, each of those on
+    screen has their own, and place is all that counts.
     """
     seen = timeline.seen(span)
     if not seen:
@@ -57,11 +58,24 @@ def tracks_meant(
     weights = shown**2 * (boxes[:, 2] / max(boxes[:, 2].max(), 1e-9)) ** 2
     # A face that is alone keeps its name even when it is dubbed, or silent under a narrator.
     if weights.sum() > 1.25 * weights.max():
-        chances = weights * _over(mention.box, boxes) * (0.02 + sigmoid(lips - 1))
+        over = _over(mention.box, boxes)
+        chances = weights * over * (0.02 + sigmoid(lips - 1) if alone else over**2)
         chances /= chances.sum() + 0.05
     else:
         chances = weights / weights.sum() * (0.85 + 0.15 * sigmoid(lips))
     return dict(zip(seen, chances.tolist(), strict=True))
+
+
+def dubbing(voice: int, timeline: Timeline) -> float:
+    """The share of a voice's speech that runs over faces, none of which seems to speak it."""
+    spoken = shown = 0.0
+    turns = [Span(*turn) for turn in timeline.turns[timeline.speakers == voice].tolist()]
+    for turn in turns:
+        seen = timeline.seen(turn)
+        shown += min(sum(seen.values()), turn.duration)
+        spoken += sum(time for track, time in seen.items() if timeline.lips(track, [turn]) > -1)
+    # Cutaways are common. A speaker needs to be seen speaking only now and then.
+    return max(shown - 4 * spoken, 0) / max(seconds(turns), 1e-6)
 
 
 def _over(caption: Box | None, boxes: Floats) -> Floats:

@@ -1,0 +1,162 @@
+"""What the rest of the collection says about a pairing of a presence with a name."""
+
+import numpy as np
+
+from castlist.core.arrays import Floats, Ints
+from castlist.link.claims import Pairs
+from castlist.link.likeness import Likeness, sigmoid
+from castlist.link.presences import Presences
+from castlist.link.roster import Roster
+from castlist.link.tally import Tally, blocks, largest, renumber, total
+from castlist.link.vectors import dots, sums
+
+WEIGHTS = {
+    "lacking": -0.95,  # the log of the look-alikes whose files have names, but not this one
+    "contradicted": -0.4,  # how much surer the likeness is to those than to any that have it
+    "given": 1.0,  # the log of the look-alikes that are given the name
+    "like": 0.1,  # the log likelihood ratio against all who hold the name, where positive
+    "unlike": 0.45,  # and where negative
+    "absent": -1.0,  # the log of the name's mentions elsewhere over those that found a face
+}
+_ALIKE = 0.67
+"""Look-alikes are counted generously: as if there were the people to this power."""
+_CONFIRMED = 8.0
+"""A confirmed look-alike counts as this many captions."""
+_SUREST = 10.0
+"""No likeness has a higher log likelihood ratio: there are twins, and files with wrong names."""
+_ECHO = 0.1
+"""What a holder of the name counts for when it is from the same occasion."""
+
+
+class Witnesses:
+    """A *cell* is a presence and a name that it may have. An *entry* is a pair and an alias."""
+
+    def __init__(self, pairs: Pairs, presences: Presences, roster: Roster, likeness: Likeness):
+        self._pairs, self._presences, self._likeness = pairs, presences, likeness
+        self._names, self._name = len(roster.keys), roster.name[pairs.mention]
+        confirmed = np.flatnonzero(presences.rules.name >= 0)
+        self._free = free = presences.rules.name[pairs.presence] < 0
+        self._cells = cells = Tally.of(
+            np.concatenate([pairs.presence[free], confirmed]),
+            np.concatenate([self._name[free], presences.rules.name[confirmed]]),
+        )
+        self._cell = cells.find(pairs.presence[free], self._name[free])
+        self._claim = renumber(pairs.claim)
+
+        self._pair, alias = roster.aliases.cells(self._name)
+        self._alias, self._closeness = roster.aliases.columns[alias], roster.aliases.values[alias]
+        self._own = cells.find(pairs.presence[self._pair], self._alias)
+
+        self._occasion = occasion = _occasions(presences, roster)
+        shared = Tally.of(occasion[cells.rows], cells.columns)
+        self._cell_occasion = shared.find(occasion[cells.rows], cells.columns)
+        self._entry_occasion = shared.find(occasion[pairs.presence[self._pair]], self._alias)
+
+        strength = np.array([mention.strength for mention in roster.mentions], float)
+        self._say = largest(pairs.presence, strength[pairs.mention], len(presences))
+        self._say[confirmed] = _CONFIRMED
+        # Where a file has fewer names than faces, a face may just have gone unmentioned.
+        share = 1 / np.bincount(self._claim)[self._claim]
+        self._covered = total(pairs.presence, share, len(presences)).clip(0, 1) ** 2
+        self._covered[confirmed] = 1
+        self._mentioned = total(self._name, share, self._names)[self._name]
+
+        self._against = np.zeros((len(pairs.presence), 2))
+        self._for = [self._question(block) for block in blocks(len(pairs.presence), 20_000)]
+
+    def beliefs(self, chances: Floats) -> Tally:
+        """Presence by name, the probability by its own file's claims; 1 for a confirmed name."""
+        beliefs = total(self._cell, chances[self._free], len(self._cells.keys))
+        beliefs[self._presences.rules.name[self._cells.rows] >= 0] = 1
+        return Tally(self._cells.keys, beliefs)
+
+    def log_odds(self, chances: Floats | None) -> Floats:
+        """What is added to each pair's log-odds, given every pair's probability so far."""
+        testimony = self._against if chances is None else self.testimony(chances)
+        log_odds: Floats = testimony @ np.array(list(WEIGHTS.values()))[: testimony.shape[1]]
+        return log_odds
+
+    def testimony(self, chances: Floats) -> Floats:
+        """[pair, kind] in the order of WEIGHTS."""
+        beliefs = self.beliefs(chances).values
+        given = np.zeros(len(chances))
+        for block, pair, cell, alike in self._for:
+            given[block] = total(pair, alike * (0.3 + 0.7 * beliefs[cell]), len(given[block]))
+        ratio = self._resemblance(beliefs)
+        found = total(self._name, chances, self._names)[self._name]
+        found -= total(self._claim, chances, 0)[self._claim]
+        absent = np.log(self._mentioned / (found.clip(0) + 1)) * self._pairs.doubt.clip(0, 1)
+        return np.column_stack(
+            [self._against, np.log1p(given), ratio.clip(0), ratio.clip(None, 0), absent]
+        )
+
+    def _question(self, block: slice) -> tuple[slice, Ints, Ints, Floats]:
+        """Sort the look-alikes of a block of pairs into those that may have the name, which are
+        returned as pair, cell and weight, and the rest."""
+        presences, people = self._presences, self._likeness.people
+        own = self._pairs.presence[block]
+        others = presences.neighbours[own]
+        ratio = self._likeness.log_ratio(presences.scores[own])
+        alike = sigmoid(ratio - _ALIKE * float(np.log(people))) * self._say[others]
+        alike[(presences.file[others] == presences.file[own, None]) | (alike < 0.01)] = 0
+
+        entries = np.arange(*np.searchsorted(self._pair, [block.start, block.stop]))
+        entry, place = np.nonzero(alike[self._pair[entries] - block.start])
+        pair = self._pair[entries[entry]] - block.start
+        cell = self._cells.find(others[pair, place], self._alias[entries[entry]])
+        pair, place, cell = pair[cell >= 0], place[cell >= 0], cell[cell >= 0]
+        spellings = np.bincount(pair * alike.shape[1] + place, minlength=alike.size)
+        spellings = spellings.reshape(alike.shape)
+
+        lacks, odds = spellings == 0, alike * np.exp(ratio.clip(-20, _SUREST)) / people
+        contrary = (odds * lacks).sum(axis=1)
+        covered = (odds * lacks * self._covered[others]).sum(axis=1) / (contrary + 1e-9)
+        self._against[block, 0] = np.log1p((alike * lacks).sum(axis=1))
+        self._against[block, 1] = covered * np.log1p(contrary / (1 + (odds * ~lacks).sum(axis=1)))
+        self._against[block] *= self._pairs.doubt[block, None]
+
+        # A look-alike with two spellings of the name is still one witness.
+        weight = alike[pair, place] / spellings[pair, place]
+        weight[self._occasion[own[pair]] == self._occasion[others[pair, place]]] *= _ECHO
+        return block, pair.astype(np.int32), cell.astype(np.int32), weight.astype(np.float32)
+
+    def _resemblance(self, beliefs: Floats) -> Floats:
+        """By the mean score with the name's holders, less most of this occasion's and itself."""
+        cells, points, count = self._cells, self._presences.points, len(self._name)
+        presence = self._pairs.presence[self._pair]
+        holders, scores = np.zeros((2, len(presence)))
+        for of_cell, of_entry, weight in (
+            (cells.columns, self._alias, 1),
+            (self._cell_occasion, self._entry_occasion, _ECHO - 1),
+        ):
+            # Most occasions have one holder, the presence itself, and need no sum of vectors.
+            size = int(max(of_cell.max(initial=0), of_entry.max(initial=0))) + 1
+            others = np.bincount(of_cell, minlength=size)[of_entry] > (self._own >= 0)
+            at = np.flatnonzero((of_entry >= 0) & others)
+            wanted, place = np.unique(of_entry[at], return_inverse=True)
+            held = np.flatnonzero(np.isin(of_cell, wanted))
+            which = np.searchsorted(wanted, of_cell[held])
+            summed = sums(which, points, cells.rows[held], beliefs[held], len(wanted))
+            own = np.where(self._own[at] < 0, 0, beliefs[self._own[at]])
+            holders[at] += weight * (total(which, beliefs[held], len(wanted))[place] - own)
+            score = dots(points, presence[at], summed, place)
+            scores[at] += weight * (score - own * self._presences.lengths[presence[at]])
+        holders = total(self._pair, holders * self._closeness, count).clip(0)
+        scores = total(self._pair, scores * self._closeness, count) / holders.clip(1e-3)
+        ratio: Floats = self._likeness.log_ratio(scores).clip(-6, 8) * holders / (holders + 0.5)
+        return ratio
+
+
+def _occasions(presences: Presences, roster: Roster) -> Ints:
+    """Equal for presences whose captions open with the same two names.
+
+    A set of pictures of one event repeats one caption. It is hardly more than one witness to
+    which of the two is which. A confirmed presence stands alone.
+    """
+    first = np.flatnonzero(np.diff(roster.file, prepend=-1))
+    first = first[np.append(roster.file, -1)[first + 1] == roster.file[first]]
+    two = np.sort([roster.name[first], roster.name[first + 1]], axis=0)
+    opening = np.full(max(roster.file.max(initial=0), presences.file.max(initial=0)) + 1, -1)
+    opening[roster.file[first]] = two[0] << 32 | two[1]
+    key = opening[presences.file]
+    return renumber(np.where((key < 0) | (presences.rules.name >= 0), ~np.arange(len(key)), key))

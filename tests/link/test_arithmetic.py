@@ -1,0 +1,126 @@
+"""The vectorised parts, against plain loops."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from link.scenes import Scene
+
+from castlist.core.arrays import unit
+from castlist.core.calibration import Calibration
+from castlist.core.errors import CastlistError
+from castlist.link import neighbours
+from castlist.link.likeness import estimate, project
+from castlist.link.linker import Fit, fit
+from castlist.link.matching import Matching, propagate
+from castlist.link.rules import on_screen_together
+from castlist.link.tally import Tally, ranks, winners
+from castlist.link.vectors import means
+
+
+def enumerated(weights):
+    """Each pair's probability, by trying every choice of a column or none for each row."""
+    rows, columns = weights.shape
+    chances, whole = np.zeros(weights.shape), 0.0
+    for choice in product(range(-1, columns), repeat=rows):
+        pairs = [(row, column) for row, column in enumerate(choice) if column >= 0]
+        if len({column for _, column in pairs}) == len(pairs):
+            weight = np.prod([weights[pair] for pair in pairs])
+            whole += weight
+            for pair in pairs:
+                chances[pair] += weight
+    return chances / whole
+
+
+def test_matching_is_exact_for_small_files():
+    random = np.random.default_rng(0)
+    shapes = random.integers(1, 5, (30, 2))
+    tables = [np.exp(random.normal(0, 3, s)) * (random.random(s) < 0.8) for s in shapes]
+    pairs = [(file, *cell) for file, table in enumerate(tables) for cell in np.argwhere(table)]
+    file, row, column = random.permutation(pairs).T
+    cells = list(zip(file, row, column, strict=True))
+    weights = np.log([tables[f][r, c] for f, r, c in cells])
+    exact = [enumerated(table) for table in tables]
+    found = Matching(file, 9 * file + row, 9 * file + column).solve(weights)
+    assert found == pytest.approx([exact[f][r, c] for f, r, c in cells], abs=1e-9)
+
+
+def test_propagation_is_close_for_large_ones():
+    weights = np.exp(np.random.default_rng(1).normal(0, 1.5, (5, 6)))
+    row, column = np.indices(weights.shape).reshape(2, -1)
+    found = propagate(row, column, np.log(weights).ravel())
+    assert found == pytest.approx(enumerated(weights).ravel(), abs=0.05)
+
+
+def test_tallies_are_matrices():
+    random = np.random.default_rng(2)
+    one, two = random.random((2, 12, 12)) * (random.random((2, 12, 12)) < 0.3)
+    one[-2:] = 0
+    first, second = (Tally.of(*np.nonzero(m), m[m > 0]) for m in (one, two))
+    a, b = np.indices((12, 12)).reshape(2, -1)
+    assert first.dot(a, second, b) == pytest.approx((one @ two.T).ravel())
+    assert first.times(second).get(a, b) == pytest.approx((one @ two).ravel())
+    halves = first.regroup(np.arange(12) // 6).get(a[:24], b[:24])
+    assert halves == pytest.approx(one.reshape(2, 6, 12).sum(axis=1).ravel())
+
+
+def test_sums_ranks_and_winners_by_index():
+    random = np.random.default_rng(3)
+    index, values = random.integers(4, size=5000), random.random((5000, 3)).astype("f")
+    for number in range(4):
+        own = np.flatnonzero(index == number)
+        assert means(index, values)[number] == pytest.approx(values[own].mean(axis=0), abs=1e-4)
+        assert winners(index, values[:, 0], 5)[number] == own[values[own, 0].argmax()]
+        assert (np.diff(values[own, 0][ranks(index, values[:, 0])[own].argsort()]) >= 0).all()
+    assert winners(index, values[:, 0], 5)[4] == -1
+
+
+def test_tracks_on_screen_together():
+    random = np.random.default_rng(4)
+    file, spans = random.integers(3, size=60), np.sort(random.random((60, 2)) * 8, axis=1)
+    expected = {
+        (a, b)
+        for a in range(60)
+        for b in range(a)
+        if file[a] == file[b] and spans[[a, b], 1].min() - spans[[a, b], 0].max() > 0.25
+    }
+    found = [(max(pair), min(pair)) for pair in zip(*on_screen_together(file, spans), strict=True)]
+    assert sorted(found) == sorted(expected)
+
+
+def test_approximate_neighbours_find_the_same_person(data):
+    points = project(np.load(data / "news/faces.npy")[:6000])
+    index, scores = neighbours.exact(points[:500], points, 5)
+    assert scores == pytest.approx(-np.sort(-points[:500] @ points.T)[:, :5], abs=1e-6)
+    found, _ = neighbours.approximate(points[:500], points, 5)
+    recalled = (found[:, None, :] == index[:, :, None]).any(axis=2)
+    assert recalled[scores > 0.94].mean() > 0.98
+
+
+@pytest.mark.parametrize("people", [1, 3, 300])
+def test_the_score_scale_is_found_however_many_people_there_are(people):
+    random = np.random.default_rng(5)
+    who = random.integers(people, size=600)
+    # Vectors in a narrow cone, of length 2, as some embedders give them.
+    centres = 3 * unit(np.ones(40)) + unit(random.normal(size=(people + 1, 40)))
+    vectors = 2 * unit(centres[who] + 0.5 * unit(random.normal(size=(600, 40))))
+    likeness = estimate(vectors, np.arange(600), np.arange(600), Calibration("euclidean", 0.7))
+    points = project(vectors)
+    same = points[who == who[0]]
+    assert likeness.probability(same[0] @ same[1:].T).mean() > 0.95
+    assert (
+        likeness.probability(points @ unit(centres[-1] + 0.08 * random.normal(size=40))).mean()
+        < 0.05
+    )
+    assert likeness.log_ratio(likeness.score_at(2.0)) == pytest.approx(2.0)
+
+
+def test_a_fit_is_saved_whole_and_a_damaged_one_is_refused():
+    scene = Scene()
+    scene.photo("ab")
+    fitted = fit(scene.collection())
+    saved = fitted.to_bytes()
+    assert Fit.from_bytes(saved) == fitted and len(saved) < 2000
+    for damaged in saved[:-5], b"[]", saved.replace(b'"format": 1', b'"format": 2'):
+        with pytest.raises(CastlistError):
+            Fit.from_bytes(damaged)

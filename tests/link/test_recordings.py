@@ -1,0 +1,179 @@
+"""Names for voices and tracks, and the joins between the two."""
+
+from link.scenes import Scene, direction, listed, partition
+
+from castlist.core.box import Box
+from castlist.core.proposals import Evidence
+from castlist.core.span import Span
+from castlist.core.text import Mention
+
+
+def cue(name, start, end, role="speaker", strength=1.0):
+    return Mention(name, "subtitle", role, span=Span(start, end), strength=strength)
+
+
+def on_screen(name, x):
+    return Mention(name, "screen", span=Span(1, 3), box=Box(x, 0.8, 0.2, 0.05))
+
+
+def sources(links, unit):
+    return [each.source for each in links.evidence[unit]]
+
+
+def test_a_label_names_its_voice_in_every_file():
+    scene = Scene().file([cue("Ada", 0, 3), cue("Ada", 12, 15), cue("Ada", 5.5, 7)])
+    scene.voice("ada", (0, 6), (12, 18))
+    scene.voice("ben", (6, 12))
+    scene.file().voice("ada")
+    links = scene.link()
+    assert links.names == ["Ada", None, "Ada"]
+    assert sources(links, 2) == ["voice", "subtitle"]
+
+
+def test_spoken_cues_name_the_speakers_before_and_after():
+    before, after = cue("Ada", 6, 8, "previous speaker", 0.7), cue("Cy", 9, 12, "next speaker", 0.7)
+    scene = Scene().file([before, after])
+    for number, who in enumerate(["ada", "host", "cy"]):
+        scene.voice(who, (6 * number, 6 * number + 6))
+    assert scene.link().names == ["Ada", None, "Cy"]
+
+
+def test_interviews_name_the_guest_even_when_the_host_talks_more():
+    scene, guests = Scene(), ["Ada Okafor", "Ben Lund", "Cy Park", "Dot Rossi", "Eve Raman"]
+    for guest in guests:
+        scene.file([Mention(guest, "file name", strength=0.9)])
+        scene.voice("host", (0, 30))
+        scene.voice(guest, (30, 50))
+    assert scene.link().names == [name for guest in guests for name in (None, guest)]
+
+
+def test_a_title_names_the_face_of_many_shots():
+    scene = Scene().file([Mention("Ada Okafor", "title", strength=0.9)])
+    for shot in range(12):
+        scene.track("host" if shot % 4 == 0 else "ada", 4 * shot, 4 * shot + 4, False)
+    assert scene.link().names == [None, *["Ada Okafor"] * 3] * 3
+
+
+def test_a_title_does_not_name_a_dubbing_voice():
+    scene = Scene()
+    scene.talk("ada", "dubber", False, [Mention("Ada Okafor", "file name", strength=0.9)])
+    assert scene.link().names == ["Ada Okafor", None]
+
+
+def test_a_name_caption_goes_to_who_speaks_and_not_to_who_is_above_it():
+    scene = Scene().file([on_screen("Jason Pollock", 0.1)])
+    scene.track("silent", 0, 6, False, x=0.1)
+    scene.track("jason", 0, 6, True, x=0.7)
+    scene.voice("jason")
+    links = scene.link()
+    assert links.names == [None, "Jason Pollock", "Jason Pollock"]
+    assert links.speaking == {1: [Span(0, 6)]}
+
+
+def test_name_captions_in_a_split_screen_go_by_place():
+    scene = Scene().file([on_screen("Ada Okafor", 0.1), on_screen("Ben Lund", 0.7)])
+    scene.track("ada", 0, 6, False, x=0.1)
+    scene.track("ben", 0, 6, True, x=0.7)
+    scene.voice("ben")
+    assert scene.link().names == ["Ada Okafor", "Ben Lund", "Ben Lund"]
+
+
+def test_twins_on_screen_together_are_two_people():
+    scene = Scene().file()
+    for start, x in (0, 0.1), (0, 0.7), (4, 0.4):
+        scene.track("twin", start, start + 4, False, x)
+    groups = scene.link().groups
+    assert groups[0] != groups[1] and groups[2] in groups[:2]
+
+
+def test_a_name_passes_from_a_photo_to_a_recording_and_grows_less_sure():
+    scene = Scene()
+    (still,) = scene.photo(["ada"], listed("Ada Okafor"))
+    track, _ = scene.talk("ada")
+    sound = scene.heard(scene.file().voice("ada"))
+    links = scene.link()
+    assert set(links.names) == {"Ada Okafor"} and len(set(links.groups)) == 1
+    assert links.confidence[still] >= links.confidence[track] > links.confidence[sound]
+    assert sources(links, sound) == ["voice", "speaking", "face", "caption"]
+
+
+def test_a_name_passes_from_a_recording_to_a_photo():
+    scene = Scene()
+    scene.file([cue("Ada", 0, 3)]).voice("ada")
+    scene.talk("ada")
+    (still,) = scene.photo(["ada"])
+    links = scene.link()
+    assert links.names[still] == "Ada"
+    assert sources(links, still) == ["face", "speaking", "voice", "subtitle"]
+
+
+def test_one_reaction_shot_welds_nobody():
+    scene = Scene()
+    for who in ["ada", "ben"] * 3:
+        scene.talk(who)
+    reaction, _ = scene.talk("ben", "ada", speaks=True)
+    links = scene.link()
+    assert partition(links.groups) == [0, 1] * 3 + [1] + [0, 1] * 3 + [0]
+    assert reaction not in links.speaking
+
+
+def test_a_voice_over_joins_nobody_though_one_mouth_seems_to_fit():
+    scene = Scene()
+    for who in "abcde":
+        scene.talk(who, "narrator", speaks=who == "c")
+    assert partition(scene.link().groups) == [0, 1, 2, 3, 4] + [5] * 5
+
+
+def test_a_dubbed_voice_stays_apart_even_under_the_same_name():
+    scene = Scene()
+    scene.photo(["ada"], listed("Ada Okafor"))
+    scene.talk("ada", "dubber", False, [cue("Ada Okafor", 0, 3)])
+    links = scene.link()
+    assert partition(links.groups) == [0, 0, 1] and not links.speaking
+
+
+def test_one_name_on_a_face_and_on_a_voice_is_one_person():
+    scene = Scene()
+    scene.photo(["ada"], listed("Ada Okafor"))
+    scene.file([cue("Ada Okafor", 0, 3)]).voice("ada")
+    assert partition(scene.link().groups) == [0, 0]
+
+
+def test_a_conflict_is_shown_and_not_settled():
+    scene = Scene()
+    scene.photo(["ada"], listed("Ada Okafor"))
+    track, voice = scene.talk("ada", mentions=[cue("Ben Lund", 0, 3)])
+    links = scene.link()
+    scene.tracks.clear()
+    undisputed = scene.link()
+    assert links.groups[track] != links.groups[scene.heard(voice)]
+    for unit in track, scene.heard(voice):
+        assert links.evidence[unit][-1].source == "conflict"
+        assert (
+            "Ada Okafor speaks with a voice taken for Ben Lund" in links.evidence[unit][-1].detail
+        )
+        assert links.confidence[unit] < undisputed.confidence[unit] - 0.02
+
+
+def test_a_portrait_names_a_face_that_only_the_voice_connects():
+    scene = Scene()
+    (portrait,) = scene.photo(["house"])
+    for _ in range(3):
+        scene.talk("house")
+    scene.file()
+    dark = scene.track(0.4 * direction("house") + direction("shadow"), 0, 6, True)
+    scene.voice("house")
+    guest, _ = scene.talk("guest")
+    links = scene.link(named={portrait: "House"}, named_by={portrait: Evidence("cast", "given")})
+    assert links.names[dark] == "House" and links.names[guest] is None
+    assert links.evidence[dark][-1] == Evidence("cast", "file0: given")
+
+
+def test_a_cast_name_joins_a_longer_one_only_when_the_faces_agree():
+    scene = Scene()
+    scene.photo(["robert"])
+    scene.photo(["robert"], listed("Robert Chase"))
+    scene.photo(["chevy"], listed("Chevy Chase"))
+    links = scene.link(named={0: "Chase"})
+    assert links.names == ["Chase", "Chase", "Chevy Chase"]
+    assert partition(links.groups) == [0, 0, 1]
