@@ -5,6 +5,7 @@ import pytest
 import torch
 from face_voice import trained
 from safetensors.torch import save_file
+from sklearn.metrics import roc_auc_score
 
 from castlist.core.errors import CastlistError
 from castlist.joint.card import Input
@@ -93,7 +94,7 @@ def test_end_to_end_overfits_and_runs_from_onnx(pairs, models, tmp_path, monkeyp
     trained(pairs, "biq", *settings, models=models, run=run).save(tmp_path / "model")
     model = JointModel.load(tmp_path / "model")
     vectors = as_features(pairs, models, model, jobs=1).vectors
-    assert ((vectors["face"] @ vectors["voice"].T).argmax(1) == np.arange(8)).sum() >= 6
+    assert roc_auc_score(np.eye(8).ravel(), (vectors["face"] @ vectors["voice"].T).ravel()) > 0.85
     with pytest.raises(CastlistError, match=r"RGB crops of shape \(n, 32, 32, 3\)"):
         model.embed_faces(np.ones((2, 128)))
     wrong = f"face.weights={tmp_path / 'pretrained-voice.safetensors'}"

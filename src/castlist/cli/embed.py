@@ -22,6 +22,12 @@ WhereOption = Annotated[
 ]
 
 
+def check_output(output: Path, *inputs: Path | None) -> None:
+    """Refuse, before any work, to write over a file that is being read."""
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise UsageError(f"{output} is an input: write to another file")
+
+
 def embed(
     source: Annotated[
         Path,
@@ -45,7 +51,6 @@ def embed(
     """Turn pairs of a face and a voice into vectors."""
     from castlist.joint.inputs import as_features, read_pairs
     from castlist.joint.model import JointModel
-    from castlist.joint.saving import check_output
     from castlist.models.folder import Models
 
     if output.suffix.lower() != ".npz":

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from castlist.cli.console import progress_bars, say, show, show_json, show_table
-from castlist.cli.embed import JointOption, WhereOption
+from castlist.cli.embed import JointOption, WhereOption, check_output
 from castlist.cli.list_pairs import FACES, VOICES, MetaOption
 from castlist.cli.options import Device, DeviceOption, JsonOption, ModelsOption
 from castlist.core.errors import UsageError
@@ -67,7 +67,6 @@ def pairs(
     from castlist.joint.features import Features
     from castlist.joint.inputs import as_features, read_pairs
     from castlist.joint.model import JointModel
-    from castlist.joint.saving import check_output
     from castlist.models.folder import Models
 
     for output in filter(None, (report, write_scores)):
@@ -79,8 +78,7 @@ def pairs(
     card, features = model.card if model else None, None
     met = card.seen if card else None
     if training:
-        learnt = read_pairs(training)
-        met = Seen.of(learnt.columns, learnt.clips())
+        met = Seen.of(read_pairs(training).columns, clips=())
     with progress_bars() as progress:
         if not trial_lists.is_trial_list(source):
             if voices or faces or meta or scores or truth or write_scores:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from castlist.cli.console import say
+from castlist.cli.embed import check_output
 
 VOICES = typer.Option(
     metavar="DIR", exists=True, file_okay=False, help="A corpus's sound. Repeat it for several."
@@ -34,7 +35,6 @@ def list_pairs(
     """Write the pair list of VoxCeleb or MAV-Celeb."""
     from castlist.evaluate.corpus_list import write_pair_list
     from castlist.joint.corpora import Corpus
-    from castlist.joint.saving import check_output
 
     check_output(output, meta, splits, *(hold_out or ()))
     count = write_pair_list(output, Corpus(voices, faces, meta), splits, hold_out or ())

@@ -5,9 +5,9 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
+from castlist.core.saving import replacing
 from castlist.evaluate.trial_lists import read_splits, read_trial_list
 from castlist.joint.corpora import Corpus, person_and_video
-from castlist.joint.saving import replacing
 
 
 def write_pair_list(

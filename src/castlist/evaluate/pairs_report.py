@@ -14,12 +14,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from castlist.core.arrays import unit
+from castlist.core.saving import replacing
 from castlist.evaluate.pairs import Evaluation
 from castlist.evaluate.pairs_table import summary, table
 from castlist.evaluate.ranking import GALLERY_SIZES
 from castlist.joint.card import MODALITIES, Card
 from castlist.joint.features import Features
-from castlist.joint.saving import replacing
 
 _PEOPLE_SHOWN, _PAIRS_SHOWN = 8, 40
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "castlist", "text.parse_math": False}

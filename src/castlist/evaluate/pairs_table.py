@@ -13,7 +13,9 @@ def summary(evaluation: Evaluation) -> str:
         sentences.append(f"Checked against training: {', '.join(evaluation.checked)}.")
     if unchecked:
         sentences.append(f"Not checked, for want of labels: {', '.join(unchecked)}.")
-    return " ".join([*sentences, "Percentages, with 95% intervals from resampling people."])
+    resampled = evaluation.sections[0].verification.auc.low is not None
+    intervals = ", with 95% intervals from resampling people" if resampled else ""
+    return " ".join([*sentences, f"Percentages{intervals}."])
 
 
 def table(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:

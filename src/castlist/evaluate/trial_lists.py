@@ -11,7 +11,7 @@ import numpy as np
 
 from castlist.core.arrays import Bools, Floats
 from castlist.core.errors import CastlistError
-from castlist.joint.saving import replacing
+from castlist.core.saving import replacing
 
 MAX_BYTES = 512 * 2**20
 _PINS_COLUMNS = ("id", "voice-path", "face-path", "label")

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from castlist.core.arrays import Bools, Floats
 from castlist.core.errors import CastlistError
+from castlist.core.saving import replacing
 from castlist.joint.card import MODALITIES, Card, Modality, token
 from castlist.joint.columns import Columns
-from castlist.joint.saving import replacing
 
 FORMAT = 1
 MAX_BYTES = 32 * 2**30

@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 
 from castlist.core.arrays import Floats, unit
 from castlist.core.errors import CastlistError
+from castlist.core.saving import replacing
 from castlist.joint import signals
 from castlist.joint.card import MODALITIES, Card, Modality
 from castlist.joint.features import Features, checked_vectors
 from castlist.joint.network import Network
 from castlist.joint.projection import Projection
-from castlist.joint.saving import replacing
 
 CARD_FILE = "model.json"
 _BATCH = {"vectors": 4096, "pixels": 8, "spectrogram": 1, "log-mel": 8}

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from safetensors.torch import save
 
 from castlist.core.errors import UsageError
+from castlist.core.saving import replacing
 from castlist.joint.card import MODALITIES, Modality
 from castlist.joint.closed_form import fit_closed_form
 from castlist.joint.network import Network
-from castlist.joint.saving import replacing
 from castlist.learn import ranks
 from castlist.learn.checkpoint import History
 from castlist.learn.device import pick_device, seeded

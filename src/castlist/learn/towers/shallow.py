@@ -56,7 +56,7 @@ class OnClosedForm(nn.Module):
         fixed = {"mean": projection.mean, "first": first, "second": second}
         fixed |= {"matrix": projection.matrix * scale, "offset": projection.offset * scale}
         for name, array in fixed.items():
-            self.register_buffer(name, torch.tensor(array, dtype=torch.float32))
+            self.register_buffer(name, torch.tensor(np.ascontiguousarray(array, np.float32)))
         self.embedding = nn.Linear(len(projection.offset), width)
         nn.init.eye_(self.embedding.weight)
         nn.init.zeros_(self.embedding.bias)
