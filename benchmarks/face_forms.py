@@ -50,6 +50,7 @@ def main():
     pairs = np.triu_indices(len(people), 1)
     same = np.equal.outer(people, people)[pairs]
     print(f"{len(people)} faces, {same.sum()} pairs of one person")
+    print("form      ms a face  kept at 1% false  at 0.1%")
     for name, steps in FORMS.items():
         folder._sessions.clear()
         with mock.patch.object(runtime, "rewrites", return_value=steps):
@@ -60,10 +61,7 @@ def main():
         points = unit(vectors - vectors.mean(axis=0))
         scores = (points @ points.T)[pairs]
         accepted = (scores[same] > np.quantile(scores[~same], [[0.99], [0.999]])).mean(axis=1)
-        print(
-            f"{name}: {cost:.1f} ms a face; {accepted[0]:.1%} of those pairs accepted at 1% false"
-        )
-        print(f"  accepts, {accepted[1]:.1%} at 0.1%")
+        print(f"{name:8}  {cost:9.1f}  {accepted[0]:16.1%}  {accepted[1]:7.1%}")
 
 
 if __name__ == "__main__":
