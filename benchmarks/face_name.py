@@ -84,6 +84,7 @@ COLUMNS = {
     "coverage at 95%": ("", "all", "coverage_at_95"),
     "calibration error": ("", "all", "calibration_error"),
 }
+HEADER = f"| method | published F1 | {' | '.join(COLUMNS)} |\n|---|{'--:|' * (len(COLUMNS) + 1)}\n"
 
 
 def cached_features(cache):
@@ -124,6 +125,14 @@ def cells(runs, truth):
         yield f"{fmean(values):.2f}" + (f" ± {stdev(values):.2f}" if spread else "")
 
 
+def put_in_page(line):
+    before, _, after = PAGE.read_text("utf-8").partition(HEADER)
+    old = re.match(r"(\|.*\n)*", after)[0]
+    lines = {text.split("|")[1].strip(): text for text in [*old.splitlines(True), line]}
+    table = "".join(lines.get(row.label, "") for row in ROWS)
+    PAGE.write_text(before + HEADER + table + after[len(old) :], "utf-8")
+
+
 def main():
     labels = [row.label for row in ROWS]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
@@ -137,20 +146,16 @@ def main():
     files = options.news / "items.jsonl", options.news / "faces.npy"
     data = [xxhash.xxh3_64_hexdigest(file.read_bytes()) for file in files]
     items = Items.read(*files)
-    print(f"| method | published F1 | {' | '.join(COLUMNS)} |\n|---|{'--:|' * (len(COLUMNS) + 1)}")
+    print(HEADER, end="")
     for row in ROWS:
         if options.only and row.label not in options.only:
             continue
         runs = [links_of(row, seed, items, data, options) for seed in range(row.seeds)]
         figures = " | ".join(cells(runs, options.news / "truth.jsonl"))
-        line = f"| {row.label} | {row.published} | {figures} |"
-        print(line, flush=True)
+        line = f"| {row.label} | {row.published} | {figures} |\n"
+        print(line, end="", flush=True)
         if options.write:
-            old = rf"^\| {re.escape(row.label)} \|.*$"
-            page, count = re.subn(old, line, PAGE.read_text("utf-8"), flags=re.MULTILINE)
-            if count != 1:
-                sys.exit(f"{PAGE} should have one row for {row.label}")
-            PAGE.write_text(page, "utf-8")
+            put_in_page(line)
 
 
 if __name__ == "__main__":

@@ -33,15 +33,13 @@ def main():
     align(
         Items.read(options.news / "items.jsonl", options.news / "faces.npy"),
         "secla",
-        config={"training": {"epochs": options.epochs + 1}},
+        config={"least_steps": 0, "training": {"epochs": options.epochs + 1}},
         device="cpu",
         progress=note,
         features=cached_features(options.cache),
     )
     wall, cpu = np.median(np.diff(ends, axis=0), axis=0)
-    print(
-        f"castlist, batch 20, {options.threads} thread(s): wall {wall:.2f} s, CPU {cpu:.2f} s an epoch"
-    )
+    print(f"castlist, batch 20: wall {wall:.2f} s, CPU {cpu:.2f} s an epoch")
 
 
 if __name__ == "__main__":

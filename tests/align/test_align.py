@@ -47,7 +47,9 @@ def lone_faces_among_rivals(leaders):
 @pytest.mark.parametrize("method", ["secla", "secla-b"])
 def test_a_saved_model_names_new_photos_with_real_bert(leaders, tmp_path, method):
     known, new, truth = lone_faces_among_rivals(leaders)
-    first = align(known, method, config={"training": {"epochs": 4}}, save=tmp_path)
+    first = align(
+        known, method, config={"least_steps": 0, "training": {"epochs": 4}}, save=tmp_path
+    )
     assert {file.name for file in tmp_path.iterdir()} == {"aligner.json", "aligner.safetensors"}
     assert align(known, load=tmp_path) == first
     named = [row.names[0] for row in align(new, load=tmp_path)]
@@ -115,14 +117,14 @@ def test_a_saved_model_is_used_only_where_it_fits(leaders, tmp_path):
             align(leaders, load=tmp_path)
 
 
-def test_wrong_calls_are_refused_before_any_work(tmp_path, monkeypatch):
+def test_wrong_calls_are_refused_before_any_work(monkeypatch):
     items = Items(EDGES, np.ones((2, 8)))
     with pytest.raises(UsageError, match="stages is not a setting"):
         align(items, "secla", config={"stages": {"easy": 2}})
     with pytest.raises(UsageError, match="fused has no settings"):
         align(items, config={"seed": 1})
-    with pytest.raises(UsageError, match="there is no folder"):
-        align(items, "secla", output=tmp_path / "missing/links.jsonl")
+    with pytest.raises(UsageError, match="fused runs on the CPU"):
+        align(items, device="cuda")
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(CastlistError, match=r"pip install 'castlist\[train\]'"):
         align(items, "secla")

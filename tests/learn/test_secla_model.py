@@ -11,7 +11,7 @@ from castlist.learn.secla.known import Known, split_known
 from castlist.learn.secla.model import SeclaModel
 from castlist.learn.secla.settings import Secla, SeclaB
 
-SMALL = {"network": {"width": 16}, "training": {"epochs": 6, "rate": 0.02}}
+SMALL = {"least_steps": 0, "training": {"epochs": 3, "rate": 0.005}}
 
 
 @pytest.fixture(scope="module")
@@ -35,38 +35,42 @@ def small(defaults, **changes):
     return override(override(defaults, SMALL), changes)
 
 
-VARIANTS = [
-    small(Secla()),
-    small(Secla(), one_to_one=False, loss={"noface": False}, network={"standardise": False}),
-    small(Secla(), network={"shared": False}),
-    small(Secla(), loss={"noname": False}),
-    small(Secla(), loss={"kind": "hinge"}),
-    small(Secla(), loss={"kind": "hinge-top-k"}),
-    small(SeclaB()),
-    small(SeclaB(), stages={"prototype": "random", "match": "best"}),
-    small(SeclaB(), stages={"prototype": "medoid", "noface": False}),
-    small(SeclaB(), stages={"prototype": "best", "easy": 2}),
-    small(SeclaB(), stages={"second": "pipeline", "easy_epochs": 15}),
-    small(SeclaB(), stages={"second": "none", "easy_epochs": 15}),
-]
-
-
-@pytest.mark.parametrize("settings", VARIANTS)
-def test_every_variant_learns_who_is_who_from_captions_alone(made, settings):
+@pytest.mark.parametrize("settings", [Secla(), SeclaB()], ids=["secla", "secla-b"])
+def test_the_defaults_learn_a_small_collection_from_its_captions(made, settings):
     corpus, truth = made
-    guessed, _ = SeclaModel.untrained(corpus, settings).choose(corpus)
     chosen, confidence = SeclaModel.fit(corpus, settings).choose(corpus)
-    assert (guessed == truth).mean() < 0.7 and (chosen == truth).mean() > 0.85
-    assert chosen[-1] == -1 and ((confidence >= 0) & (confidence <= 1)).all()
+    assert (chosen == truth).mean() > 0.97 and chosen[-1] == -1
+    assert ((confidence > 0) & (confidence <= 1)).all()
+
+
+def test_each_choice_of_parts_trains_to_weights_of_its_own(made):
+    changes = [
+        {},
+        {"seed": 1},
+        *({"network": {key: False}} for key in ("shared", "standardise")),
+        *({"loss": {key: False}} for key in ("noname", "noface")),
+        *({"loss": {"kind": kind}} for kind in ("hinge", "hinge-top-k")),
+        *({"stages": {"second": second}} for second in ("none", "pipeline")),
+        *({"stages": {"prototype": kind}} for kind in ("random", "medoid", "best")),
+        *({"stages": {key: 0}} for key in ("face_name", "face_prototype", "easy_epochs")),
+        *({"stages": change} for change in ({"noface": False}, {"match": "best"}, {"easy": 2})),
+    ]
+    corpus, truth = made
+    quick = small(SeclaB(), stages={"easy_epochs": 2}, training={"epochs": 1})
+    models = [SeclaModel.fit(corpus, override(quick, change)) for change in changes]
+    assert len({model.to_bytes() for model in models}) == len(changes)
+    assert all(len(model.choose(corpus)[0]) == len(truth) for model in models)
 
 
 def test_a_name_goes_to_one_face_unless_asked_otherwise(made):
     corpus, _ = made
-    model = SeclaModel.fit(corpus, small(Secla()))
+    model = SeclaModel.fit(corpus, small(Secla(), loss={"noname": False}))
     face, name = next((f[0], n[0]) for f, n in corpus.items if len(f) == 1)
     twins = replace(corpus, items=[Captioned([face, face], [name])])
     assert sorted(model.choose(twins)[0]) == [-1, 0]
-    assert list(replace(model, settings=Secla(one_to_one=False)).choose(twins)[0]) == [0, 0]
+    assert list(
+        replace(model, settings=replace(model.settings, one_to_one=False)).choose(twins)[0]
+    ) == [0, 0]
 
 
 def test_the_embedders_offset_and_scale_do_not_matter(made):

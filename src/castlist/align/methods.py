@@ -9,6 +9,7 @@ from castlist.align.items import Aligned, Items, as_jsonl
 from castlist.align.saved import Aligner, Description, Method
 from castlist.core.errors import CastlistError, UsageError
 from castlist.core.progress import Progress, silent
+from castlist.core.saving import replacing
 from castlist.core.settings import override, read_settings
 from castlist.learn.extra import require_train_extra
 from castlist.learn.secla.settings import Secla, SeclaB
@@ -45,8 +46,10 @@ def align(
         method, config = loaded.description.method, loaded.description.settings
     method = method or "fused"
     settings = settings_for(method, config)
-    if output and not output.parent.is_dir():
-        raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
+    if settings is None and device == "cuda":
+        raise UsageError("fused runs on the CPU: --device cuda is for secla and secla-b")
+    if output:  # Now, so that a path that cannot be made fails before the training does its work.
+        output.parent.mkdir(parents=True, exist_ok=True)
     if save:
         if not len(items.vectors):
             raise CastlistError("the items have no faces, so there is no model to save")
@@ -77,7 +80,8 @@ def align(
         checkpoints = CHECKPOINTS
 
     if output:
-        output.write_text(as_jsonl(aligned), encoding="utf-8", newline="\n")
+        with replacing(output) as file:
+            file.write(as_jsonl(aligned).encode())
     if save:
         kept = asdict(settings) if settings else {}
         Aligner(Description(method, items.vectors.shape[1], kept), weights).save(save)

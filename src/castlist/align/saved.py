@@ -9,6 +9,7 @@ import xxhash
 from pydantic import TypeAdapter
 
 from castlist.core.errors import CastlistError
+from castlist.core.saving import replacing
 
 Method: TypeAlias = Literal["fused", "secla", "secla-b"]
 
@@ -31,11 +32,12 @@ class Aligner:
     weights: bytes
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
         checksum = xxhash.xxh3_64_hexdigest(self.weights)
         notes = {"format": FORMAT, **asdict(self.description), "checksum": checksum}
-        _weights_file(folder, self.description.method).write_bytes(self.weights)
-        (folder / _DESCRIPTION).write_text(json.dumps(notes, indent=2) + "\n", encoding="utf-8")
+        with replacing(_weights_file(folder, self.description.method)) as file:
+            file.write(self.weights)
+        with replacing(folder / _DESCRIPTION) as file:
+            file.write(json.dumps(notes, indent=2).encode())
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -42,7 +42,7 @@ def align_secla(
 
 
 def number_names(items: Items) -> tuple[list[str], list[Captioned]]:
-    """The distinct names of the items that have faces, and those items with names counted from 1."""
+    """The distinct names of the items that have faces, and those items, with names from 1 up."""
     row_of: dict[str, int] = {}
     captioned = [
         Captioned(faces, [row_of.setdefault(name, len(row_of) + 1) for name in item.candidates])

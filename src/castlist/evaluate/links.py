@@ -65,7 +65,7 @@ class LinkScores:
 
     def figures(self) -> dict[str, float]:
         """All but the curve, flat and rounded."""
-        flat = {}
+        flat: dict[str, float] = {}
         for key, value in vars(self).items():
             if isinstance(value, Rule):
                 flat |= {f"{key}_{part}": figure for part, figure in value._asdict().items()}

@@ -1,7 +1,6 @@
 """A run's state after an epoch, as one safetensors file: never a pickle, never half written."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from castlist.core.errors import CastlistError
+from castlist.core.saving import replacing
 
 FORMAT = 1
 
@@ -43,13 +43,8 @@ class Checkpoint:
             key: value.to("cpu", copy=True, memory_format=torch.contiguous_format)
             for key, value in tensors.items()
         }
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_name(self.path.name + ".part")
-        with draft.open("wb") as file:
+        with replacing(self.path) as file:
             file.write(save(copies, {"castlist": json.dumps(notes, default=str)}))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path)
 
     def restore(self) -> History:
         """Load the state and return the epochs that led to it; none where there is no file yet."""

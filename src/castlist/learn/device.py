@@ -29,7 +29,8 @@ def pick_device(asked: str = "auto") -> torch.device:
 @contextmanager
 def seeded(*seeds: int) -> Iterator[None]:
     """Fix PyTorch's random numbers inside the block, and give the caller's back afterwards."""
-    gpus = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
+    in_use = torch.cuda.is_initialized()  # type: ignore[no-untyped-call]
+    gpus = [torch.cuda.current_device()] if in_use else []
     with torch.random.fork_rng(gpus), torch.backends.cudnn.flags(enabled=True, deterministic=True):
         torch.manual_seed(int(np.random.SeedSequence(seeds).generate_state(1)[0]))
         yield

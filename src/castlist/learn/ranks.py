@@ -90,6 +90,6 @@ def average_gradients(parameters: Iterable[nn.Parameter]) -> None:
     if world() > 1:
         gradients = [weight.grad for weight in parameters if weight.grad is not None]
         mean = average(torch.cat([gradient.flatten() for gradient in gradients]))
-        parts = mean.split([gradient.numel() for gradient in gradients])
+        parts = torch.split(mean, [gradient.numel() for gradient in gradients])
         for gradient, part in zip(gradients, parts, strict=True):
             gradient.copy_(part.view_as(gradient))

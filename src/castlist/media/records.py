@@ -12,7 +12,7 @@ LONGEST_LINE = 16_000_000
 
 
 class Part(BaseModel):
-    """A record or a piece of one. Keys that it does not know are the user's own, and are ignored."""
+    """A record or a piece of one. Unknown keys are the user's own, and are ignored."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 

@@ -71,7 +71,9 @@ class Known:
             elif kind == "random":
                 chosen[index] = own[int(random.integers(len(rows)))]
             elif kind == "medoid":
-                distances = torch.cat([torch.cdist(part, own).sum(1) for part in own.split(1024)])
+                distances = torch.cat(
+                    [torch.cdist(part, own).sum(1) for part in torch.split(own, 1024)]
+                )
                 chosen[index] = own[distances.argmin()]
             else:
                 projected, target = network(own, names[[name]])

@@ -95,7 +95,7 @@ def face_prototype_loss(scores: Tensor, faces: Sets, prototypes: Sets) -> Tensor
 
 
 def _hinge(similarity: Tensor, margin: float) -> Tensor:
-    """Hessel et al.'s loss: a margin over the hardest other photo, and the hardest other caption."""
+    """Hessel et al.'s loss: a margin over the hardest other photo and the hardest other caption."""
     own = torch.eye(len(similarity), dtype=torch.bool, device=similarity.device)
     others = similarity.masked_fill(own, -torch.inf)
     hardest = torch.stack([others.max(0).values, others.max(1).values])

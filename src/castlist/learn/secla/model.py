@@ -1,5 +1,6 @@
 """Training SECLA or SECLA-B on a corpus, and naming faces with the result."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -51,6 +52,9 @@ class SeclaModel:
         about = {**asdict(settings), "items or vectors": corpus.digest()}
 
         def run(task: Captions, stage: int, epochs: int) -> None:
+            if epochs and task.items:
+                batches = math.ceil(len(task.items) / settings.batch)
+                epochs = max(epochs, math.ceil(settings.least_steps / batches))
             train(
                 task,
                 replace(settings.training, epochs=epochs),
@@ -99,7 +103,10 @@ class SeclaModel:
     def from_bytes(cls, data: bytes, settings: Secla) -> Self:
         weights = load(data)
         network = Projectors(len(weights["noface"]), len(weights["noname"]), settings.network)
-        network.load_state_dict(weights)
+        try:
+            network.load_state_dict(weights)
+        except RuntimeError as error:
+            raise CastlistError("the saved weights do not fit the saved settings") from error
         return cls(network, settings)
 
     def inputs(self, corpus: Corpus) -> tuple[Tensor, Tensor]:
@@ -151,8 +158,8 @@ def check_trainable(items: Sequence[Captioned], settings: Secla) -> None:
         )
     if isinstance(settings, SeclaB) and not _easy(items, settings):
         raise CastlistError(
-            f"SECLA-B starts from the items whose faces and names both number {settings.stages.easy}, "
-            "and there are none; set stages.easy, or use another method"
+            f"SECLA-B starts from items whose faces and names both number "
+            f"{settings.stages.easy}, and there are none; set stages.easy, or use another method"
         )
 
 

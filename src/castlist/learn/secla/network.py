@@ -7,7 +7,7 @@ from castlist.learn.secla.settings import Network
 
 
 class Standardise(nn.Module):
-    """Removes an embedder's offset and scale, and keeps its geometry. Until fitted, does nothing."""
+    """Removes an embedder's offset and scale, and keeps its geometry. Unfitted, does nothing."""
 
     centre: Tensor
     scale: Tensor

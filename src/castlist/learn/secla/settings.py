@@ -55,6 +55,8 @@ class Stages:
 class Secla:
     seed: Whole = 0
     batch: Annotated[int, Ge(2)] = 20
+    least_steps: Whole = 300
+    """A stage runs more epochs until it has had this many batches, as small collections need."""
     one_to_one: bool = True
     """Whether a name goes to one face at most."""
     network: Network = field(default_factory=Network)
