@@ -17,9 +17,9 @@ class Recipe:
 
 def test_a_file_changes_only_what_it_names(tmp_path):
     path = tmp_path / "a.toml"
-    path.write_bytes(b"\xef\xbb\xbfwidths = [2, 3]\r\n[training]\r\nrate = 1\r\n")
+    path.write_bytes(b"\xef\xbb\xbfwidths = [2, 3]\r\n[training]\r\nrate = 1\r\noptimiser = 'SGD'")
     recipe = read_settings(path, Recipe())
-    assert recipe == Recipe((2, 3), None, Training(epochs=7, rate=1.0))
+    assert recipe == Recipe((2, 3), None, Training(epochs=7, rate=1.0, optimiser="sgd"))
     assert override(Recipe(), json.loads(json.dumps(asdict(recipe)))) == recipe
 
 

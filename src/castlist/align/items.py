@@ -87,7 +87,8 @@ class Items:
         if len(vectors) < len(lines):
             raise CastlistError(f"{counts}: they run out at line {lines[len(vectors)]}")
         if len(vectors) > len(lines):
-            raise CastlistError(f"{counts}: some are left after line {max(by_line, default=0)}")
+            where = f"some are left after line {max(by_line)}" if by_line else "it is empty"
+            raise CastlistError(f"{counts}: {where}")
         for row in np.flatnonzero(~np.isfinite(vectors).all(1)):
             face = row - lines.index(lines[row]) + 1
             raise CastlistError(

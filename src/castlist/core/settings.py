@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, get_args, get_type_hints
 
 from annotated_types import Ge, Gt, Le
 
@@ -71,6 +71,9 @@ def _advice(key: str, known: list[str]) -> str:
 def _checked(key: str, value: object, rule: Any) -> Any:
     from pydantic import TypeAdapter, ValidationError
 
+    if isinstance(value, str):
+        choices = {word.lower(): word for word in get_args(rule) if isinstance(word, str)}
+        value = choices.get(value.strip().lower(), value)
     # Strict JSON mode takes a list for a tuple and 1 for 1.0, but not `true` or "1" for a number.
     written = json.dumps(value, default=str, ensure_ascii=False)
     if isinstance(value, float) and not math.isfinite(value):
