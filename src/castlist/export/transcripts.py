@@ -88,6 +88,7 @@ def vtt(found: Sequence[Cue]) -> Iterator[str]:
     for span, speaker, lines in found:
         words = html.escape("\n".join(lines) or f"[{speaker}]", quote=False)
         voice = f"<v {html.escape(speaker, quote=False)}>" if speaker else ""
+        voice = voice.replace("-->", "-&#45;>")  # which would begin another cue
         yield f"\n{_timing(span, '.')}\n{voice}{words}\n"
 
 

@@ -19,6 +19,7 @@ _SHOWN = 18
 _SHOWN_OF_A_STRANGER = 6
 _TURNS_SHOWN = 2
 """A face takes a glance, but a turn has to be listened to."""
+_DOUBTFUL = 0.1
 _CHOICES = 5
 _PAGE = 200
 
@@ -28,7 +29,7 @@ class Question:
     """Are these rows `person.name` or, where that is None, who are they?
 
     `choices` are other names from the rows' files. `worth` is the number of wrong or missing names
-    that the answer is expected to put right, a wrong one counting twice.
+    that the answer is expected to put right, a wrong one counting twice, for the time it takes.
     """
 
     person: Person
@@ -64,9 +65,14 @@ def _doubted(db: Connection, named: bool) -> Iterator[Doubted]:
 
 
 def _question(db: Connection, asked: _Open) -> Question:
-    """Show the most typical row, by which the person is known, and then the most doubtful."""
+    """Show the most typical row, by which the person is known, and then the most doubtful.
+
+    Rows that are nearly sure wait until those are settled.
+    """
     (person,) = queries.people_by_id(db, [asked.person], MIN_CONFIDENCE)
     first, *others = asked.rows
+    if any(doubt >= _DOUBTFUL for _, doubt in asked.rows):
+        others = [(n, doubt) for n, doubt in others if doubt >= _DOUBTFUL]
     ranked = [n for n, _ in (first, *sorted(others, key=lambda row: -row[1]))]
     keys = {key.n: key for key in queries.keys_by_number(db, ranked)}
     faces = [n for n in ranked if keys[n].anchor.kind == "face"]
@@ -78,20 +84,21 @@ def _question(db: Connection, asked: _Open) -> Question:
 
 
 def _choices(db: Connection, person: Person, keys: Sequence[queries.Key]) -> tuple[str, ...]:
-    """The linker's own guess, then names that nobody else has taken; none that was refused."""
+    """The linker's own guess, then the names that most of the files have and nobody has taken."""
     media = {key.media for key in keys}
     refusals = load_standing(db, media).not_named
-    barred = {name for key in keys for name in refusals.get(key.n, ())}
-    barred.add(name_key(person.name or ""))
-    votes = Counter({key.name: len(keys) for key in keys if key.name})
+    barred = {name_key(person.name or ""), *(n for key in keys for n in refusals.get(key.n, ()))}
+    votes = Counter({key.name: len(media) for key in keys if key.name})
     for n, mentions in texts.mentions_of(db, media).items():
         company = queries.keys_by_number(db, proposals.rows_in(db, [n]))
-        taken = {key.name for key in company if key.name and key.confirmed}
+        taken = {k.name for k in company if k.name and k.confirmed and k.person != keys[0].person}
         for name in dict.fromkeys(each.name for each in mentions if each.role != "absent"):
             votes[name] += not any(likeness(name, other) for other in taken)
-    spellings = {name_key(name): name for name, _ in reversed(votes.most_common())}
-    offered = (name for key, name in spellings.items() if key not in barred)
-    return tuple(sorted(offered, key=lambda name: (-votes[name], name))[:_CHOICES])
+    offered: dict[str, str] = {}
+    for name, files in votes.most_common():
+        if files >= len(media) / 2 and name_key(name) not in barred:
+            offered.setdefault(name_key(name), name)
+    return tuple(offered.values())[:_CHOICES]
 
 
 def skip(database: Database, ids: Sequence[str]) -> Outcome:

@@ -17,7 +17,7 @@ from castlist.media.container import open_media
 from castlist.media.image import read_image
 from castlist.store.files import Media
 
-PREVIEW_SECONDS = 15.0
+PREVIEW_SECONDS = 10.0
 _PICTURE_SIDE, _CLIP_SIDE = 1800, 640
 _MILLISECOND = Fraction(1, 1000)
 _TYPES = {
@@ -90,7 +90,7 @@ def clip(media: Media, span: Span) -> bytes:
         video = output.add_stream("libvpx", 25, options, time_base=_MILLISECOND)
         assert isinstance(video, av.VideoStream)
         video.width, video.height, video.bit_rate = width, height, 1_200_000
-        video.codec_context.time_base = _MILLISECOND
+        video.codec_context.time_base, video.codec_context.thread_count = _MILLISECOND, 1
         if len(samples):
             voice = output.add_stream("libopus", RATE, layout="mono")
             assert isinstance(voice, av.AudioStream)

@@ -1,5 +1,6 @@
 """The review page's server, on this machine's loopback alone."""
 
+import logging
 import mimetypes
 import secrets
 import socket
@@ -20,6 +21,8 @@ from castlist.core.text import valid
 from castlist.review import deciding, reading
 from castlist.review.guard import Guard
 
+log = logging.getLogger(__name__)
+
 _HOST = "127.0.0.1"
 
 
@@ -32,6 +35,7 @@ def application(catalog: Catalog, token: str) -> Guard:
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
     for kind in (CastlistError, OSError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
+    app.add_exception_handler(Exception, _fail)
     return Guard(app, token)
 
 
@@ -42,6 +46,11 @@ def _refuse(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse(
         {"detail": valid(str(error))}, 400 if isinstance(error, UsageError) else 409
     )
+
+
+def _fail(request: Request, error: Exception) -> JSONResponse:
+    log.error("the page's request failed: %r", error, exc_info=error)
+    return JSONResponse({"detail": valid(f"castlist failed: {error!r}")}, 500)
 
 
 def serve(catalog: Catalog, port: int, ready: Callable[[str], object]) -> None:
@@ -56,7 +65,7 @@ def serve(catalog: Catalog, port: int, ready: Callable[[str], object]) -> None:
     token = secrets.token_urlsafe(24)
     config = uvicorn.Config(
         application(catalog, token),
-        log_level="error",
+        log_level="critical",
         lifespan="off",
         ws="none",
         proxy_headers=False,

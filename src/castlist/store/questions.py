@@ -17,8 +17,10 @@ class Doubted(NamedTuple):
 
 # A wrong name is twice as bad as none. An unnamed row gains a name only if the reviewer knows it,
 # which is likelier where a text offers one, where the person recurs, and where they speak.
+# The sum is divided by the time to answer, to which each row shown adds a quarter.
 _WEIGHT = """iif(name IS NOT NULL AND confidence >= :least, 2.0,
-    0.02 + max(confidence, 1 - 3.0 / (2 + files), speaking_time / (30 + speaking_time)))"""
+    0.02 + max(confidence, 1 - 3.0 / (2 + files), speaking_time / (30 + speaking_time))
+) / (0.75 + min(faces + turns, 12) / 4.0)"""
 
 
 def doubted(db: Connection, named: bool, limit: int, offset: int) -> list[Doubted]:

@@ -13,7 +13,7 @@ export function clock(seconds) {
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
 }
 
-export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** What to call a person or a row. */
 export const called = (each) => each.name ?? `Unnamed ${each.person ?? each.id}`;

@@ -51,7 +51,7 @@ export function reasons(rows, { most = 4, linked = false } = {}) {
       "li",
       null,
       h("span.source", null, sourceInWords(source), linked && h("a", { href: rowLink(row) }, where(row))),
-      h("span", { dir: "auto" }, detail),
+      h("span", null, detail),
     );
   return h("ul.reasons", null, [...found.values()].slice(0, most).map(item));
 }

@@ -28,7 +28,7 @@ export function lanes(file, onpick) {
       { viewBox: `0 0 ${duration} 40`, preserveAspectRatio: "none", "aria-hidden": true },
       bars("seen", spans(rows, "face"), 6, duration),
       bars("speaking", rows.flatMap((row) => row.speaks), 6, duration),
-      bars("heard", spans(rows, "voice"), 22, duration),
+      bars("heard", spans(rows, "voice"), file.kind === "video" ? 22 : 14, duration),
     );
     const strip = h("button.strip", { "aria-label": `Go to where ${called(person)} next appears` }, drawing);
     let turn = -1;
@@ -58,7 +58,7 @@ export function lanes(file, onpick) {
   const element = h(
     "section.lanes.panel",
     { "aria-label": "Who is seen and heard when" },
-    h("p.legend", null, key("seen", "Seen"), key("speaking", "Seen speaking"), key("heard", "Heard")),
+    file.kind === "video" && h("p.legend", null, key("seen", "Seen"), key("speaking", "Seen speaking"), key("heard", "Heard")),
     h(".timeline", null, h(".ruler", { "aria-hidden": true }, ticks), h("ul", null, people.map(lane)), playhead),
   );
   return { element, showTime: (time) => playhead.style.setProperty("--at", time / duration) };

@@ -6,6 +6,9 @@ import { h } from "../dom.js";
 /** `onchange` is called whenever the time or the state may have changed. */
 export function playback(file, start, signal, onchange) {
   const media = h(file.kind, { preload: "auto", playsinline: "", "aria-label": file.name });
+  if (file.kind === "video" && !file.missing) {
+    media.poster = address(`files/${file.id}/picture`, { time: Math.min(start, Math.max(file.duration - 0.5, 0)) });
+  }
   const previews = new Map();
   let previewing = !file.playable;
   let offset = 0;

@@ -1,0 +1,72 @@
+"""How long the review page keeps a reviewer waiting, by the browser's own clock.
+
+    python benchmarks/review.py LARGE.db [DECISIONS]
+
+benchmarks/synthetic.py makes LARGE.db. It is copied, not changed. The first view is from the start
+of navigation until the wall's faces are painted. A decision is from the key press until the next
+question is painted.
+"""
+
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+
+from browsing import find_chromium, reviewing
+from playwright.sync_api import sync_playwright
+
+WATCH = """
+    addEventListener("keydown", (event) => (window.began = event.timeStamp), true);
+    window.waits = [];
+    new MutationObserver((changes) => {
+        if (!changes.some(({ target }) => target.id === "view")) return;
+        requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - (window.began ?? 0))));
+    }).observe(document, { childList: true, subtree: true });
+"""
+
+
+def wait_for(page, act):
+    """The milliseconds from an act until the view that follows it."""
+    before = page.evaluate("window.waits?.length ?? 0")
+    act()
+    while len(waits := page.evaluate("waits")) == before:
+        page.wait_for_timeout(50)
+    page.wait_for_timeout(300)  # a reviewer looks, while the photo beside the question loads
+    return waits[-1]
+
+
+def measure(page, address, decisions):
+    page.add_init_script(WATCH)
+    waits = {"first view": [wait_for(page, lambda: page.goto(address))]}
+
+    def press(key, what):
+        waits.setdefault(what, []).append(wait_for(page, lambda: page.keyboard.press(key)))
+
+    press("q", "first question")
+    for number in range(decisions):
+        offered = page.eval_on_selector_all(
+            ".answers button", "all => all.map(b => b.ariaKeyShortcuts)"
+        )
+        liked = "NIYS" if number % 4 == 3 else "Y1IS"
+        press(next(key for key in liked if key in offered).lower(), "a decision")
+    press("u", "undo")
+    press("v", "first contact sheet")
+    press("y", "a sheet of 36 faces")
+    return waits
+
+
+def main(source, decisions=40):
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        catalog, began = shutil.copy(source, folder), time.perf_counter()
+        with reviewing(catalog) as address:
+            print(f"{'address printed':20} {1000 * (time.perf_counter() - began):6.0f} ms")
+            with playwright.chromium.launch(executable_path=find_chromium(playwright)) as browser:
+                waits = measure(browser.new_page(), address, int(decisions))
+    for what, each in waits.items():
+        spread = f" (median of {len(each)}; slowest {max(each):.0f} ms)" if len(each) > 1 else ""
+        print(f"{what:20} {statistics.median(each):6.0f} ms{spread}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
