@@ -73,7 +73,7 @@ def test_the_pinned_file_is_fetched_once_with_progress(hub, remote):
 @pytest.mark.parametrize(
     ("status", "body", "cause"),
     [
-        (403, b"", "could not be fetched"),
+        (403, b"", "answered 403 Forbidden"),
         (503, b"", "could not be fetched"),
         (200, b"", "could not be fetched"),
         (200, WEIGHTS.upper(), "wrong checksum"),

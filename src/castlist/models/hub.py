@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,14 @@ def _bar(what: str, progress: Progress) -> Any:
     return Bar
 
 
+def _cause(error: BaseException) -> str:
+    """One short line: the client's own messages run to several, with advice that is not ours."""
+    for link in filter(None, (error, error.__cause__)):
+        if (response := getattr(link, "response", None)) is not None:
+            return f"the hub answered {response.status_code} {response.reason_phrase}"
+    return textwrap.shorten(str(error.__cause__ or error), 200)
+
+
 def download(spec: Spec, part: Part, progress: Progress) -> Path:
     """The file from the cache or, where it is missing or damaged there, from the hub."""
     from huggingface_hub import hf_hub_download, hf_hub_url
@@ -70,8 +79,7 @@ def download(spec: Spec, part: Part, progress: Progress) -> Path:
             tqdm_class=_bar(f"MB of {part.file}", progress),
         )
     except Exception as error:  # the client's errors and its transport's share no base class
-        cause = " ".join(str(error.__cause__ or error).split())[:200]
-        failure = f"{part.file} could not be fetched from {repository} ({cause})"
+        failure = f"{part.file} could not be fetched from {repository} ({_cause(error)})"
         raise ModelError(f"{failure}. {remedy}") from error
     if not sound(Path(fetched)):
         raise ModelError(f"{part.file} came from {repository} with a wrong checksum. {remedy}")
