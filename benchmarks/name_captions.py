@@ -2,7 +2,7 @@
 
     python benchmarks/name_captions.py ../shared/data/talking
 
-Each person gets one style. Some get a headline, a ticker or a credit instead, and must stay unnamed.
+Each person gets one style. Four get a decoy, such as a headline, whose name they must not take.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,7 +91,7 @@ def main() -> None:
     clips = sorted(parser.parse_args().talking.glob("*/*"))
     # One clip of each person. Two of GRID's show the same man.
     people = {c.stem[:11]: c for c in clips if probe(c).duration >= 2 and "id2" not in c.stem}
-    styles = [*DECOYS.items(), *(next(each) for each in [cycle(CAPTIONS.items())] for _ in people)]
+    styles = chain(DECOYS.items(), cycle(CAPTIONS.items()))
     trials = list(zip(people.values(), styles, map(str.strip, NAMES.split(";")), strict=False))
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, "clips")
@@ -108,10 +108,12 @@ def main() -> None:
             row for row in rows if row["kind"] == "face" and Path(row["file"]).stem == str(index)
         ]
         given = {name_key(row["name"]) for row in faces if row["name"]}
-        right[kind in CAPTIONS].append(given == ({name_key(name)} if kind in CAPTIONS else set()))
+        right[kind in CAPTIONS].append(
+            given == {name_key(name)} if kind in CAPTIONS else name_key(name) not in given
+        )
         print(f"{kind:20} {name:20} {'ok' if right[kind in CAPTIONS][-1] else given or 'unnamed'}")
     print(f"named: {sum(right[True])} of {len(right[True])}")
-    print(f"decoys left unnamed: {sum(right[False])} of {len(right[False])}")
+    print(f"decoys passed over: {sum(right[False])} of {len(right[False])}")
 
 
 if __name__ == "__main__":

@@ -36,14 +36,16 @@ _SUDDEN, _CHANGED = 0.55, 0.8
 """A face is embedded when less alike than this to the last step, or to every earlier look."""
 _UNRELATED = 0.35
 """Where the embedder cannot tell, a face less alike than this to the last step is another's."""
-_LOOK_SOON, _LOOK_EVERY = 0.55, 8.0
+_LOOK_SOON, _LONGEST_REST, _LOOK_EVERY = 0.55, 2.5, 8.0
+_UNMOVED = 0.96
+"""A face this alike to when it was last located is still there, and needs no detector."""
 
 
 @dataclass(eq=False)
 class _Followed:
     trail: Trail
     glimpse: Pixels
-    """The face, tiny and grey, at the last step."""
+    """The face, tiny and grey, when it was last located."""
     embedded: deque[Pixels]
     """The same at the last few times that it was embedded."""
     embedded_at: float
@@ -53,11 +55,12 @@ class _Followed:
         best = self.trail.looks[0].quality
         if time - self.embedded_at < _LOOK_SOON or quality < min(CLEAR, 0.8 * best):
             return False
-        return (
-            time - self.embedded_at >= _LOOK_EVERY
-            or quality > 1.25 * best
-            or all(_likeness(known, glimpse) < _CHANGED for known in self.embedded)
-        )
+        waited = time - self.embedded_at
+        # A lively face changes all the time, so each look that found nobody new earns a rest.
+        rested = waited >= min(_LOOK_SOON * len(self.embedded), _LONGEST_REST)
+        alike = max(_likeness(known, glimpse) for known in self.embedded)
+        changed = alike < (_CHANGED if rested else _SUDDEN)
+        return changed or waited >= _LOOK_EVERY or quality > 1.25 * best
 
 
 class Tracker:
@@ -78,10 +81,7 @@ class Tracker:
             if self._searched:
                 self.cuts.append(frame.time)
             self._followed, self._lost, self._searched = [], [], None
-        moves = [
-            (one, self._locate(frame, _expected(one.trail.sightings, frame.time)))
-            for one in self._followed
-        ]
+        moves = [(one, self._relocate(one, frame)) for one in self._followed]
         present = [sighting for _, sighting in moves if sighting]
         self._followed, missed = [], False
         for one, sighting in moves:
@@ -118,6 +118,12 @@ class Tracker:
             found = detect(self._models, frame.picture(_SEARCH_SIDE // 5), threshold=_FIND)
         return [Box(*box) for box in found.boxes.tolist()]
 
+    def _relocate(self, one: _Followed, frame: Frame) -> Sighting | None:
+        last = one.trail.sightings[-1]
+        if _likeness(one.glimpse, _glimpse(frame, last)) >= _UNMOVED:
+            return last._replace(span=frame.span)
+        return self._locate(frame, _expected(one.trail.sightings, frame.time))
+
     def _locate(self, frame: Frame, near: Box) -> Sighting | None:
         view, around = _around(frame, near, _SURROUND)
         patch = frame.colour(view, (_PATCH, _PATCH))
@@ -152,8 +158,9 @@ class Tracker:
             trail.looks = best_looks([*trail.looks, look])
             one.embedded.append(glimpse)
             one.embedded_at = frame.time
+        if sighting.box != trail.sightings[-1].box:
+            one.glimpse = glimpse
         trail.sightings.append(sighting)
-        one.glimpse = glimpse
         self._followed.append(one)
 
     def _look(self, frame: Frame, sighting: Sighting) -> Look:
