@@ -89,6 +89,7 @@ def short(mention):
         ("{0} &amp; {1}&nbsp;(R) say &ldquo;hi&rdquo;<br>", "- R1"),
         ("{0} , left , and {1} ( R ) .", "L1 R1"),
         ("ADA OKAFOR (L) AND BEN LI", "L1 -"),
+        ("{0} Jr. (L) and {1} Jr., right, sit.", "L1 R1"),
         ("{0} speaks. Okafor, right, won.", "R1"),
         ("{0} walks {1}, the family dog.", "-"),
     ],
@@ -119,6 +120,7 @@ def test_people_who_are_only_spoken_of_come_last_and_weak():
         ("the Trump-led party", ["Trump"], "Trump"),
         ("Omar al-Bashir's aide", ["Omar", "Bashir's"], "Omar al-Bashir"),
         ('Marion "Suge" Knight', ["Marion", "Suge", "Knight"], "Marion Knight"),
+        ("Al Gore Jr. (L)", ["Al Gore Jr"], "Al Gore Jr."),
         ("Al Gore, Jr., waves", ["Al Gore"], "Al Gore Jr."),
     ],
 )

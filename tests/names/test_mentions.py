@@ -9,6 +9,7 @@ from castlist.core.text import Text
 from castlist.names import tagger
 from castlist.names.mentions import find_mentions, needs_tagger
 from castlist.names.paths import path_texts
+from castlist.names.skim import skim
 
 
 def names(models, *texts):
@@ -44,7 +45,7 @@ def test_folders_count_from_the_root_down_but_never_a_home_folder():
         ("emma/1.jpg", ["Emma"]),
         ("Emma's 5th birthday/1.jpg", ["Emma"]),
         ("Florence 2016/beach.jpg", []),
-        ("Lake Tahoe/June 2019/cmyk_icc.jpg", []),
+        ("Lake Tahoe/June 2019/cmyk.jpg", []),
         ("Okafor_Ada_2019-03-02.jpg", ["Ada Okafor"]),
         ("Okafor_Ada_part1.wav", ["Ada Okafor"]),
         ("Okafor, Ada - interview.wav", ["Ada Okafor"]),
@@ -57,6 +58,24 @@ def test_folders_count_from_the_root_down_but_never_a_home_folder():
 )
 def test_names_in_paths(models, path, people):
     assert names(models, *path_texts(Path("/1") / path, Path("/1"))) == people
+
+
+def test_strange_words_in_lower_case_are_weak_evidence(models):
+    texts = [Text("file name", name) for name in ("cmyk_icc", "ada_okafor", "Oluwaseun_Adeyemi")]
+    strange, given, capitalised = find_mentions(models, texts)
+    assert all(mention.strength < 0.5 for mention in strange)
+    assert given[0].strength > 0.8 and capitalised[0].strength > 0.8
+
+
+def test_a_skim_keeps_what_could_be_a_name_and_knows_where_it_was():
+    text = "FILE - On Monday, Jan. 5, the Kenyan runner Ada al-Okafor waves at crowds in Nairobi."
+    short = skim(text)
+    assert short.text == "runner Ada al-Okafor waves"
+    assert [text[piece.start : piece.end] for piece in short.pieces] == [short.text]
+
+
+def test_a_lone_word_is_judged_in_its_sentence(models):
+    assert names(models, Text("caption", "Many people arrive on the Greek island, Lesbos.")) == []
 
 
 def test_keywords_and_captions(models):

@@ -8,6 +8,7 @@ import html
 import math
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -96,7 +97,8 @@ def _ass(text: str, problems: list[str]) -> list[Text]:
     for number, line in enumerate(text.splitlines(), 1):
         if line.lstrip().startswith("Dialogue:"):
             try:
-                (event,) = pysubs2.SSAFile.from_string(f"[Events]\n{line}", "ass")
+                with warnings.catch_warnings(action="ignore"):  # about layers and margins
+                    (event,) = pysubs2.SSAFile.from_string(f"[Events]\n{line}", "ass")
             except (ValueError, pysubs2.exceptions.Pysubs2Error):
                 event = None
             span = _span(event.start / 1000, event.end / 1000) if event is not None else None

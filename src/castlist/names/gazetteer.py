@@ -55,9 +55,9 @@ _INSTITUTIONS = word_set("""
 """)
 
 _OPENERS = word_set("""
-    a an the this that these those some many most more several all both each one two three four five in
-    on at to for from with by of as after before during while when where what why how who if but and
-    or it its he she they we you i his her their our my there here file people members women men
+    a an the this that these those some many most more several all both each one two three four five
+    in on at to for from with by of as after before during while when where what why how who if but
+    and or it its he she they we you i his her their our my there here file people members women men
     children students workers residents supporters protesters soldiers visitors volunteers
 """)
 

@@ -44,12 +44,16 @@ _PREDICATE = re.compile(r"[a-z]+ (?:to|with|as|during|after|before)\b")
 _VERB = re.compile(r"^\W*(?:(?:is|are|was|were|stands?|sits?)\b)?")
 _OFFICE = re.compile(r"\b(?:Sen|Senator|Rep|Representative|Congress(?:wo)?man|Gov|Governor)\.? $")
 _MAX_GAP_WORDS = 14
+_MAX_LISTS = 50
+"""Text with more lists than this is not about one picture."""
 
 
 def find_places(text: str, names: Sequence[Name]) -> dict[int, Place]:
     """The place of each name that has one, by its index in `names`."""
     cues = [cue for cue in find_cues(text) if not any(n.start <= cue.start < n.end for n in names)]
     cues = [cue for cue in cues if not _is_party(text, cue, cues, names)]
+    if sum(bool(cue.runs or cue.introduces) for cue in cues) > _MAX_LISTS:
+        return {}
     letters = list(text)
     for cue in cues:
         letters[cue.start : cue.end] = " " * (cue.end - cue.start)

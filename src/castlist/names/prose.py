@@ -48,7 +48,7 @@ _WITHIN = re.compile(
 )
 _TAIL = re.compile(
     r"(?:-(?!led|era|style|backed|elect|owned|like|linked|allied)[a-z]{2,6}\b)?"
-    r"(?:,? [JS]r\b\.?| I{2,3}\b| IV\b)?"
+    r"(?:,? [JS]r\b\.?|(?<= [JS]r)\.| I{2,3}\b| IV\b)?"
 )
 _HEAD = re.compile(r"(?:\b[^\W\da-z_][a-z]+-|\b[OD]['’]|\b(?:al|el)-)$")
 _NICKNAME = re.compile(r' ?["“][^"“”]*["”]')

@@ -35,7 +35,7 @@ _LEADS = [(role, odds, re.compile(rf"\b(?i:{words}) {_TITLE}$")) for role, odds,
 _FOLLOWS = [(role, odds, re.compile(words, re.IGNORECASE)) for role, odds, words in _AFTER]
 _ANY = re.compile(
     rf"\b(?i:{'|'.join(words for *_, words in _BEFORE)}) [^\W\da-z_]|\bmy name is "
-    rf"|\b[A-Z][\w'’-]+(?i:{'|'.join(words for *_, words in _AFTER)})"
+    rf"|\b[A-Z][\w'’-]{{1,30}}(?i:{'|'.join(words for *_, words in _AFTER)})"
 )
 _QUOTED = re.compile(r"\b(?:said|says|told \w+|goes|asked)\b[^.!?]{0,30}$")
 _NOT_PEOPLE = {"god", "jesus", "christ", "lord", "heaven"}

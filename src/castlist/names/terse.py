@@ -21,7 +21,7 @@ _NOISE = re.compile(
 )
 _TWO_WORDS = re.compile(r"^([^\W\d_]+), ?([^\W\d_]+)(?! [A-Z][a-z])")
 _STRENGTH: dict[Source, float] = {"keyword": 0.9, "file name": 0.9, "folder": 0.8}
-_GIVEN_NAME_ALONE, _STRANGE_WORD = 0.9, 0.6
+_DOUBT = 0.5
 
 
 def listed_mentions(text: Text) -> list[Mention]:
@@ -55,9 +55,7 @@ def terse_prompt(text: Text) -> str:
     if " " not in text.text and text.source != "keyword":  # `ada-okafor.interview`
         words = re.sub(r"[-.](?=\w)" if "_" not in text.text else r"\.(?=\w\w)", " ", words)
     words = prepare(_NOISE.sub(" , ", words))
-    words = re.sub(
-        r"\w+", lambda w: w[0].lower() if w[0].lower() in FILING and len(w[0]) > 1 else w[0], words
-    )
+    words = re.sub(r"\w{3,}", lambda w: w[0].lower() if w[0].lower() in FILING else w[0], words)
     return _CARRIER.format(re.sub(r"[ ,-]*,[ ,-]*", ", ", words).strip(" ,-."))
 
 
@@ -69,12 +67,10 @@ def terse_mentions(text: Text, names: Sequence[Name]) -> list[Mention]:
             words.reverse()
         spelt = " ".join(words)
         # The tagger takes almost any strange word for a name once it has been given a capital.
-        doubtful = len(words) == 1 and not _is_given(spelt)
-        if doubtful and spelt not in text.text:
-            continue
-        if any(map(is_telling, words)) and could_be_name(spelt):
-            alone = 1.0 if words[1:] else _STRANGE_WORD if doubtful else _GIVEN_NAME_ALONE
-            strength = name.score * _STRENGTH[text.source] * alone
+        recased = not all(word in text.text for word in words)
+        doubts = 0 if any(map(_is_given, words)) else (len(words) == 1) + recased
+        if doubts < 2 and any(map(is_telling, words)) and could_be_name(spelt):
+            strength = name.score * _STRENGTH[text.source] * _DOUBT**doubts
             mention = Mention(spelt, text.source, strength=round(strength, 3), detail=text.text)
             found.setdefault(name_key(spelt), mention)
     return list(found.values())
