@@ -21,7 +21,8 @@ WATCH = """
     window.waits = [];
     new MutationObserver((changes) => {
         if (!changes.some(({ target }) => target.id === "view")) return;
-        requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - (window.began ?? 0))));
+        const note = () => waits.push(performance.now() - (window.began ?? 0));
+        requestAnimationFrame(() => setTimeout(note));
     }).observe(document, { childList: true, subtree: true });
 """
 

@@ -110,7 +110,7 @@ class Export:
         mirror, self._catalogued = Mirror(output, sources, chosen), {s.path for s in sources}
         with self.database.read() as db:
             self._written = exports.written(db)
-        before, files = dict(self._written), []
+        before, files = dict(self._written), list[Path]()
         write = self._sidecar if self.format == "xmp" else self._document
         try:
             for listing in found:

@@ -1,11 +1,11 @@
 """The questions to put to a reviewer, those whose answers settle most first."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import NamedTuple
 
+from castlist.core.errors import UsageError
 from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
 from castlist.names.aliases import likeness, name_key
 from castlist.people.decide import Outcome, outcome_of
@@ -13,7 +13,6 @@ from castlist.people.load import load_standing
 from castlist.people.lookup import rows_meant
 from castlist.store import decisions, proposals, queries, questions, texts
 from castlist.store.database import Connection, Database
-from castlist.store.questions import Doubted
 
 _SHOWN = 18
 _SHOWN_OF_A_STRANGER = 6
@@ -21,7 +20,6 @@ _TURNS_SHOWN = 2
 """A face takes a glance, but a turn has to be listened to."""
 _DOUBTFUL = 0.1
 _CHOICES = 5
-_PAGE = 200
 
 
 @dataclass(frozen=True)
@@ -45,23 +43,17 @@ class _Open(NamedTuple):
 
 
 def next_questions(db: Connection, wanted: int, named: bool) -> list[Question]:
-    """A person's stored doubt bounds their worth, so only the first few people are looked into."""
+    """A person's stored worth is an upper bound, so only the first few people are looked into."""
+    if wanted < 1:
+        raise UsageError("ask for one question or more")
     best: list[_Open] = []
-    for each in _doubted(db, named):
-        if len(best) >= wanted and each.doubt * each.weight <= best[-1].worth + 1e-9:
+    for person, doubt, worth in questions.doubted(db, named):
+        if len(best) >= wanted and worth <= best[-1].worth + 1e-9:
             break
-        rows = questions.open_rows(db, each.person)
-        if rows:
-            best.append(_Open(each.weight * sum(doubt for _, doubt in rows), each.person, rows))
+        if rows := questions.open_rows(db, person):
+            best.append(_Open(worth * sum(each for _, each in rows) / doubt, person, rows))
             best = sorted(best, key=lambda other: -other.worth)[:wanted]
     return [_question(db, each) for each in best]
-
-
-def _doubted(db: Connection, named: bool) -> Iterator[Doubted]:
-    for offset in count(0, _PAGE):
-        if not (page := questions.doubted(db, named, _PAGE, offset)):
-            return
-        yield from page
 
 
 def _question(db: Connection, asked: _Open) -> Question:

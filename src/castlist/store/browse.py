@@ -1,22 +1,13 @@
 """What the review page lists, a screenful at a time."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.core.span import Span
 from castlist.store.database import Connection, among
 
 Shelf: TypeAlias = Literal["all", "confirmed", "suggested", "unnamed", "ignored"]
 
-_NAMED = f"(name IS NOT NULL AND confidence >= {MIN_CONFIDENCE})"
-_SHELVES: dict[Shelf, str] = {
-    "all": "NOT ignored",
-    "confirmed": "confirmed",
-    "suggested": f"{_NAMED} AND NOT confirmed",
-    "unnamed": f"NOT {_NAMED} AND NOT ignored",
-    "ignored": "ignored",
-}
 _LONG_ENOUGH = 8.0
 """The seconds of a turn beyond which it is no better a sample of the voice."""
 
@@ -37,17 +28,19 @@ class Detail(NamedTuple):
 
 def shelf(db: Connection, which: Shelf, limit: int, offset: int) -> list[int]:
     found = db.execute(
-        f"SELECT id FROM people INDEXED BY people_size WHERE {_SHELVES[which]}"
-        " ORDER BY files DESC, faces + turns DESC, id LIMIT ? OFFSET ?",
-        (limit, offset),
+        f"SELECT id FROM people WHERE {'NOT ignored' if which == 'all' else 'shelf = :which'}"
+        " ORDER BY files DESC, faces + turns DESC, id LIMIT :limit OFFSET :offset",
+        {"which": which, "limit": limit, "offset": offset},
     )
     return [person for (person,) in found]
 
 
 def shelf_sizes(db: Connection) -> dict[Shelf, int]:
-    totals = ", ".join(f"total({test})" for test in _SHELVES.values())
-    found = db.execute(f"SELECT {totals} FROM people").fetchone()
-    return dict(zip(_SHELVES, map(int, found), strict=True))
+    sizes = {
+        which: db.execute("SELECT count(*) FROM people WHERE shelf = ?", (which,)).fetchone()[0]
+        for which in get_args(Shelf)
+    }
+    return sizes | {"all": sum(sizes.values()) - sizes["ignored"]}
 
 
 def emblem(db: Connection, person: int) -> Emblem:

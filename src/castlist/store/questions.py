@@ -1,6 +1,7 @@
 """Who is worth asking about, and the questions that were passed over."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 from castlist.core.proposals import MIN_CONFIDENCE
@@ -8,31 +9,22 @@ from castlist.store.database import Connection, among
 
 
 class Doubted(NamedTuple):
-    """`weight` is what one unit of this person's doubt is worth settling."""
-
     person: int
     doubt: float
-    weight: float
+    worth: float
 
 
-# A wrong name is twice as bad as none. An unnamed row gains a name only if the reviewer knows it,
-# which is likelier where a text offers one, where the person recurs, and where they speak.
-# The sum is divided by the time to answer, to which each row shown adds a quarter.
-_WEIGHT = """iif(name IS NOT NULL AND confidence >= :least, 2.0,
-    0.02 + max(confidence, 1 - 3.0 / (2 + files), speaking_time / (30 + speaking_time))
-) / (0.75 + min(faces + turns, 12) / 4.0)"""
-
-
-def doubted(db: Connection, named: bool, limit: int, offset: int) -> list[Doubted]:
-    """The most doubt worth settling first. To skip one face of a stranger is to skip them all."""
+def doubted(db: Connection, named: bool) -> Iterator[Doubted]:
+    """Those most worth asking about first. To skip one face of a stranger is to skip them all."""
     found = db.execute(
-        f"""SELECT id, doubt, {_WEIGHT} AS weight FROM people
-        WHERE doubt > 0 AND (NOT :named OR confidence >= :least) AND (confirmed OR id NOT IN (
+        """SELECT id, doubt, worth FROM people INDEXED BY people_worth
+        WHERE worth > 0 AND NOT (? AND shelf = 'unnamed') AND (confirmed OR id NOT IN (
             SELECT person FROM skipped CROSS JOIN rows ON rows.id = row WHERE person IS NOT NULL))
-        ORDER BY doubt * weight DESC, id LIMIT :limit OFFSET :offset""",
-        {"least": MIN_CONFIDENCE, "named": named, "limit": limit, "offset": offset},
+        ORDER BY worth DESC, id""",
+        (named,),
     )
-    return [Doubted(*each) for each in found]
+    with closing(found):
+        yield from map(Doubted._make, found)
 
 
 def open_rows(db: Connection, person: int) -> list[tuple[int, float]]:

@@ -162,7 +162,25 @@ CREATE TABLE skipped (
 CREATE INDEX skipped_decision ON skipped (decision);
 """
 
-MIGRATIONS: tuple[str, ...] = (_FIRST, _EXPORTS, _SKIPPED)
+_REVIEW = """
+-- `shelf` is the person's status at the default confidence, or else 'ignored'.
+ALTER TABLE people ADD COLUMN shelf TEXT AS (CASE
+    WHEN ignored THEN 'ignored' WHEN confirmed THEN 'confirmed'
+    WHEN name IS NOT NULL AND confidence >= 0.5 THEN 'suggested' ELSE 'unnamed' END);
+CREATE INDEX people_shelf ON people (shelf, files DESC, faces + turns DESC, id);
+
+-- `worth` orders the review queue: the doubt that an answer settles, for the time that it takes.
+-- A wrong name is twice as bad as none. An unnamed row gains a name only if the reviewer knows it,
+-- which is likelier where a text offers one, where the person recurs, and where they speak. Each
+-- row shown adds a quarter to the time.
+ALTER TABLE people ADD COLUMN worth REAL AS (doubt * iif(shelf = 'unnamed',
+    0.02 + max(confidence, 1 - 3.0 / (2 + files), speaking_time / (30 + speaking_time)), 2
+) / (0.75 + min(faces + turns, 12) / 4.0));
+CREATE INDEX people_worth ON people (worth DESC, id);
+DROP INDEX people_doubt;
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FIRST, _EXPORTS, _SKIPPED, _REVIEW)
 """Step n turns format n into format n + 1. A released step is never edited: add another."""
 
 
