@@ -3,7 +3,9 @@
 import csv
 import json
 import shutil
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from castlist import Catalog
@@ -39,12 +41,22 @@ class Album:
         return self.folder / "names.csv"
 
 
+@cache
+def _centred(news):
+    """The photos that have one labelled face, near the middle, by person."""
+    found = defaultdict(list)
+    lines = ((news / name).read_text().splitlines() for name in ("items.jsonl", "truth.jsonl"))
+    for item, truth in (map(json.loads, pair) for pair in zip(*lines, strict=True)):
+        if len(item["faces"]) == 1 and (path := news / "photos" / item["id"]).exists():
+            x, _, w, _ = item["faces"][0]["box"]
+            if abs((x + w / 2) / item["width"] - 0.5) < 0.2:
+                found[truth["faces"][0]["person"]].append(path)
+    return found
+
+
 def portraits(data, person, count):
-    """News photos in which this person is the one face."""
-    news = data / "news"
-    truths = map(json.loads, (news / "truth.jsonl").read_text().splitlines())
-    alone = [t["id"] for t in truths if [face["person"] for face in t["faces"]] == [person]]
-    return [path for name in alone if (path := news / "photos" / name).exists()][:count]
+    """News photos of which this person is the subject."""
+    return _centred(data / "news")[person][:count]
 
 
 def make_album(data, models, home):

@@ -17,7 +17,7 @@ from castlist.store import anchors, decisions, files, observations, proposals, t
 from castlist.store.database import Connection
 from castlist.store.files import File, Media
 
-_FILES_A_JOB = 256
+_FILES_A_JOB = 64
 
 
 def follow_moves(db: Connection, seen: Collection[Path], roots: Sequence[Path]) -> int:

@@ -23,6 +23,8 @@ _SLOWEST_READ = 1e6
 _SLOWEST_PLAY = 20
 """Seconds of work for a second of recording."""
 _TEXTS_A_CALL = 256
+_REPEATING = ("folder", "keyword", "people")
+"""The sources whose texts recur from file to file, and so are read once a scan."""
 
 
 def patience(size: int) -> float:
@@ -43,6 +45,7 @@ class Observer:
     def __init__(self, models: Models, progress: Progress) -> None:
         self.models, self._progress = models, progress
         self._fetched: set[Role] = set()
+        self._repeating: dict[Text, list[Mention] | UnreadableError] = {}
 
     def _need(self, *roles: Role) -> None:
         for role in roles:
@@ -92,12 +95,20 @@ class Observer:
     def mentions(self, texts: Iterable[Text]) -> Steps[dict[Text, list[Mention] | UnreadableError]]:
         from castlist.names.mentions import needs_tagger
 
-        distinct = list(dict.fromkeys(texts))
-        if not needs_tagger(distinct):
-            return dict(zip(distinct, tasks.read_names(self.models, distinct), strict=True))
-        self._need("name_tagger")
-        found: list[list[Mention] | UnreadableError] = []
-        for start in range(0, len(distinct), _TEXTS_A_CALL):
-            some = distinct[start : start + _TEXTS_A_CALL]
-            found += yield from batched(partial(tasks.read_names, self.models), some, 2 * PATIENCE)
-        return dict(zip(distinct, found, strict=True))
+        found: dict[Text, list[Mention] | UnreadableError] = {}
+        unread = []
+        for text in dict.fromkeys(texts):
+            if text in self._repeating:
+                found[text] = self._repeating[text]
+            else:
+                unread.append(text)
+        read = partial(tasks.read_names, self.models)
+        for start in range(0, len(unread), _TEXTS_A_CALL):
+            some = unread[start : start + _TEXTS_A_CALL]
+            if needs_tagger(some):
+                self._need("name_tagger")
+                found.update(zip(some, (yield from batched(read, some, 2 * PATIENCE)), strict=True))
+            else:
+                found.update(zip(some, read(some), strict=True))
+        self._repeating.update({text: found[text] for text in unread if text.source in _REPEATING})
+        return found
