@@ -1,4 +1,4 @@
-"""Diarisation: on real recordings, and on made-up voices where size or the embedder is the point."""
+"""Diarisation: on real recordings, and on made-up voices to vary the size and the embedder."""
 
 import itertools
 import tracemalloc
@@ -63,7 +63,7 @@ def test_a_spliced_conversation(models, data):
 
 
 def test_short_clips_of_one_person_have_one_speaker(models, data):
-    clips = sorted(data.glob("talking/*.*"))[::6]
+    clips = sorted(data.glob("talking/*/*"))[::6]
     found = [diarise(find_speech(models, read_clip(clip)), None) for clip in clips]
     assert [{turn.speaker for turn in turns} for turns in found] == [{0}] * 8
 
