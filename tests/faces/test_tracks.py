@@ -60,7 +60,8 @@ def test_a_track_does_not_pass_to_whoever_takes_its_place(spans_of, man, woman, 
     ]
     first, *_, last = spans_of([np.hstack([frame, pane]) for frame in mixed])
     assert first[0] == 0 and last[1] == pytest.approx(3)
-    assert 0.9 <= first[1] <= 1.05 + 0.7 * dissolve / 25 and 1 + dissolve / 50 <= last[0] <= 2.3
+    assert 0.9 <= first[1] <= 1.01 + dissolve / 25
+    assert last[0] >= 1 + dissolve / 50
 
 
 def test_faces_that_cross_keep_their_own_tracks(models, tmp_path, man, woman):

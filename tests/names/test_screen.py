@@ -30,7 +30,7 @@ def captions(models, text):
         ("Anna van der Berg", "Anna van der Berg"),
         ("Fatima al-Sayed", "Fatima al-Sayed"),
         ("Hope Winters", "Hope Winters"),
-        ("MARTIN LUTHER KING JR.", "Martin Luther King Jr"),
+        ("MARTIN LUTHER KING JR.", "Martin Luther King Jr."),
         ("Ada Okafor\nMorgan Stanley", "Ada Okafor"),
         ("Ada Okafor\nAuthor of Stand by Me", "Ada Okafor"),
         ("BROWN FAMILY SPEAKS OUT\nAda Okafor", "Ada Okafor"),
@@ -85,3 +85,10 @@ def test_names_that_come_and_go_under_a_heading_are_credits(models):
 def test_names_side_by_side_each_have_their_own_place(models):
     left, right = find_mentions(models, [line("Ada Okafor | John Smith")])[0]
     assert left.box.x + left.box.w < 0.25 < right.box.x
+
+
+def test_bare_names_that_follow_a_credit_in_its_place_are_credits(models):
+    lines = [line("Guest Starring", 0, 3, 0.74), line("Mei Tan", 0, 3), line("John Smith", 4, 7)]
+    lines += [line("Luis Ortega", 9, 12), line("Ada Okafor", 40, 44)]
+    found = find_mentions(models, join_lines(lines))
+    assert [mention.name for mentions in found for mention in mentions] == ["Ada Okafor"]

@@ -80,7 +80,7 @@ def test_of_two_moving_mouths_only_the_one_heard_speaks(models, data, tmp_path, 
 
 
 def test_a_dubbed_voice_is_not_the_speakers(models, data):
-    found = observe(models, data / "broadcast/dubbed-interview.mp4", [Span(0, 8)])
+    found = observe(models, data / "broadcast/dubbed-interview.mp4")
     (face,) = found.faces
     assert odds(face) < -4
     assert face.track.speaking[:, 2].mean() < 0.3

@@ -7,7 +7,7 @@ and it is embedded again only when it has come to look different.
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -49,6 +49,16 @@ class _Followed:
     embedded: deque[Pixels]
     """The same at the last few times that it was embedded."""
     embedded_at: float
+    since: list[Pixels] = field(default_factory=list)
+    """And at each step since."""
+
+    def give_up_to(self, successor: Pixels) -> None:
+        """A dissolve is noticed late, so drop the steps that already showed the next face."""
+        while self.since:
+            glimpse = self.since.pop()
+            if _likeness(glimpse, self.embedded[-1]) > _likeness(glimpse, successor):
+                break
+            self.trail.sightings.pop()
 
     def wants_look(self, time: float, glimpse: Pixels, quality: float) -> bool:
         """Whether embedding the face now could give a better vector, or show another person."""
@@ -153,11 +163,14 @@ class Tracker:
             look = self._look(frame, sighting)
             same = one_person(trail.looks, [look], self._models.calibration("face_embedder"))
             if same is False or (same is None and likeness < _UNRELATED):
+                one.give_up_to(glimpse)
                 self._start(frame, sighting, sudden=True, look=look)
                 return
             trail.looks = best_looks([*trail.looks, look])
             one.embedded.append(glimpse)
-            one.embedded_at = frame.time
+            one.embedded_at, one.since = frame.time, []
+        else:
+            one.since.append(glimpse)
         if sighting.box != trail.sightings[-1].box:
             one.glimpse = glimpse
         trail.sightings.append(sighting)

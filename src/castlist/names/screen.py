@@ -14,7 +14,7 @@ from castlist.core.text import Mention, Text
 from castlist.names.spelling import could_be_name, fold, name_words, tidy, title_case
 from castlist.names.words import PARTICLES, TITLES
 
-_FLICKER = 0.9
+_FLICKER, _ROLL = 0.9, 6.0
 _TOGETHER = 0.5
 """Lines of one block come and go within this many seconds of each other."""
 _ALIGNED = 0.025
@@ -39,7 +39,22 @@ def join_lines(lines: Iterable[Text]) -> list[Text]:
     """Mend lines that a chunk's end or a flicker broke, and stack those that show together."""
     mended = _merge(sorted(lines, key=_when), _is_repeat, _longer)
     stacked = _merge(sorted(mended, key=_when), _is_beside, _stack)
-    return sorted(stacked, key=_when)
+    return list(_without_roll(sorted(stacked, key=_when)))
+
+
+def _without_roll(blocks: list[Text]) -> Iterator[Text]:
+    """Leave out the bare names that carry on credits, one after another in the same place."""
+    credit: Text | None = None
+    for block in blocks:
+        span, box = _when(block)
+        if _heads_credits(block.text.partition("\n")[0]):
+            credit = block
+        elif credit:
+            before, place = _when(credit)
+            if span.start - before.end < _ROLL and _aligned(box, place) and box.intersection(place):
+                credit = block
+                continue
+        yield block
 
 
 def screen_mentions(text: Text, tag: Callable[[str], list[str]]) -> list[Mention]:
@@ -57,6 +72,9 @@ def screen_mentions(text: Text, tag: Callable[[str], list[str]]) -> list[Mention
         box = text.box and _part(text.box, along, (row / len(lines), (row + 1) / len(lines)))
         # Along the top it is more often a logo, and under another name a firm or a relative.
         sure *= (0.6 if box and box.centre[1] < 0.2 else 1) * (1 if row == found[0][0] else 0.4)
+        # A drama shows its actors' names bare and centred, over whoever is in the scene.
+        if box and len(lines) == 1 and abs(box.centre[0] - 0.5) < _ALIGNED:
+            sure *= 0.7
         mentions.append(
             Mention(name, "screen", span=text.span, box=box, strength=sure, detail=lines[row])
         )
@@ -162,8 +180,11 @@ def _is_beside(first: Text, second: Text) -> bool:
         return False
     line = min(a.h / (first.text.count("\n") + 1), b.h / (second.text.count("\n") + 1))
     apart = max(a.y - b.y - b.h, b.y - a.y - a.h)
-    askew = min(abs(a.x - b.x + share * (a.w - b.w)) for share in (0, 0.5, 1))
-    return apart < 0.8 * line and askew < _ALIGNED
+    return apart < 0.8 * line and _aligned(a, b)
+
+
+def _aligned(a: Box, b: Box) -> bool:
+    return min(abs(a.x - b.x + share * (a.w - b.w)) for share in (0, 0.5, 1)) < _ALIGNED
 
 
 def _stack(first: Text, second: Text) -> Text:

@@ -41,8 +41,11 @@ def watch(models: Models, media: Media, span: Span, with_mouths: bool = True) ->
         # Text with nobody on screen is a slide, a title or the credits, and names no face.
         reader.see(frame, reading=bool(trails))
         previous = [frame]
-    signals = {trail: mouth_signal(np.vstack(rows)) for trail, rows in measures.items()}
-    mouths = {trail: signal for trail, signal in signals.items() if signal}
+    mouths = {}
+    for trail, parts in measures.items():
+        rows = np.vstack(parts)
+        if signal := mouth_signal(rows[rows[:, 0] < trail.span.end]):
+            mouths[trail] = signal
     return Footage(tracker.trails, tracker.cuts, mouths, reader.lines())
 
 

@@ -55,4 +55,5 @@ class Scorer:
 @cache
 def shipped_scorer() -> Scorer:
     fitted = json.loads(COEFFICIENTS.read_text(encoding="utf-8"))["coefficients"]
-    return Scorer(**{k: np.array(v) if isinstance(v, list) else v for k, v in fitted.items()})
+    arrays = {name: np.array(fitted[name]) for name in ("mouth", "sound", "weights")}
+    return Scorer(**fitted | arrays)

@@ -19,7 +19,7 @@ from castlist.voices.features import FilterBank, log_mel
 TICKS = 25
 SOUND_TICKS = 2 * TICKS
 
-_BANK = FilterBank(RATE, 32768, bins=8, frame_ms=60, shift_ms=1000 / SOUND_TICKS, window="hanning")
+_BANK = FilterBank(16000, 32768, bins=8, frame_ms=60, shift_ms=1000 / SOUND_TICKS, window="hanning")
 _CONTEXT = range(-6, 7, 2)
 """The sound's ticks that are compared with one of the mouth's."""
 _SLOW, _LEVEL = 0.2, 0.5
@@ -27,6 +27,7 @@ _SLOW, _LEVEL = 0.2, 0.5
 _CARRIED = 0.6
 """The share of a mouth's position that the tick before foretells, and which is no new evidence."""
 _SLOWEST_FRAME = 0.13
+_SHORTEST = 3
 
 
 class Signal(NamedTuple):
@@ -59,9 +60,9 @@ class Mouth(NamedTuple):
 def mouth_signal(measures: Floats) -> Mouth | None:
     """From the rows of `mouth.measure`, or None where they are too few."""
     times, clarity = measures[:, 0], measures[:, 1]
-    ticks = np.arange(math.ceil(times[0] * TICKS - 0.01), math.floor(times[-1] * TICKS + 0.01) + 1)
-    if len(times) < 4 or len(ticks) < 4:
+    if len(times) < _SHORTEST or (times[-1] - times[0]) * TICKS < _SHORTEST:
         return None
+    ticks = np.arange(math.ceil(times[0] * TICKS - 0.01), math.floor(times[-1] * TICKS + 0.01) + 1)
     # Summed changes are positions, and those can be resampled from any frame rate.
     columns = *np.cumsum(measures[:, 2:], axis=0).T, clarity, np.gradient(times)
     *positions, clarity, spacing = (np.interp(ticks / TICKS, times, column) for column in columns)
@@ -95,7 +96,7 @@ def evened(rows: Floats, rate: int) -> Floats:
     """Each column at about unit size throughout, so that no loud moment outweighs the rest."""
     if not len(rows):
         return rows
-    return (rows / np.sqrt(smooth(rows**2, _SLOW * rate) + 0.05)).astype(np.float32)
+    return np.asarray(rows / np.sqrt(smooth(rows**2, _SLOW * rate) + 0.05), np.float32)
 
 
 def smooth(rows: Floats, ticks: float) -> Floats:
