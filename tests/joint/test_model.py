@@ -30,6 +30,15 @@ def test_weighted_ridge_cca_solves_the_eigenproblem():
     assert abs(found.voice) == pytest.approx(abs(directions[:, ::-1]), abs=1e-4)
 
 
+def test_a_blend_has_the_mean_of_its_members_scores():
+    faces, voices = np.random.default_rng(0).normal(size=(2, 40, 6))
+    cca, settings = Cca(faces, voices, np.ones(40)), [(0.01, 1), (0.3, 0.5), (0.3, 2)]
+    members = [cca.matrices(cca.solve(ridge), power) for ridge, power in settings]
+    face, voice = cca.blend(settings, 12)
+    assert face @ voice.T == pytest.approx(np.mean([f @ v.T for f, v in members], 0), abs=1e-5)
+    assert (faces @ face).var(0).sum() == pytest.approx(1, abs=1e-5)
+
+
 def test_recurring_people_are_found_without_labels(data):
     features = Features.load(data / "mavceleb/v1.npz")
     vectors = {side: unit(rows) for side, rows in features.vectors.items()}

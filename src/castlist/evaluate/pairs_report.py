@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -22,8 +23,8 @@ from castlist.joint.card import MODALITIES, Card
 from castlist.joint.features import Features
 
 _PEOPLE_SHOWN, _PAIRS_SHOWN = 8, 40
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "castlist", "text.parse_math": False}
-_CHANCE = {"color": "0.6", "linestyle": ":", "label": "chance"}
+_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "castlist", "text.parse_math": False}
+_CHANCE: Any = {"color": "0.6", "linestyle": ":", "label": "chance"}
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -94,7 +95,7 @@ def _results(evaluation: Evaluation) -> Iterator[tuple[str, Axes]]:
     axes = _axes("false acceptance (%)", "true acceptance (%)")
     for section in evaluation.sections:
         axes.plot(*100 * np.array(section.verification.roc), label=section.name)
-    axes.plot([0, 100], [0, 100], **_CHANCE)  # type: ignore[arg-type]
+    axes.plot([0, 100], [0, 100], **_CHANCE)
     yield "Verification (ROC)", axes
     for way in evaluation.sections[0].directions:
         axes = _axes("candidates, N", "accuracy (%)")
@@ -102,7 +103,7 @@ def _results(evaluation: Evaluation) -> Iterator[tuple[str, Axes]]:
             matching = section.directions[way].matching if way in section.directions else {}
             values = [estimate.value for estimate in matching.values()]
             axes.plot(list(matching), values, marker=".", label=section.name)
-        axes.plot(GALLERY_SIZES, 100 / GALLERY_SIZES, **_CHANCE)  # type: ignore[arg-type]
+        axes.plot(GALLERY_SIZES, 100 / GALLERY_SIZES, **_CHANCE)
         axes.set_ylim(0, 100)
         yield f"1:N matching, {way.replace('_', ' ')}", axes
 

@@ -1,5 +1,7 @@
 """Ridge canonical correlation analysis, with a weight for each pair."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,11 +20,6 @@ class Canonical(NamedTuple):
     voice: Floats
     strengths: Floats
 
-    def scaled(self, power: float, width: int) -> tuple[Floats, Floats]:
-        """The first `width` directions, each counting as its strength to this power."""
-        scale = self.strengths[:width] ** power
-        return self.face[:, :width] * scale, self.voice[:, :width] * scale
-
 
 @dataclass(frozen=True, eq=False)
 class Spread:
@@ -40,6 +37,13 @@ class Spread:
         variances, axes = np.linalg.eigh(scaled.T @ scaled)
         kept = slice(None, -_MOST_AXES - 1, -1)
         return cls(mean, np.ascontiguousarray(axes[:, kept]), np.maximum(variances[kept], 1e-12))
+
+    def reduce(self, vectors: Floats) -> Floats:
+        return vectors @ self.axes
+
+    def deviations(self, matrix: Floats) -> Floats:
+        """What `matrix` makes of one deviation along each axis."""
+        return (self.axes * np.sqrt(self.variances)).T @ matrix
 
     def whitening(self, ridge: float) -> Floats:
         scales: Floats = (self.variances + ridge * self.variances.sum()) ** -0.5
@@ -64,3 +68,28 @@ class Cca:
             self.voice.axes * voice @ right.T,
             strengths / max(strengths[0], 1e-12),
         )
+
+    def matrices(self, solution: Canonical, power: float) -> list[Floats]:
+        """Each side's map, in which a direction counts as its strength to this power.
+
+        It takes the training vectors to a root mean square length of 1.
+        """
+        scaled = [directions * solution.strengths**power for directions in solution[:2]]
+        return [
+            matrix / max(float(np.linalg.norm(spread.deviations(matrix))), 1e-12)
+            for matrix, spread in zip(scaled, (self.face, self.voice), strict=True)
+        ]
+
+    def blend(self, settings: Sequence[tuple[float, float]], width: int) -> list[Floats]:
+        """Each side's map to at most `width`, whose dot products are the mean of several maps'.
+
+        `settings` are their ridges and powers.
+        """
+        solutions = {ridge: self.solve(ridge) for ridge in dict(settings)}
+        members = [self.matrices(solutions[ridge], power) for ridge, power in settings]
+        face, voice = (
+            np.hstack(side) / math.sqrt(len(side)) for side in zip(*members, strict=True)
+        )
+        both = np.vstack([self.face.deviations(face), self.voice.deviations(voice)])
+        kept = np.linalg.svd(both, full_matrices=False)[2][:width].T
+        return [face @ kept, voice @ kept]

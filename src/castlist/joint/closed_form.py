@@ -1,9 +1,11 @@
 """The methods `default` and `cca`: closed forms, set by cross-validation on the training pairs.
 
 `cca` is the baseline: linear, with every track counting alike. `default` may add second-order
-terms, and lets each recurring person count once. Both keep such a person within one fold.
+terms, lets each recurring person count once, and blends the settings that the folds cannot tell
+apart. Both keep such a person within one fold.
 """
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import product
@@ -23,6 +25,8 @@ RIDGES = (0.001, 0.004, 0.01, 0.02, 0.04, 0.1, 0.3)
 POWERS = (0.5, 0.75, 1.0, 1.5)
 CURVATURES = (0.0, 1.5)
 _CURVED_AXES = 14
+_HEIGHT = 1.0
+"""A constant last coordinate. By it, a point near the mean stays unsure once it has unit length."""
 _MOST_HELD_OUT = 300
 _MOST_NEGATIVES = 20_000
 
@@ -40,9 +44,10 @@ _WITHOUT_FOLDS = Choice(0.0, 0.1, 1.0)
 @dataclass(frozen=True)
 class ClosedForm:
     projections: dict[Modality, Projection]
-    choice: Choice
+    choices: list[Choice]
+    """Those that were blended, best first."""
     auc: float | None
-    """On held-out tracks, whose positives may share a recording; None with too few for folds."""
+    """The best one's on held-out tracks, which may share a recording; None with too few."""
 
 
 def fit_closed_form(
@@ -51,14 +56,13 @@ def fit_closed_form(
     *,
     width: int,
     seed: int = 0,
-    linear: bool = False,
-    balanced: bool = True,
+    baseline: bool = False,
     progress: Progress = silent,
 ) -> ClosedForm:
     """Fit on one unit face and voice vector for each track."""
     random = np.random.default_rng(seed)
     groups = recurring_people(vectors, videos, random)
-    weights = 1 / np.bincount(groups)[groups] if balanced else np.ones(len(groups))
+    weights = np.ones(len(groups)) if baseline else 1 / np.bincount(groups)[groups]
     weights = (weights / weights.sum()).astype(np.float32)
     means = {side: weights @ vectors[side] for side in MODALITIES}
     axes = {
@@ -67,34 +71,49 @@ def fit_closed_form(
     }
 
     def curved_axes(side: Modality, curvature: float) -> Floats:
-        return axes[side][:, : _CURVED_AXES if curvature else 0] * curvature**0.5
+        return axes[side][:, : _CURVED_AXES if curvature else 0] * math.sqrt(curvature)
 
     def lifted(curvature: float) -> list[Floats]:
         return [
             lift(vectors[side], means[side], curved_axes(side, curvature)) for side in MODALITIES
         ]
 
+    curvatures, height = (CURVATURES[:1], 0.0) if baseline else (CURVATURES, _HEIGHT)
     folds = _Folds(groups, videos, weights, random)
-    curvatures = CURVATURES[:1] if linear else CURVATURES
     aucs: dict[Choice, list[tuple[float, float]]] = defaultdict(list)
     for done, curvature in enumerate(curvatures):
-        faces, voices = (side @ Spread.of(side, weights).axes for side in lifted(curvature))
+        faces, voices = (Spread.of(side, weights).reduce(side) for side in lifted(curvature))
         for fold in range(FOLDS):
-            for (ridge, power), auc in folds.score(faces, voices, fold, width).items():
-                aucs[Choice(curvature, ridge, power)].append(auc)
+            for (ridge, power), both in folds.score(faces, voices, fold, height).items():
+                aucs[Choice(curvature, ridge, power)].append(both)
             progress("folds", done * FOLDS + fold + 1, len(curvatures) * FOLDS)
-    choice = max(aucs, key=lambda choice: np.sum(aucs[choice]), default=_WITHOUT_FOLDS)
-    faces, voices = lifted(choice.curvature)
+    choices = _as_good_as_the_best(aucs)[: 1 if baseline else None]
+    best = choices[0]
+    faces, voices = lifted(best.curvature)
     cca = Cca(faces, voices, weights)
-    matrices = cca.solve(choice.ridge).scaled(choice.power, width)
+    matrices = cca.blend([choice[1:] for choice in choices], width - 1)
     projections = {
         side: Projection(
-            means[side], curved_axes(side, choice.curvature), matrix, -spread.mean @ matrix
+            means[side],
+            curved_axes(side, best.curvature),
+            np.pad(matrix, [(0, 0), (0, 1)]),
+            np.append(-spread.mean @ matrix, np.float32(height)),
         )
         for side, matrix, spread in zip(MODALITIES, matrices, (cca.face, cca.voice), strict=True)
     }
-    auc = float(np.mean(aucs[choice], axis=0)[0]) if aucs else None
-    return ClosedForm(projections, choice, auc)
+    return ClosedForm(projections, choices, float(np.mean(aucs[best], 0)[0]) if aucs else None)
+
+
+def _as_good_as_the_best(aucs: dict[Choice, list[tuple[float, float]]]) -> list[Choice]:
+    """Those of the best one's curvature that are within its standard error, best first."""
+    if not aucs:
+        return [_WITHOUT_FOLDS]
+    by_fold = {choice: np.mean(folds, axis=1) for choice, folds in aucs.items()}
+    ordered = sorted(by_fold, key=lambda choice: -by_fold[choice].mean())
+    best = by_fold[ordered[0]]
+    least = best.mean() - best.std() / math.sqrt(max(len(best) - 1, 1))
+    alike = [choice for choice in ordered if choice.curvature == ordered[0].curvature]
+    return [choice for choice in alike if by_fold[choice].mean() >= least]
 
 
 class _Folds:
@@ -108,7 +127,7 @@ class _Folds:
         self.order = random.permutation(len(groups))
 
     def score(
-        self, faces: Floats, voices: Floats, fold: int, width: int
+        self, faces: Floats, voices: Floats, fold: int, height: float
     ) -> dict[tuple[float, float], tuple[float, float]]:
         """For each ridge and power, the AUC against all strangers and against near ones.
 
@@ -137,10 +156,14 @@ class _Folds:
         negative_weights = np.array([every, near if near.any() else every], np.float64)
         aucs = {}
         for ridge, power in product(RIDGES, POWERS):
-            to_face, to_voice = solutions[ridge].scaled(power, width)
-            scores = unit(face @ to_face) @ unit(voice @ to_voice).T
+            to_face, to_voice = cca.matrices(solutions[ridge], power)
+            scores = _raised(face @ to_face, height) @ _raised(voice @ to_voice, height).T
             order = np.argsort(wrong := scores.flat[negatives])
             below = np.pad(negative_weights[:, order].cumsum(1), [(0, 0), (1, 0)])
             beaten = below[:, np.searchsorted(wrong[order], scores[positive])] / below[:, -1:]
             aucs[ridge, power] = tuple(np.average(beaten, axis=1, weights=positive_weights))
         return aucs
+
+
+def _raised(points: Floats, height: float) -> Floats:
+    return unit(np.pad(points, [(0, 0), (0, 1)], constant_values=height))

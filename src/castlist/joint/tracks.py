@@ -58,4 +58,5 @@ class Members:
     def several_of_each(self, groups: Ints, count: int, random: np.random.Generator) -> Ints:
         """`count` of each group in turn. A member comes twice only if the group has too few."""
         places = [random.permutation(size)[np.arange(count) % size] for size in self._sizes[groups]]
-        return self._order[(self._starts[groups, None] + np.array(places)).ravel()]
+        members: Ints = self._order[(self._starts[groups, None] + np.array(places)).ravel()]
+        return members

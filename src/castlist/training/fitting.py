@@ -44,11 +44,11 @@ def fit(
         tracks.videos,
         width=recipe.width,
         seed=recipe.seed,
-        linear=recipe.method == "cca",
-        balanced=recipe.method == "default",
+        baseline=recipe.method == "cca",
         progress=run.progress,
     )
-    settings = {"seed": recipe.seed, "width": recipe.width, **closed.choice._asdict()}
+    settings: dict[str, object] = {"seed": recipe.seed, "width": recipe.width}
+    settings["choices"] = [choice._asdict() for choice in closed.choices]
     if closed.auc is None:
         log.warning("Too few people to cross-validate: the model will say little of any others")
     else:
