@@ -7,23 +7,24 @@ and `link.pairing` weighs them all alike.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
-from castlist.core.text import Mention
+from castlist.core.text import Mention, Source
 from castlist.link.collection import Collection
 from castlist.link.cues import OF_THE_FACE, WEIGHTS, Priors, photo_cues
 from castlist.link.places import place_chances
 from castlist.link.presences import Presences
 from castlist.link.roster import Roster
-from castlist.link.tally import by_index, expand, largest, total
+from castlist.link.tally import Tally, by_index, expand, largest, total
 from castlist.link.timed import dubbing, tracks_meant, voices_meant
 from castlist.link.timeline import Timeline, seconds
 
 _ELSEWHERE = ("region", "cast", "folder")
 """The first two come as confirmed names, and `link.folders` weighs the third."""
+_SOURCES = {source: number for number, source in enumerate(get_args(Source))}
 _CERTAIN = 12.0
 _UNSURE = 0.03
 """Even a speaker's label is wrong this often, or the turns under it are."""
@@ -88,6 +89,11 @@ def _claims(roster: Roster) -> Bools:
     said = roster.mentions
     usable = np.array([m.source not in _ELSEWHERE and m.strength > 0 for m in said], bool)
     whole = np.flatnonzero(usable & np.array([m.span is None for m in said], bool))
+    # Only a file with one name twice, or with names from two sources, has anything to sort out.
+    source = np.array([_SOURCES[m.source] for m in said], int)[whole]
+    names, sources = (Tally.of(roster.file[whole], each) for each in (roster.name[whole], source))
+    mixed = np.append(names.rows[names.values > 1], sources.rows[1:][np.diff(sources.rows) == 0])
+    whole = whole[np.isin(roster.file[whole], mixed)]
     for mentions in by_index(roster.file[whole], whole).values():
         kept: dict[int, Mention] = {}
         for index in sorted(mentions, key=lambda i: _standing(said[i]), reverse=True):

@@ -40,6 +40,8 @@ WEIGHTS = {
 }
 OF_THE_FACE = slice(list(WEIGHTS).index("smaller"), None)
 _USUAL_SIZE = 0.22
+_ENOUGH_PIXELS = 56
+"""A narrower face has lost detail, for any embedder."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,12 @@ def clarity(faces: Faces, usual: float | None) -> Floats:
     return np.nan_to_num((faces.scores - (usual or 0)) / max(1 - (usual or 0), 0.02))
 
 
-def poorness(faces: Faces, usual: float | None) -> Floats:
+def poorness(collection: Collection, usual: float | None) -> Floats:
     """0 for a face that was clearly seen, and up to 1 for one that is tiny, blurred or turned."""
-    poor: Floats = ((-clarity(faces, usual) - 0.4) / 2).clip(0, 1)
+    faces = collection.faces
+    pixels = np.maximum(faces.boxes[:, 2] * collection.files.sizes[faces.file, 0], 1)
+    small = np.nan_to_num(np.log(_ENOUGH_PIXELS / pixels))
+    poor: Floats = np.maximum((-clarity(faces, usual) - 0.4) / 2, small).clip(0, 1)
     return poor
 
 

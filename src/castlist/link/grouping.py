@@ -4,29 +4,33 @@ Merging one pair at a time is too slow for a million faces. Instead the bar is l
 and at each step as many disjoint pairs as clear it are merged at once.
 """
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from castlist.core.arrays import Bools, Floats, Ints
+from castlist.link.centres import Centres
 from castlist.link.likeness import Likeness
 from castlist.link.neighbours import nearest
 from castlist.link.rules import Rules
 from castlist.link.tally import Tally, largest, renumber, total, winners
-from castlist.link.vectors import dots
 
 _STEPS = (9.0, 6.0, 4.0, 2.5, 1.5, 0.7, 0.0)
 """The log-odds that a merge needs, step by step."""
-_CROWD = 0.75
+_CROWD = 0.9
 """The odds of meeting someone again fall with the number of people to this power."""
 _LIKELIEST = -2.5
+LOP = 0.3
 _REGULAR = 0.6
 """Someone seen `n` times is `n` to this power times as likely to be seen again."""
 SAME_NAME = 1.5
 """The log-odds that two who are given one name are one person, before looking at them."""
 _OTHER_NAME = 0.02
 """How much less likely two are to be one person when they are given different names."""
-_WORTH_WEIGHING = -3.0
+HOPELESS = -4.0
+"""Two at lower log-odds are not compared again, unless other members bring them together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +41,17 @@ class Names:
     aliases: Tally
 
 
-def prior(likeness: Likeness, size: Floats | Ints) -> Floats:
+def prior(likeness: Likeness, one: ArrayLike, two: ArrayLike = 1) -> Floats:
     """The log-odds that someone belongs to a given group of this size, before looking."""
-    log_odds = _REGULAR * np.log(size) - _CROWD * np.log(likeness.people)
-    return np.minimum(log_odds, _LIKELIEST)
+    log_odds = _REGULAR * np.log(np.maximum(one, two)) - _CROWD * np.log(likeness.people)
+    capped: Floats = np.minimum(
+        log_odds, _LIKELIEST + LOP * np.log(np.maximum(one, two) / np.minimum(one, two)).clip(0, 4)
+    )
+    return capped
 
 
 def group(
-    points: Floats,
+    points: Centres,
     pairs: tuple[Ints, Ints],
     likeness: Likeness,
     rules: Rules,
@@ -60,7 +67,8 @@ def group(
     linkage.run(*pairs, [bar + step for step in _STEPS])
     if names is not None:
         several = np.flatnonzero(linkage.sizes > 2)
-        index, _ = nearest(linkage.means[several], linkage.means[several], 8)
+        means = linkage.centres.means[several]
+        index, _ = nearest(means, means, 8)
         found = index >= 0
         linkage.run(several[np.nonzero(found)[0]], several[index[found]], [bar + 3, bar + 1, bar])
     return renumber(linkage.groups)
@@ -69,11 +77,10 @@ def group(
 class _Linkage:
     """A group is known by the number of one of its points. The others' sizes are 0."""
 
-    def __init__(self, points: Floats, likeness: Likeness, rules: Rules, names: Names | None):
+    def __init__(self, points: Centres, likeness: Likeness, rules: Rules, names: Names | None):
         self.likeness, self.rules, self.names = likeness, rules, names
-        self.means = points.copy()
-        self.sizes = np.ones(len(points), int)
-        self.groups = np.arange(len(points))
+        self.centres = deepcopy(points)
+        self.sizes, self.groups = self.centres.sizes, np.arange(len(points.sizes))
 
     def run(self, a: Ints, b: Ints, bars: list[float]) -> None:
         a, b = _distinct(a, b)
@@ -92,10 +99,7 @@ class _Linkage:
                 )
 
     def _merge(self, a: Ints, b: Ints) -> Ints:
-        share = (self.sizes[b] / (self.sizes[a] + self.sizes[b])).astype(np.float32)
-        self.means[a] += share[:, None] * (self.means[b] - self.means[a])
-        self.sizes[a] += self.sizes[b]
-        self.sizes[b] = 0
+        self.centres.merge(a, b)
         moved = np.arange(len(self.sizes))
         moved[b] = a
         self.groups, self.rules = moved[self.groups], self.rules.regroup(moved)
@@ -105,16 +109,16 @@ class _Linkage:
 
     def _weigh(self, a: Ints, b: Ints) -> tuple[Ints, Ints, Floats]:
         """The pairs that may yet be one person, with the log-odds that they are."""
-        ratio = self.likeness.log_ratio(dots(self.means, a, self.means, b))
-        a, b, ratio = (column[ratio > _WORTH_WEIGHING] for column in (a, b, ratio))
-        before = prior(self.likeness, np.maximum(self.sizes[a], self.sizes[b]))
+        ratio = self.centres.log_ratios(a, b, self.likeness)
+        before = prior(self.likeness, self.sizes[a], self.sizes[b])
         if self.names is not None:
             before = _given_names(self.names, a, b, before, len(self.sizes))
         log_odds = ratio + before
         likely = np.flatnonzero(log_odds > 0)
         smaller = np.minimum(self.sizes[a[likely]], self.sizes[b[likely]])
         log_odds[likely[~self.rules.allow(a[likely], b[likely], smaller)]] = -np.inf
-        return a, b, log_odds
+        kept = log_odds > HOPELESS - 1
+        return a[kept], b[kept], log_odds[kept]
 
 
 def _given_names(names: Names, a: Ints, b: Ints, before: Floats, count: int) -> Floats:

@@ -16,10 +16,13 @@ from castlist.link.timeline import Timeline, seconds
 
 _UNSEEN = -1.0
 """The log-odds that a voice is that of a face shown all the while, before watching its mouth."""
+_ONE_SHOT = -4.0
+"""The most that one shot can say against: the turn under it may be somebody else's."""
 _ONE_FILE = 8.0
 """The most that one file can say. Its errors do not average out, as they share a cause."""
-_MISGROUPED = 0.1
+_MISGROUPED = 0.2
 """The chance that a file's face or voice is not really its look's, so that it says nothing."""
+_COMPANY, _MOST_COMPANY = 0.7, 2.0
 _SILENT = -2.0
 """Below this a face is not taken to be speaking, though the voice is its owner's."""
 
@@ -69,7 +72,7 @@ class _Heard:
     faces: defaultdict[int, list[Sighting]] = field(default_factory=lambda: defaultdict(list))
 
     def lips(self, face: int) -> float:
-        return min(sum(sighting.lips for sighting in self.faces[face]), _ONE_FILE)
+        return min(sum(max(sighting.lips, _ONE_SHOT) for sighting in self.faces[face]), _ONE_FILE)
 
 
 def find_joins(sightings: list[Sighting], look: Ints) -> list[Join]:
@@ -92,14 +95,18 @@ def find_joins(sightings: list[Sighting], look: Ints) -> list[Join]:
             lips = sum(
                 log(_MISGROUPED + (1 - _MISGROUPED) * exp(heard.lips(face))) for heard in own
             )
-            if lips <= 0:
+            if lips <= _SILENT:
                 continue
             seen = [sighting for heard in own for sighting in heard.faces[face]]
             share = sum(seconds(sighting.spans) for sighting in seen) / shown
             # A voice that elsewhere runs over faces that do not speak it is a voice-over.
             elsewhere = sum(spoken.values()) - sum(spoken[id(heard)] for heard in own)
             on_camera = (elsewhere + 0.5) / (len(files) - len(own) + 0.5)
-            log_odds = _UNSEEN + lips + 0.5 * log(min(share, 1)) + 2.5 * log(on_camera)
+            log_odds = _UNSEEN + lips + 0.25 * log(min(share, 1)) + 2.5 * log(min(2 * on_camera, 1))
+            # Company counts for a little, and only once the mouth has been seen to speak.
+            if max(heard.lips(face) for heard in own) > 1:
+                company = sum(heard.lips(face) > -1 for heard in own) - 1
+                log_odds += min(_COMPANY * company, _MOST_COMPANY)
             best = max(seen, key=lambda sighting: sighting.lips)
             joins.append(Join(log_odds, face, voice, best, len(own)))
     return sorted(joins, key=lambda join: (-join.log_odds, -join.sighting.lips))

@@ -77,7 +77,7 @@ def _starting_fit(collection: Collection, roster: Roster) -> Fit:
     # Faces in one photo are different people. Tracks of one video need not be.
     photo = np.where(np.isnan(faces.spans[:, 0]), faces.file, -1 - np.arange(len(faces.file)))
     priors = starting_priors(faces, roster)
-    clear = np.flatnonzero(poorness(faces, priors.usual_score) < 0.1)
+    clear = np.flatnonzero(poorness(collection, priors.usual_score) < 0.1)
     return Fit(
         estimate(faces.vectors, clear, photo, faces.calibration),
         estimate(voices.vectors, np.arange(len(voices.file)), voices.file, voices.calibration),

@@ -5,24 +5,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.grouping import Names, group, prior
+from castlist.link.centres import Centres, log_ratio
+from castlist.link.grouping import HOPELESS, Names, group, prior
 from castlist.link.likeness import Likeness, sigmoid
 from castlist.link.presences import Presences
 from castlist.link.roster import Roster
 from castlist.link.tally import Tally, blocks, renumber, winners
-from castlist.link.vectors import dots, means
+from castlist.link.vectors import dots
 
-_WORTH_COMPARING = -2.0
+_UNLIKE = -2.0
 _LEAST_BELIEF, _FIRM_BELIEF = 0.02, 0.75
 _MERGED = 1.5
 """The log-odds gained by having been merged at all: nothing else claimed the presence first."""
-_RIVALS, _STRONGEST_RIVAL = 5.0, 6.0
+_SOUGHT = 2.0
+"""The log-odds gained by a portrait, or a face that a person chose to name: it is of somebody here."""
+_RIVALS, _STRONGEST_RIVAL = 0.017, 6.0
 
 
 @dataclass(frozen=True, eq=False)
 class Looks:
     of_presence: Ints
-    means: Floats
+    centres: Centres
     membership: Floats
     """For each presence, the probability that it is the same person as the rest of its look."""
 
@@ -30,16 +33,26 @@ class Looks:
 def find_looks(presences: Presences, beliefs: Tally, roster: Roster, likeness: Likeness) -> Looks:
     """`beliefs` is presence by name."""
     names = Names(beliefs.where(beliefs.values > _LEAST_BELIEF), roster.aliases)
-    pairs = _worth_comparing(presences, beliefs, likeness)
-    look = group(presences.points, pairs, likeness, presences.rules, names)
+    pairs = _worth_comparing(presences, beliefs, roster, likeness)
+    look = group(presences.centres, pairs, likeness, presences.rules, names)
     look = _without_dissent(look, presences, beliefs, roster)
-    centres = means(look, presences.points)
+    centres = presences.centres.grouped(look)
     return Looks(look, centres, _membership(presences, look, centres, likeness))
 
 
-def _worth_comparing(presences: Presences, beliefs: Tally, likeness: Likeness) -> tuple[Ints, Ints]:
-    """Neighbours; and each holder of a name with the next, even where others are nearer."""
-    near = presences.scores > likeness.score_at(_WORTH_COMPARING)
+def _worth_comparing(
+    presences: Presences, beliefs: Tally, roster: Roster, likeness: Likeness
+) -> tuple[Ints, Ints]:
+    """Near neighbours, further ones that may have the same name, and each holder of a name with
+    the next, even where others are nearer."""
+    name = np.append(beliefs.columns, -1)[winners(beliefs.rows, beliefs.values, len(presences))]
+    near = presences.scores > likeness.score_at(max(HOPELESS - float(prior(likeness, 1)), _UNLIKE))
+    for block in blocks(len(presences), 65536):
+        row, place = np.nonzero(
+            ~near[block] & (presences.scores[block] > likeness.score_at(_UNLIKE))
+        )
+        others = presences.neighbours[block][row, place]
+        near[block][row, place] = roster.compatible(name[block][row], name[others])
     likely = beliefs.where(beliefs.values > 0.4)
     order = np.lexsort((presences.points[likely.rows, :1].sum(axis=1), likely.columns))
     same = np.flatnonzero(np.diff(likely.columns[order]) == 0)
@@ -62,21 +75,27 @@ def _without_dissent(look: Ints, presences: Presences, beliefs: Tally, roster: R
     return renumber(look)
 
 
-def _membership(presences: Presences, look: Ints, centres: Floats, likeness: Likeness) -> Floats:
-    size = np.bincount(look)[look]
+def _membership(presences: Presences, look: Ints, centres: Centres, likeness: Likeness) -> Floats:
+    size, own = centres.sizes[look], presences.centres
     rest = np.maximum(size - 1, 1)
-    scores = dots(presences.points, np.arange(len(look)), centres, look) * size - presences.lengths
-    log_odds = likeness.log_ratio(scores / rest) + prior(likeness, rest) + _MERGED
+    scores = (
+        dots(own.means, np.arange(len(look)), centres.means, look) * size - own.lengths
+    ) / rest
+    cohesion = np.where(size > 2, centres.cohesion[look], 1)
+    ratio = log_ratio(
+        likeness, scores, own.poorness * centres.poorness[look], cohesion, np.ones(1, int)
+    )
+    log_odds = ratio + prior(likeness, rest) + _MERGED + _SOUGHT * (presences.rules.name >= 0)
     # Where many others are nearly as alike, as among faces that the embedder knows less well, a
     # resemblance says less.
     for block in blocks(len(look), 65536):
         ratios = likeness.log_ratio(presences.scores[block]).clip(-20, _STRONGEST_RIVAL)
         outside = look[presences.neighbours[block]] != look[block, None]
-        rivals = (np.exp(ratios + prior(likeness, np.ones(1))) * outside).sum(axis=1)
+        rivals = (np.exp(ratios) * outside).sum(axis=1)
         # A face that has changed over the years is far from its look's mean, but near to some.
         inside = np.where(outside, -1, presences.scores[block])
         third = np.sort(inside, axis=1)[:, -3:][:, 0] if inside.shape[1] > 3 else -1.0
-        locally = likeness.log_ratio(third) + prior(likeness, np.full(1, 3)) + _MERGED
+        locally = likeness.log_ratio(third) + prior(likeness, 3) + _MERGED
         log_odds[block] += np.maximum(locally - log_odds[block], 0) / 2
         log_odds[block] -= np.log1p(_RIVALS * rivals)
     return np.where(size > 1, sigmoid(log_odds), 1.0)

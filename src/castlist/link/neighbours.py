@@ -1,4 +1,4 @@
-"""Nearest neighbours by dot product: exact in NumPy blocks, approximate in FAISS when large."""
+"""Nearest neighbours by dot product: exact in blocks, and approximate when large."""
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from castlist.link.vectors import canonical
 EXACT_PAIRS = 30_000**2
 """Up to this many comparisons, the search is exact."""
 
-_LIST_LENGTH, _TRAINING_PER_LIST, _PROBES = 300, 25, 10
-_SCORES_AT_ONCE = 2**22
+_CELL, _TRAINING_PER_CELL, _PROBES = 400, 25, 20
+_SCORES_AT_ONCE = 2**20
 
 
 def nearest(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
@@ -30,39 +30,79 @@ def exact(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
     scores = np.zeros((len(queries), k), np.float32)
     if not k:
         return index, scores
-    for block in blocks(len(queries), max(32, _SCORES_AT_ONCE // len(base))):
-        every = queries[block] @ base.T
-        top = np.argpartition(every, -k, axis=1)[:, -k:]
-        found = np.take_along_axis(every, top, 1)
-        order = np.argsort(-found, axis=1)
-        index[block] = np.take_along_axis(top, order, 1)
-        scores[block] = np.take_along_axis(found, order, 1)
+    step = min(max(128, _SCORES_AT_ONCE // len(base)), 2**26 // len(base) + 1)
+    room = np.empty((min(step, len(queries)), len(base)), np.result_type(queries, base))
+    for block in blocks(len(queries), step):
+        every = np.matmul(queries[block], base.T, out=room[: len(queries[block])])
+        index[block], scores[block] = _top(every, k)
     return index, scores
 
 
 def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
-    """Search an inverted file. Its lists have a fixed length, so a query's cost is steady."""
+    """Compare each query with a few cells of the base. A cell has a fixed size, so a query has a
+    fixed cost.
+
+    FAISS finds the cells. Each is then read once, against all of its queries in one matrix
+    product, which is several times faster than FAISS's own scan of one query at a time.
+    """
     import faiss
-    from faiss.contrib.ivf_tools import add_preassigned, search_preassigned
 
-    base = np.ascontiguousarray(base, np.float32)
-    width, lists = base.shape[1], max(len(base) // _LIST_LENGTH, 1)
-    sample = canonical(base)[:: _LIST_LENGTH // _TRAINING_PER_LIST]
-    centres = faiss.Kmeans(width, lists, niter=5, seed=0, min_points_per_centroid=1)
-    centres.train(base[sample])
-    probes = min(_PROBES, lists)
-    _, probed = centres.index.search(np.ascontiguousarray(queries, np.float32), probes)
-    own = probed if queries is base else centres.index.search(base, 1)[1]
-    inverted = faiss.IndexIVFFlat(centres.index, width, lists, faiss.METRIC_INNER_PRODUCT)
-    inverted.is_trained, inverted.nprobe = True, probes
-    add_preassigned(inverted, base, np.ascontiguousarray(own[:, 0]))
+    cells = max(len(base) // _CELL, 1)
+    centres = faiss.Kmeans(base.shape[1], cells, niter=6, seed=0, min_points_per_centroid=1)
+    centres.train(base[canonical(base)[:: _CELL // _TRAINING_PER_CELL]])
+    probed = centres.index.search(queries, min(_PROBES, cells))[1].astype(np.int32)
+    home = probed[:, 0] if queries is base else centres.index.search(base, 1)[1][:, 0]
+    members = _split(home, cells)
 
-    index = np.empty((len(queries), k), np.int32)
-    scores = np.empty((len(queries), k), np.float32)
-    # Queries that read the same lists go together, while those are in the processor's cache.
-    order = np.lexsort(probed.T[1::-1])
-    for block in blocks(len(order), 65536):
-        rows = order[block]
-        scores[rows], index[rows] = search_preassigned(inverted, queries[rows], k, probed[rows])
-    scores[index < 0] = -1
+    index = np.full((len(queries), k), -1, np.int32)
+    scores = np.full((len(queries), k), -1, np.float32)
+    # The nearest cells go first. They set a bar that most queries' other cells do not clear.
+    for some in np.array_split(probed, [1, 4], axis=1):
+        for rows, asking in zip(members, _split(some.ravel(), cells), strict=True):
+            points = base[rows].T
+            for block in blocks(len(asking) if len(rows) else 0, 256):
+                asked = asking[block] // some.shape[1]
+                _keep_best(index, scores, asked, rows, queries[asked] @ points)
     return index, scores
+
+
+def _split(cell: Ints, cells: int) -> list[Ints]:
+    order = np.argsort(cell.astype(np.min_scalar_type(cells)), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(cell, minlength=cells))[:-1])
+
+
+def _keep_best(index: Ints, scores: Floats, asked: Ints, rows: Ints, found: Floats) -> None:
+    """Merge the scores `found` with these `rows` of the base into the best so far."""
+    k = scores.shape[1]
+    query, column = np.divmod(np.flatnonzero(found > scores[asked, -1:]), len(rows))
+    better, query, counts = np.unique(query, return_inverse=True, return_counts=True)
+    asked, width = asked[better], k + int(counts.max(initial=0))
+    place = k + np.arange(len(query)) - (np.cumsum(counts) - counts)[query]
+    pooled, sources = np.full((len(asked), width), -2, "f"), np.empty((len(asked), width), "i")
+    pooled[:, :k], pooled[query, place] = scores[asked], found[better[query], column]
+    sources[:, :k], sources[query, place] = index[asked], rows[column]
+    top, scores[asked] = _top(pooled, k)
+    index[asked] = np.take_along_axis(sources, top, 1)
+
+
+def _top(every: Floats, k: int) -> tuple[Ints, Floats]:
+    """The columns of each row's `k` largest, and those, best first.
+
+    Selecting costs far more than taking maxima does. So a long row is folded into bundles, and
+    only the `k` bundles with the largest maxima are looked into: they hold the `k` largest.
+    """
+    count, length = every.shape
+    fold = int((length / k) ** 0.5)
+    if fold < 3:
+        top = np.argsort(-every, axis=1)[:, :k]
+        return top, np.take_along_axis(every, top, 1)
+    bundles = length // fold
+    maxima = every[:, : fold * bundles].reshape(count, fold, bundles).max(axis=1)
+    best = np.argpartition(maxima, -k, axis=1)[:, -k:]
+    inside = (best[:, :, None] + bundles * np.arange(fold)).reshape(count, k * fold)
+    left_over = np.arange(fold * bundles, length)
+    columns = np.hstack([inside, np.broadcast_to(left_over, (count, len(left_over)))])
+    found = np.take_along_axis(every, columns, 1)
+    top = np.argpartition(found, -k, axis=1)[:, -k:]
+    top = np.take_along_axis(top, np.argsort(-np.take_along_axis(found, top, 1), axis=1), 1)
+    return np.take_along_axis(columns, top, 1), np.take_along_axis(found, top, 1)

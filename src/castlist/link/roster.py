@@ -33,10 +33,15 @@ class Roster:
     def words(self) -> Ints:
         return np.array([key.count(" ") + 1 for key in self.keys], int)
 
+    @cached_property
+    def _either_way(self) -> Tally:
+        rows, columns = self.aliases.rows, self.aliases.columns
+        return Tally.of(np.append(rows, columns), np.append(columns, rows))
+
     def compatible(self, one: Ints, two: Ints) -> Bools:
         """Whether each two names may be one person's. -1, which is no name, goes with none."""
         a, b = np.maximum(one, 0), np.maximum(two, 0)
-        either: Bools = (self.aliases.find(a, b) >= 0) | (self.aliases.find(b, a) >= 0)
+        either: Bools = self._either_way.find(a, b) >= 0
         return either & (one >= 0) & (two >= 0)
 
     def place_in_file(self, mentions: Ints) -> Ints:

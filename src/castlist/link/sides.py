@@ -27,8 +27,8 @@ class Sides:
     def __init__(self, faces: Side, voices: Side) -> None:
         self._faces, self._voices = faces, voices
         self.face_presences = before = len(faces.presences)
-        self.face_looks = len(faces.looks.means)
-        self.looks = self.face_looks + len(voices.looks.means)
+        self.face_looks = len(faces.looks.centres.sizes)
+        self.looks = self.face_looks + len(voices.looks.centres.sizes)
 
         self.presence: Ints = np.append(faces.presences.of_unit, before + voices.presences.of_unit)
         """Of each unit."""
@@ -66,8 +66,11 @@ class Sides:
     def resemblance(self, one: Sequence[int], two: Sequence[int]) -> float:
         """The log likelihood ratio of the nearest two among these looks, all of one kind."""
         side, first = (self._faces, 0) if self.is_face(one[0]) else (self._voices, self.face_looks)
-        left, right = (side.looks.means[np.array(looks) - first] for looks in (one, two))
-        return float(side.likeness.log_ratio((left @ right.T).max()))
+        a, b = np.repeat(one, len(two)), np.tile(two, len(one))
+        ratios = side.looks.centres.log_ratios(a - first, b - first, side.likeness)
+        larger = np.maximum(self.size[a], self.size[b])
+        # Each look speaks for its share of the person, so that many small ones are no lottery.
+        return float((ratios + 0.5 * np.log(larger / larger.max())).max())
 
     def nearest_members(self, one: int, two: int) -> float:
         """The same for the nearest members of two looks, less what so many tries give by luck."""

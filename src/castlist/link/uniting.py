@@ -17,7 +17,8 @@ from castlist.link.sides import Sides
 from castlist.link.tally import by_index
 
 _SUREST_JOIN = 0.98
-_ANOTHER_LOOK = 1.5
+_AGREEING = 4.0
+_ANOTHER_LOOK = 0.5
 """What a join loses in log-odds when it gives a person a second face or a second voice."""
 _YEAR = 365.25 * 86400
 _AGEING, _MOST_AGEING = 0.4, 3.0
@@ -123,7 +124,7 @@ class People:
         """Where either already has the other's kind, how well the two of that kind agree."""
         one, two = self._person(face), self._person(voice)
         return sum(
-            min(self._sides.resemblance(first, second) - _ANOTHER_LOOK, 1.0)
+            min(self._sides.resemblance(first, second) - _ANOTHER_LOOK, _AGREEING)
             for first, second in ((one.faces, two.faces), (one.voices, two.voices))
             if first and second
         )

@@ -34,6 +34,12 @@ def sums(index: Ints, points: Floats, rows: Ints, weights: Floats, size: int) ->
     return summed
 
 
+def lengths(points: Floats) -> Floats:
+    """Each point's score with itself."""
+    squared: Floats = np.einsum("ij,ij->i", points, points)
+    return squared
+
+
 def means(groups: Ints, points: Floats) -> Floats:
     """Each group's mean. The dot product of two is the mean score between their members."""
     sizes = np.bincount(groups)

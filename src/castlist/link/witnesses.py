@@ -24,7 +24,7 @@ _CONFIRMED = 8.0
 """A confirmed look-alike counts as this many captions."""
 _SUREST = 10.0
 """No likeness has a higher log likelihood ratio: there are twins, and files with wrong names."""
-_ECHO = 0.1
+_ECHO = 0.3
 """What a holder of the name counts for when it is from the same occasion."""
 
 
@@ -140,7 +140,7 @@ class Witnesses:
             own = np.where(self._own[at] < 0, 0, beliefs[self._own[at]])
             holders[at] += weight * (total(which, beliefs[held], len(wanted))[place] - own)
             score = dots(points, presence[at], summed, place)
-            scores[at] += weight * (score - own * self._presences.lengths[presence[at]])
+            scores[at] += weight * (score - own * self._presences.centres.lengths[presence[at]])
         holders = total(self._pair, holders * self._closeness, count).clip(0)
         scores = total(self._pair, scores * self._closeness, count) / holders.clip(1e-3)
         ratio: Floats = self._likeness.log_ratio(scores).clip(-6, 8) * holders / (holders + 0.5)
