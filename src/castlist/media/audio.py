@@ -100,7 +100,7 @@ def _pieces(media: Media, index: int, span: Span) -> Iterator[tuple[int, Floats]
     def resampled(frame: av.AudioFrame | None) -> Iterator[tuple[int, Floats]]:
         nonlocal position
         for piece in resampler.resample(frame) if resampler else ():
-            yield position, piece.to_ndarray().reshape(piece.samples, -1).T
+            yield position, np.asarray(piece.to_ndarray(), np.float32).reshape(piece.samples, -1).T
             position += piece.samples
 
     for time, frame in media.frames(media.container.streams[index], span.start - _LEAD):
