@@ -53,7 +53,7 @@ def measure(page, address, decisions):
         press(next(key for key in liked if key in offered).lower(), "a decision")
     press("u", "undo")
     press("v", "first contact sheet")
-    press("y", "a sheet of 36 faces")
+    press("y", "a whole sheet")
     return waits
 
 

@@ -204,3 +204,14 @@ def test_real_photos_keep_their_tags(data, exiftool, model_folder, tmp_path):
         assert all(face in faces(tags) for face in faces(before[name]))
     again = rescanned(folder, model_folder, tmp_path)
     assert [(r.file, r.box, r.name) for r in again if r.status == "confirmed"] == wanted
+
+
+def test_the_cast_and_an_empty_answer_leave_no_litter(album, exiftool, tmp_path):
+    embed(album.catalog, exiftool, tmp_path)
+    (tmp_path / "cast").mkdir()
+    Image.open(album.folder / "b3.jpg").rotate(2).save(tmp_path / "cast/Tony Blair.jpg")
+    album.label(cast=tmp_path / "cast")
+    album.catalog.confirm(album.row("b0.jpg").id)
+    assert album.catalog.export("xmp", album.folder).files == (album.folder / "b0.jpg.xmp",)
+    above = album.folder.parent
+    assert album.catalog.export("xmp", above).files == (above / "b0.jpg.xmp",)

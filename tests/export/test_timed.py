@@ -149,6 +149,7 @@ def test_every_source_has_a_file_of_its_own(album, tmp_path):
     shutil.copyfile(album.folder / "s0.opus", album.folder / "r0.ogg")
     shutil.copyfile(album.folder / "s1.opus", album.folder / "more/r0.opus")
     album.label()
+    shutil.rmtree(album.folder)  # as when a disk is unplugged
     files = album.catalog.export("eaf", tmp_path).files
     assert sorted(str(path.relative_to(tmp_path)) for path in files) == [
         *("more/r0.eaf", "r0.ogg.eaf", "r0.opus.eaf", "r1.eaf", "s0.eaf", "s1.eaf")

@@ -1,23 +1,19 @@
 """An argument file for `exiftool -@`, which embeds in the originals what a sidecar would hold."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from castlist.export.packets import area
 from castlist.export.sidecars import read_embedded
 from castlist.export.tags import HIERARCHY, KEYWORDS, PEOPLE, FaceTag, changes, named_rows
 from castlist.media import xmp
-from castlist.media.kinds import RAW
 from castlist.people.show import Listing
 
-HEADER = """\
+_HEADER = """\
 # Run: exiftool -@ THIS_FILE
 # exiftool changes the originals, and keeps a copy of each with _original added to its name.
 """
-_WRITABLE = RAW | set(
-    ".jpg .jpeg .jpe .mpo .png .apng .tif .tiff .heic .heif .hif .avif .webp .gif .psd .jp2 .jpf "  # noqa: SIM905
-    ".jpx .mp4 .m4v .m4a .m4b .mov .qt .3gp .3g2".split()
-)
+_UNWRITABLE = (".bmp", ".j2k", ".pgm", ".pnm", ".ppm")
 _TAGS = {
     PEOPLE: "XMP-iptcExt:PersonInImage",
     KEYWORDS: "XMP-dc:Subject",
@@ -27,7 +23,15 @@ _REGIONS = "XMP-mwg-rs:RegionList"
 
 
 def is_writable(listing: Listing) -> bool:
-    return listing.path.suffix.lower() in _WRITABLE
+    return listing.path.suffix.lower() not in _UNWRITABLE
+
+
+def argument_file(commands: Iterable[str]) -> Iterator[str]:
+    """With no command at all, exiftool would show its manual."""
+    yield _HEADER
+    some = filter(None, commands)
+    yield next(some, "-echo\nThere is no name to embed.\n")
+    yield from (f"-execute\n{command}" for command in some)
 
 
 def arguments(listing: Listing, suggested: bool, everyone: bool) -> str:
@@ -58,7 +62,7 @@ def arguments(listing: Listing, suggested: bool, everyone: bool) -> str:
     ):
         width, height = wanted.size
         lines += [f"-XMP-mwg-rs:RegionAppliedToDimensions={{W={width},H={height},Unit=pixel}}"]
-    lines += ["-preserve", "-charset", "filename=utf8", _path_line(str(listing.path)), "-execute"]
+    lines += ["-preserve", "-charset", "filename=utf8", _path_line(str(listing.path))]
     return "\n" + "\n".join(lines) + "\n"
 
 

@@ -1,7 +1,7 @@
 """Where an export goes, and what it must never replace."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -39,22 +39,30 @@ class Folder:
 class Mirror:
     """The output folder's copy of the source folders, or those folders themselves."""
 
-    def __init__(
-        self, output: Path, catalogued: Sequence[Source], chosen: Collection[Path]
-    ) -> None:
+    def __init__(self, output: Path, catalogued: Sequence[Source]) -> None:
         if output.exists() and not output.is_dir():
             raise UsageError(f"{output} is a file: this format needs a folder, for a file a source")
-        self._output, self._base = output.resolve(), base_of(catalogued)
-        own = [each.path for each in catalogued if each.path in chosen and not each.cast]
-        self._beside = all(path.is_relative_to(self._output) for path in own or chosen)
+        self._output, self.base = output.resolve(), base_of(catalogued)
+        self._stems = Counter(_stem(each.path) for each in catalogued if each.timed)
+        self.catalogued = {each.path for each in catalogued}
         self.folder = lru_cache(maxsize=64)(Folder)
 
     def folder_for(self, source: Path) -> Folder:
-        if self._beside and source.is_relative_to(self._output):
+        if not source.is_relative_to(self.base):  # the cast, which was asked for by its path
+            return self.folder(
+                source.parent if source.is_relative_to(self._output) else self._output
+            )
+        if source.is_relative_to(self._output) and self._output.is_relative_to(self.base):
             return self.folder(source.parent)
-        if source.is_relative_to(self._base) and not self._beside:
-            return self.folder(self._output / source.parent.relative_to(self._base))
-        return self.folder(self._output / "cast" / source.parent.name)
+        return self.folder(self._output / source.parent.relative_to(self.base))
+
+    def name_for(self, source: Path) -> str:
+        """A recording's stem or, where another in its folder has that too, its whole name."""
+        return source.name if self._stems[_stem(source)] > 1 else source.stem
+
+
+def _stem(path: Path) -> tuple[Path, str]:
+    return path.parent, fold_file_name(path.stem)
 
 
 def base_of(catalogued: Sequence[Source]) -> Path:
@@ -63,7 +71,7 @@ def base_of(catalogued: Sequence[Source]) -> Path:
     roots = {each.root.parent if each.root == each.path else each.root for each in own}
     try:
         return Path(os.path.commonpath(roots))
-    except ValueError:  # an empty catalog, or several drives
+    except ValueError:  # an empty catalog, or one on several drives
         return Path(os.sep)
 
 

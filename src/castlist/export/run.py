@@ -1,6 +1,7 @@
 """An export from start to end: one file or stream, or a file for each source."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -16,7 +17,6 @@ from castlist.core.saving import replacing
 from castlist.export import tables
 from castlist.export.formats import ONE_FILE, Exported, Format, SidecarName
 from castlist.export.places import Mirror, base_of, check_replaceable
-from castlist.media.kinds import kind_of
 from castlist.people.show import Listing, listings
 from castlist.store import exports
 from castlist.store.database import Database
@@ -37,7 +37,6 @@ class Export:
     min_confidence: float
     sidecar_name: SidecarName
     _problems: list[tuple[Path, str]] = field(default_factory=list)
-    _catalogued: set[Path] = field(default_factory=set)
     _written: dict[Path, Written] = field(default_factory=dict)
 
     def to(self, output: Path | TextIO | None) -> Exported:
@@ -83,14 +82,15 @@ class Export:
             sources = self._sources()
             ids = tables.recording_ids((s.path for s in sources if s.timed), base_of(sources))
             return (line for listing in found for line in tables.rttm(listing.rows, ids))
-        return self._exiftool(found)
+        from castlist.export import exiftool
 
-    def _exiftool(self, found: Iterable[Listing]) -> Iterator[str]:
+        return exiftool.argument_file(self._commands(found))
+
+    def _commands(self, found: Iterable[Listing]) -> Iterator[str]:
         from castlist.export import exiftool
         from castlist.export.tags import named_rows
 
-        yield exiftool.HEADER
-        for listing in found:
+        for listing in (each for each in found if each.shape.kind == "photo"):
             if exiftool.is_writable(listing) and not listing.missing:
                 try:
                     yield exiftool.arguments(listing, self.suggested, self.person is None)
@@ -102,18 +102,16 @@ class Export:
 
     def _to_folder(self, output: Path) -> list[Path]:
         found, sources = self._listings(), self._sources()
-        chosen = {
-            each.path
-            for each in sources
-            if not self.places or any(map(each.path.is_relative_to, self.places))
+        mirror, cast = Mirror(output, sources), {each.path for each in sources if each.cast}
+        unasked = {
+            path for path in cast if not self.places and not path.is_relative_to(mirror.base)
         }
-        mirror, self._catalogued = Mirror(output, sources, chosen), {s.path for s in sources}
         with self.database.read() as db:
             self._written = exports.written(db)
         before, files = dict(self._written), list[Path]()
         write = self._sidecar if self.format == "xmp" else self._document
         try:
-            for listing in found:
+            for listing in (each for each in found if each.path not in unasked):
                 try:
                     files += filter(None, [write(listing, mirror)])
                 except UnreadableError as error:
@@ -132,6 +130,8 @@ class Export:
         self._problems.append((listing.path, cause))
 
     def _save(self, listing: Listing, target: Path, content: bytes) -> Path:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise UnreadableError(f"{target} is read-only")
         with replacing(target) as file:
             file.write(content)
         self._written[target] = Written(listing.path, xxhash.xxh3_128_hexdigest(content))
@@ -153,7 +153,7 @@ class Export:
             return None
         earlier = self._written.get(target)
         rivals = {folder.path / source.name, *([earlier.source] if earlier else [])} - {source}
-        if any(each in self._catalogued and each.exists() for each in rivals):
+        if any(each in mirror.catalogued for each in rivals):
             raise UnreadableError(f"{target} is the sidecar of another file")
         own = sidecar_of(source, beside, beside, "auto")
         content = sidecar(listing, target, own, self.suggested, not self.person, bool(earlier))
@@ -169,24 +169,26 @@ class Export:
         if not content:
             return None
         source = listing.path
-        rivals = mirror.folder(source.parent).media_called(source.stem)
-        shared = any(each != source and kind_of(each) != "photo" for each in rivals)
-        name = source.name if shared else source.stem
+        name = mirror.name_for(source)
         # Beside its source, `a.vtt` would be read by the next scan as the file's own subtitles.
         read = self.format in _READ_BY_A_SCAN and folder.media_called(source.stem)
         targets = [folder.path / f"{name}{tail}.{self.format}" for tail in ("", ".castlist")]
         for target in targets[bool(read) :]:
-            if self._may_replace(target, source, content):
+            if self._may_replace(target, source, content, mirror):
                 return self._save(listing, target, content)
         raise UnreadableError(f"{target} is not castlist's, or has been edited: move it aside")
 
-    def _may_replace(self, target: Path, source: Path, content: bytes) -> bool:
+    def _may_replace(self, target: Path, source: Path, content: bytes, mirror: Mirror) -> bool:
         """Only what castlist wrote for this source, and nobody has touched since."""
         if not target.exists():
             return not target.is_symlink()
         there, earlier = target.read_bytes(), self._written.get(target)
         untouched = earlier and earlier.digest == xxhash.xxh3_128_hexdigest(there)
-        ours = earlier and untouched and (earlier.source == source or not earlier.source.exists())
+        ours = (
+            earlier
+            and untouched
+            and (earlier.source == source or earlier.source not in mirror.catalogued)
+        )
         return bool(ours) or there == content
 
     def _render(self, listing: Listing, folder: Path) -> str:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from castlist.core.errors import UsageError
 from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
+from castlist.core.span import Span
+from castlist.core.text import Mention
 from castlist.names.aliases import likeness, name_key
 from castlist.people.decide import Outcome, outcome_of
 from castlist.people.load import load_standing
@@ -20,6 +22,8 @@ _TURNS_SHOWN = 2
 """A face takes a glance, but a turn has to be listened to."""
 _DOUBTFUL = 0.1
 _CHOICES = 5
+_NEAR = 15.0
+"""The seconds within which a name in a subtitle or on screen is offered for a row."""
 
 
 @dataclass(frozen=True)
@@ -84,13 +88,19 @@ def _choices(db: Connection, person: Person, keys: Sequence[queries.Key]) -> tup
     for n, mentions in texts.mentions_of(db, media).items():
         company = queries.keys_by_number(db, proposals.rows_in(db, [n]))
         taken = {k.name for k in company if k.name and k.confirmed and k.person != keys[0].person}
-        for name in dict.fromkeys(each.name for each in mentions if each.role != "absent"):
+        own = [key.anchor.span for key in keys if key.media == n and key.anchor.span]
+        for name in dict.fromkeys(each.name for each in mentions if _may_name(each, own)):
             votes[name] += not any(likeness(name, other) for other in taken)
     offered: dict[str, str] = {}
     for name, files in votes.most_common():
         if files >= len(media) / 2 and name_key(name) not in barred:
             offered.setdefault(name_key(name), name)
     return tuple(offered.values())[:_CHOICES]
+
+
+def _may_name(mention: Mention, spans: Sequence[Span]) -> bool:
+    when = mention.span and Span(mention.span.start - _NEAR, mention.span.end + _NEAR)
+    return mention.role != "absent" and (not when or any(map(when.overlap, spans)))
 
 
 def skip(database: Database, ids: Sequence[str]) -> Outcome:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -125,7 +125,7 @@ def file(catalog: Opened, number: Number) -> View:
     with catalog.database.read() as db:
         view, media = views.file(db, number), views.source(db, number)
     if media.shape.kind != "photo" and not view["missing"]:
-        with _naming(media):
+        with suppress(UnreadableError):  # its preview will say why
             view["playable"] = previews.playable_type(media.paths[0]) is not None
     return view | {"previewSeconds": previews.PREVIEW_SECONDS}
 

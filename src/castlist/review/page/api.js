@@ -1,6 +1,7 @@
 // Talking to the server. Addresses are relative, so each one carries the page's token.
 
-export const address = (path, query) => `api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
+export const address = (path, query) =>
+  `api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
 
 export async function request(path, query, options) {
   const response = await fetch(address(path, query), options).catch(() => {
@@ -16,7 +17,9 @@ export const get = async (path, query) => (await request(path, query)).json();
 
 export async function post(path, body = {}) {
   const headers = { "content-type": "application/json" };
-  return (await request(path, null, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return (
+    await request(path, null, { method: "POST", headers, body: JSON.stringify(body) })
+  ).json();
 }
 
 export async function searchWith(file) {

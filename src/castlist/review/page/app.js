@@ -15,7 +15,10 @@ let leaving = new AbortController();
 let deciding = false;
 let toastTimer;
 
-/** A view is `async ({ id, query, status, signal }) => ({ title, nodes, focus })`. */
+/**
+ * A view is `async ({ id, query, status, signal }) => ({ title, nodes, onshown })`.
+ * No name goes in a title or an address, since the browser's history keeps those.
+ */
 export function start(known) {
   views = known;
   addEventListener("hashchange", show);
@@ -38,8 +41,13 @@ export async function show() {
   const again = shownAt === location.hash;
   const staying = new AbortController();
   main.setAttribute("aria-busy", true);
-  const asked = { id, query: new URLSearchParams(query), status: readStatus(), signal: staying.signal };
-  const { title, nodes, focus } = await views[view](asked).catch(failure);
+  const asked = {
+    id,
+    query: new URLSearchParams(query),
+    status: readStatus(),
+    signal: staying.signal,
+  };
+  const { title, nodes, onshown } = await views[view](asked).catch(failure);
   if (turn !== latest) return staying.abort();
   leaving.abort();
   leaving = staying;
@@ -52,7 +60,8 @@ export async function show() {
   const typing = view === "search" && document.activeElement.id === "search";
   fill(main, nodes);
   if (!again) scrollTo(0, 0);
-  if (!typing) (focus ?? main).focus({ preventScroll: true });
+  onshown?.();
+  if (!typing) main.focus({ preventScroll: true });
   main.setAttribute("aria-busy", false);
 }
 
@@ -60,7 +69,12 @@ const failure = (error) => ({
   title: "Not found",
   nodes: [
     h("h1.unseen", null, "Nothing to show"),
-    empty("This cannot be shown", error.message, h("br"), h("a", { href: "#/people" }, "See everyone")),
+    empty(
+      "This cannot be shown",
+      error.message,
+      h("br"),
+      h("a", { href: "#/people" }, "See everyone"),
+    ),
   ],
 });
 
@@ -74,7 +88,10 @@ async function readStatus() {
   undoButton.disabled = !status.undo;
   undoButton.title = status.undo ? `Take back: ${status.undo}` : "Nothing to undo";
   if (status.labelling) {
-    fill(notice, `${count(status.labelling, "file")} scanned, and waiting to be linked. You can go on.`);
+    fill(
+      notice,
+      `${count(status.labelling, "file")} scanned, and waiting to be linked. You can go on.`,
+    );
     notice.hidden = false;
   } else if (!notice.hidden) {
     const refresh = () => show((notice.hidden = true));
@@ -101,7 +118,8 @@ export async function decide(action, body, said, then = () => location.hash) {
   try {
     const outcome = await post(action, body);
     const others = outcome?.changed - outcome?.rows?.length;
-    const reach = others > 0 && action !== "undo" ? ` ${count(others, "other")} changed with it.` : "";
+    const reach =
+      others > 0 && action !== "undo" ? ` ${count(others, "other")} changed with it.` : "";
     const undoable = outcome?.rows?.length && action !== "undo";
     const words = typeof said === "function" ? said(outcome) : said;
     toast(`${words}${reach}`, { action: undoable && button("Undo", undo) });
@@ -117,6 +135,8 @@ export async function decide(action, body, said, then = () => location.hash) {
 export function undo() {
   const [, view, id] = location.hash.split(/[/?]/);
   const then = ({ people }) =>
-    view === "person" && people.length && !people.includes(id) ? `#/person/${people[0]}` : location.hash;
+    view === "person" && people.length && !people.includes(id)
+      ? `#/person/${people[0]}`
+      : location.hash;
   return decide("undo", {}, ({ action }) => `Took back “${action}”.`, then);
 }

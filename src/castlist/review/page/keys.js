@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { inform } from "./parts/dialogs.js";
 
 const ANYWHERE = {
-  "/": ["Search", () => document.getElementById("search").select()],
+  "/": ["Search", () => document.getElementById("search").focus()],
   p: ["People", () => go("#/people")],
   q: ["The review queue", () => go("#/review")],
   u: ["Undo", () => document.getElementById("undo").click()],
@@ -24,7 +24,11 @@ export function showKeys() {
     h("dt", null, h("kbd", null, key)),
     h("dd", null, words),
   ]);
-  inform("Keyboard shortcuts", h("dl.keys", null, rows), h("p.muted", null, "Buttons show their own keys."));
+  inform(
+    "Keyboard shortcuts",
+    h("dl.keys", null, rows),
+    h("p.muted", null, "Buttons show their own keys."),
+  );
 }
 
 export function listenForKeys() {
@@ -37,7 +41,8 @@ export function listenForKeys() {
     const key = command ? "u" : event.key.toLowerCase();
     if (key.startsWith("arrow")) return move(event, key.slice(5));
     const target = [...document.querySelectorAll("main [aria-keyshortcuts]")].find(
-      (each) => each.getAttribute("aria-keyshortcuts").toLowerCase() === key.replace("escape", "esc") &&
+      (each) =>
+        each.getAttribute("aria-keyshortcuts").toLowerCase() === key.replace("escape", "esc") &&
         !each.closest("[hidden]"),
     );
     if (!target && !Object.hasOwn(ANYWHERE, key)) return;

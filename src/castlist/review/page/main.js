@@ -15,9 +15,7 @@ let pause;
 
 function searchByName() {
   clearTimeout(pause);
-  const name = search.value.trim();
-  const replace = location.hash.startsWith("#/search");
-  return go(name ? `#/search?${new URLSearchParams({ name })}` : "#/search", { replace });
+  return go("#/search", { replace: location.hash.startsWith("#/search") });
 }
 
 search.oninput = () => {
@@ -29,7 +27,7 @@ search.onkeydown = async (event) => {
   await searchByName();
   document.querySelector("main .card a")?.focus();
 };
-addEventListener("hashchange", () => location.hash.startsWith("#/search") || (search.value = ""));
+search.onfocus = () => search.select();
 
 document.getElementById("choose").onclick = () => sample.click();
 document.getElementById("help").onclick = showKeys;
@@ -43,7 +41,10 @@ addEventListener("dragover", (event) => {
   event.preventDefault();
   document.body.classList.add("dropping");
 });
-addEventListener("dragleave", (event) => event.relatedTarget || document.body.classList.remove("dropping"));
+addEventListener(
+  "dragleave",
+  (event) => event.relatedTarget || document.body.classList.remove("dropping"),
+);
 addEventListener("drop", (event) => {
   document.body.classList.remove("dropping");
   if (!event.dataTransfer.files.length) return;

@@ -26,7 +26,9 @@ export const where = (row) => row.fileName + (row.start === null ? "" : ` at ${c
 export function rowsInWords(rows) {
   const turns = rows.filter((row) => row.kind === "voice").length;
   const faces = rows.length - turns;
-  return [faces && count(faces, "face"), turns && count(turns, "turn")].filter(Boolean).join(" and ");
+  return [faces && count(faces, "face"), turns && count(turns, "turn")]
+    .filter(Boolean)
+    .join(" and ");
 }
 
 const SOURCES = { names: "names", people: "people tag", region: "face tag", screen: "on screen" };

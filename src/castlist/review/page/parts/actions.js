@@ -7,15 +7,20 @@ import { askName } from "./dialogs.js";
 import { ids, namesFor } from "./tiles.js";
 
 export const nameRows = (rows, name, wrong = [], then) =>
-  decide("answer", { names: namesFor(rows, name), wrong: ids(wrong) },
-    `Confirmed ${rowsInWords(rows)}${name ? ` as ${name}` : ""}.`, then);
+  decide(
+    "answer",
+    { names: namesFor(rows, name), wrong: ids(wrong) },
+    `Confirmed ${rowsInWords(rows)}${name ? ` as ${name}` : ""}.`,
+    then,
+  );
 
 export const rejectRows = (rows, then) =>
   decide("reject", { ids: ids(rows) }, `Rejected ${rowsInWords(rows)}.`, then);
 
 export function nothingButton(rows, then) {
   const kind = rows.every((row) => row.kind === "voice") ? "voice" : "face";
-  const discard = () => decide("reject", { ids: ids(rows), nothing: true }, `Removed ${rowsInWords(rows)}.`, then);
+  const discard = () =>
+    decide("reject", { ids: ids(rows), nothing: true }, `Removed ${rowsInWords(rows)}.`, then);
   return button(`Not a ${kind}`, discard, { key: "X" });
 }
 
@@ -26,7 +31,8 @@ export function rowActions(rows, then) {
     if (name) await nameRows(rows, name, [], then);
   };
   return [
-    suggested.length && button("Confirm", () => nameRows(suggested, null, [], then), { key: "Y", kind: "primary" }),
+    suggested.length &&
+      button("Confirm", () => nameRows(suggested, null, [], then), { key: "Y", kind: "primary" }),
     button("Not this person", () => rejectRows(rows, then), { key: "N" }),
     button(rows.some((row) => row.name) ? "Someone else…" : "Name…", rename, { key: "E" }),
     nothingButton(rows, then),

@@ -7,7 +7,7 @@ import { boxLabel, place } from "./stage.js";
 
 const WINDOW = 60;
 
-function boxAt(moments, time) {
+export function boxAt(moments, time) {
   const after = moments.findIndex(([when]) => when >= time);
   if (after <= 0) return moments.at(after).slice(1);
   const [[from, ...one], [to, ...two]] = [moments[after - 1], moments[after]];
@@ -43,11 +43,15 @@ export function movingBoxes(file, onpick, onloaded) {
       .filter((row) => row.start <= time + 0.001 && time < row.end && paths[row.id])
       .map((row) => {
         const box = place(boxOf(row), boxAt(paths[row.id], time));
-        box.classList.toggle("speaks", row.speaks.some(([start, end]) => start <= time && time < end));
+        box.classList.toggle(
+          "speaks",
+          row.speaks.some(([start, end]) => start <= time && time < end),
+        );
         box.ariaPressed = row === chosen;
         return box;
       });
-    if (shown.length !== element.children.length || shown.some((box) => !box.isConnected)) fill(element, shown);
+    if (shown.length !== element.children.length || shown.some((box) => !box.isConnected))
+      fill(element, shown);
   }
 
   return { element, showTime };

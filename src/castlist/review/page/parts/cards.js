@@ -16,7 +16,8 @@ export function portrait(each) {
 
 export function badge(each) {
   if (each.ignored) return h("span.badge", null, "Ignored");
-  if (each.status === "confirmed") return h("span.badge.confirmed", null, icon("tick"), "Confirmed");
+  if (each.status === "confirmed")
+    return h("span.badge.confirmed", null, icon("tick"), "Confirmed");
   if (each.status === "unnamed") return null;
   return h("span.badge.suggested", { title: "Suggested" }, `${percent(each.confidence)} sure`);
 }
@@ -50,7 +51,12 @@ export function reasons(rows, { most = 4, linked = false } = {}) {
     h(
       "li",
       null,
-      h("span.source", null, sourceInWords(source), linked && h("a", { href: rowLink(row) }, where(row))),
+      h(
+        "span.source",
+        null,
+        sourceInWords(source),
+        linked && h("a", { href: rowLink(row) }, where(row)),
+      ),
       h("span", null, detail),
     );
   return h("ul.reasons", null, [...found.values()].slice(0, most).map(item));

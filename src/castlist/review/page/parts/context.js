@@ -3,6 +3,7 @@
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { where } from "../words.js";
+import { boxAt } from "./boxes.js";
 import { reasons, rowLink } from "./cards.js";
 import { captions, fractions, frame, picture, place } from "./stage.js";
 
@@ -15,16 +16,41 @@ export function contextPanel() {
   async function load(row) {
     if (!files.has(row.file)) files.set(row.file, get(`files/${row.file}`));
     const file = await files.get(row.file);
-    if (row !== current) return;
     const middle = (row.start + row.end) / 2;
-    const box = row.box && place(h(".box.asked"), fractions(file, row.box));
-    const cues = file.texts.filter(({ source, span }) => source === "subtitle" && span[0] < row.end && row.start < span[1]);
-    fill(element,
+    const isTrack = row.box && row.start !== null;
+    const paths = isTrack
+      ? await get(`files/${row.file}/tracks`, { start: middle, end: middle })
+      : {};
+    if (row !== current) return;
+    const there = paths[row.id]
+      ? boxAt(paths[row.id], middle)
+      : row.box && fractions(file, row.box);
+    const box = there && place(h(".box.asked"), there);
+    const cues = file.texts.filter(
+      ({ source, span }) => source === "subtitle" && span[0] < row.end && row.start < span[1],
+    );
+    fill(
+      element,
       file.kind !== "audio" && h(".stage", null, frame(file, picture(file, middle), box)),
-      h("p", null, h("a", { href: rowLink(row), "aria-keyshortcuts": "O" }, where(row)), " ", h("kbd", { "aria-hidden": true }, "O")),
-      cues.length && h("blockquote", { dir: "auto" }, cues.slice(0, 4).map((cue) => cue.text).join(" ")),
+      h(
+        "p",
+        null,
+        h("a", { href: rowLink(row), "aria-keyshortcuts": "O" }, where(row)),
+        " ",
+        h("kbd", { "aria-hidden": true }, "O"),
+      ),
+      cues.length &&
+        h(
+          "blockquote",
+          { dir: "auto" },
+          cues
+            .slice(0, 4)
+            .map((cue) => cue.text)
+            .join(" "),
+        ),
       captions(file),
-      reasons([row], { most: 3 }));
+      reasons([row], { most: 3 }),
+    );
   }
 
   /** A pointer that is only passing over a tile decodes nothing. */

@@ -20,22 +20,57 @@ function open(title, build) {
   });
 }
 
-const footer = (close, ...buttons) => h(".actions.end", null, button("Cancel", () => close()), buttons);
+const footer = (close, ...buttons) =>
+  h(
+    ".actions.end",
+    null,
+    button("Cancel", () => close()),
+    buttons,
+  );
 
 export const inform = (title, ...body) =>
-  open(title, (close) => [body, h(".actions.end", null, button("Close", () => close()))]);
+  open(title, (close) => [
+    body,
+    h(
+      ".actions.end",
+      null,
+      button("Close", () => close()),
+    ),
+  ]);
 
 export const askYes = (title, body, yes, kind = "primary") =>
-  open(title, (close) => [body, footer(close, button(yes, () => close(true), { kind }))]);
+  open(title, (close) => [
+    body,
+    footer(
+      close,
+      button(yes, () => close(true), { kind }),
+    ),
+  ]);
 
 /** A text box over the people whose names fit it. The arrows move from the box into the list. */
 function finder(label, { value = "", first = [], without, onpick }) {
   const input = h("input", { value, autocomplete: "off", maxlength: 200, dir: "auto" });
   const list = h("ul.choices");
   const option = (person) =>
-    h("li", null, h("button", { type: "button", onclick: () => onpick(person) },
-      portrait(person), nameOf(person), h("span.muted", null, count(person.files, "file"))));
-  const offer = (people) => fill(list, people.filter((each) => each.id !== without).slice(0, 5).map(option));
+    h(
+      "li",
+      null,
+      h(
+        "button",
+        { type: "button", onclick: () => onpick(person) },
+        portrait(person),
+        nameOf(person),
+        h("span.muted", null, count(person.files, "file")),
+      ),
+    );
+  const offer = (people) =>
+    fill(
+      list,
+      people
+        .filter((each) => each.id !== without)
+        .slice(0, 5)
+        .map(option),
+    );
   let pause;
   input.onfocus = () => input.select();
   input.oninput = () => {
@@ -72,4 +107,7 @@ export const askName = (title, { value, optional = false } = {}) =>
   });
 
 export const askPerson = (title, first, without) =>
-  open(title, (close) => [finder("Name or id", { first, without, onpick: close }).element, footer(close)]);
+  open(title, (close) => [
+    finder("Name or id", { first, without, onpick: close }).element,
+    footer(close),
+  ]);

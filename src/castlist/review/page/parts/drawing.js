@@ -15,7 +15,11 @@ export function drawBox(frame) {
     let box = [0.5 - side / shape / 2, 0.5 - side / 2, side / shape, side];
     let corner = null;
     const drawn = place(h(".box.drawn"), box);
-    const sheet = h(".drawing", { tabindex: 0, role: "application", "aria-label": "Draw a box around the face" }, drawn);
+    const sheet = h(
+      ".drawing",
+      { tabindex: 0, role: "application", "aria-label": "Draw a box around the face" },
+      drawn,
+    );
     const finish = (result) => {
       sheet.onblur = null;
       sheet.remove();
@@ -23,7 +27,10 @@ export function drawBox(frame) {
     };
     const point = (event) => {
       const { left, top, width, height } = sheet.getBoundingClientRect();
-      return [within((event.clientX - left) / width, 0, 1), within((event.clientY - top) / height, 0, 1)];
+      return [
+        within((event.clientX - left) / width, 0, 1),
+        within((event.clientY - top) / height, 0, 1),
+      ];
     };
     sheet.onpointerdown = (event) => {
       sheet.setPointerCapture(event.pointerId);
@@ -33,7 +40,12 @@ export function drawBox(frame) {
     sheet.onpointermove = (event) => {
       if (!corner) return;
       const [x, y] = point(event);
-      box = [Math.min(x, corner[0]), Math.min(y, corner[1]), Math.abs(x - corner[0]), Math.abs(y - corner[1])];
+      box = [
+        Math.min(x, corner[0]),
+        Math.min(y, corner[1]),
+        Math.abs(x - corner[0]),
+        Math.abs(y - corner[1]),
+      ];
       place(drawn, box);
     };
     sheet.onpointerup = () => {
@@ -43,7 +55,8 @@ export function drawBox(frame) {
     sheet.onkeydown = (event) => {
       if (event.key === "Tab") return;
       event.preventDefault();
-      if (event.key === "Enter" || event.key === "Escape") return finish(event.key === "Enter" ? box : null);
+      if (event.key === "Enter" || event.key === "Escape")
+        return finish(event.key === "Enter" ? box : null);
       const moves = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, -1], ArrowDown: [1, 1] };
       if (!moves[event.key]) return;
       const [axis, sign] = moves[event.key];

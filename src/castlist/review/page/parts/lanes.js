@@ -10,7 +10,9 @@ const seconds = (rows) => rows.reduce((sum, row) => sum + row.end - row.start, 0
 /** All of one kind of bar as one path, since a long recording has thousands. */
 function bars(presence, spans, top, duration) {
   const least = duration / 800;
-  const outline = spans.map(([start, end]) => `M${start} ${top}h${Math.max(end - start, least)}v12H${start}z`);
+  const outline = spans.map(
+    ([start, end]) => `M${start} ${top}h${Math.max(end - start, least)}v12H${start}z`,
+  );
   return svg("path", { class: presence, d: outline.join("") });
 }
 
@@ -18,8 +20,11 @@ function bars(presence, spans, top, duration) {
 export function lanes(file, onpick) {
   const { duration } = file;
   const byPerson = Map.groupBy(file.rows, (row) => row.person);
-  const people = file.people.toSorted((a, b) => seconds(byPerson.get(b.id)) - seconds(byPerson.get(a.id)));
-  const spans = (rows, kind) => rows.filter((row) => row.kind === kind).map((row) => [row.start, row.end]);
+  const people = file.people.toSorted(
+    (a, b) => seconds(byPerson.get(b.id)) - seconds(byPerson.get(a.id)),
+  );
+  const spans = (rows, kind) =>
+    rows.filter((row) => row.kind === kind).map((row) => [row.start, row.end]);
 
   function lane(person) {
     const rows = byPerson.get(person.id);
@@ -27,10 +32,19 @@ export function lanes(file, onpick) {
       "svg",
       { viewBox: `0 0 ${duration} 40`, preserveAspectRatio: "none", "aria-hidden": true },
       bars("seen", spans(rows, "face"), 6, duration),
-      bars("speaking", rows.flatMap((row) => row.speaks), 6, duration),
+      bars(
+        "speaking",
+        rows.flatMap((row) => row.speaks),
+        6,
+        duration,
+      ),
       bars("heard", spans(rows, "voice"), file.kind === "video" ? 22 : 14, duration),
     );
-    const strip = h("button.strip", { "aria-label": `Go to where ${called(person)} next appears` }, drawing);
+    const strip = h(
+      "button.strip",
+      { "aria-label": `Go to where ${called(person)} next appears` },
+      drawing,
+    );
     let turn = -1;
     strip.onclick = (event) => {
       if (!event.detail) {
@@ -43,7 +57,12 @@ export function lanes(file, onpick) {
       const kind = event.clientY - top < height / 2 ? "face" : "voice";
       onpick(time, there.find((row) => row.kind === kind) ?? there[0]);
     };
-    const who = h("a.who", { href: personLink(person.id) }, portrait(person), h("span", null, nameOf(person), badge(person)));
+    const who = h(
+      "a.who",
+      { href: personLink(person.id) },
+      portrait(person),
+      h("span", null, nameOf(person), badge(person)),
+    );
     return h("li.lane", null, who, strip);
   }
 
@@ -58,8 +77,21 @@ export function lanes(file, onpick) {
   const element = h(
     "section.lanes.panel",
     { "aria-label": "Who is seen and heard when" },
-    file.kind === "video" && h("p.legend", null, key("seen", "Seen"), key("speaking", "Seen speaking"), key("heard", "Heard")),
-    h(".timeline", null, h(".ruler", { "aria-hidden": true }, ticks), h("ul", null, people.map(lane)), playhead),
+    file.kind === "video" &&
+      h(
+        "p.legend",
+        null,
+        key("seen", "Seen"),
+        key("speaking", "Seen speaking"),
+        key("heard", "Heard"),
+      ),
+    h(
+      ".timeline",
+      null,
+      h(".ruler", { "aria-hidden": true }, ticks),
+      h("ul", null, people.map(lane)),
+      playhead,
+    ),
   );
   return { element, showTime: (time) => playhead.style.setProperty("--at", time / duration) };
 }

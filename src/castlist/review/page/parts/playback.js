@@ -7,7 +7,9 @@ import { h } from "../dom.js";
 export function playback(file, start, signal, onchange) {
   const media = h(file.kind, { preload: "auto", playsinline: "", "aria-label": file.name });
   if (file.kind === "video" && !file.missing) {
-    media.poster = address(`files/${file.id}/picture`, { time: Math.min(start, Math.max(file.duration - 0.5, 0)) });
+    media.poster = address(`files/${file.id}/picture`, {
+      time: Math.min(start, Math.max(file.duration - 0.5, 0)),
+    });
   }
   const previews = new Map();
   let previewing = !file.playable;
@@ -22,7 +24,9 @@ export function playback(file, start, signal, onchange) {
   /** Only the preview in play and the next are kept, and only in memory. */
   function preview(from) {
     if (!previews.has(from)) {
-      const coming = request(`files/${file.id}/preview`, { start: from }).then((answer) => answer.blob());
+      const coming = request(`files/${file.id}/preview`, { start: from }).then((answer) =>
+        answer.blob(),
+      );
       coming.catch(() => previews.delete(from));
       previews.set(from, coming);
     }
@@ -66,6 +70,7 @@ export function playback(file, start, signal, onchange) {
   const next = () => offset + file.previewSeconds;
   const continues = () => previewing && next() < file.duration - 0.2;
   media.onerror = fallBack;
+  media.onloadeddata = () => media.removeAttribute("poster");
   media.onplaying = () => void (continues() && preview(next()));
   media.onended = () => (wanted && continues() ? seek(next()) : onchange((wanted = false)));
   media.ontimeupdate = media.onseeked = onchange;
@@ -81,7 +86,8 @@ export function playback(file, start, signal, onchange) {
     seek,
     time: () => target ?? offset + media.currentTime,
     isPlaying: () => wanted,
-    state: () => (!previewing || file.missing ? "" : target === null ? "Preview" : "Making a preview…"),
+    state: () =>
+      !previewing || file.missing ? "" : target === null ? "Preview" : "Making a preview…",
     toggle() {
       wanted = !wanted && !file.missing;
       if (!wanted) media.pause();

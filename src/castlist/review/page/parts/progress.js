@@ -10,11 +10,26 @@ async function confirmSure() {
   const levels = [0.99, 0.95, 0.9, 0.8];
   const sizes = await Promise.all(levels.map((least) => get("suggested", { least })));
   const option = (least, index) =>
-    h("option", { value: least }, `${least * 100}% sure or more: ${count(sizes[index], "appearance")}`);
+    h(
+      "option",
+      { value: least },
+      `${least * 100}% sure or more: ${count(sizes[index], "appearance")}`,
+    );
   const select = h("select", null, levels.map(option));
-  const body = [h("p", null, "These become your word without your seeing them, and go into face tags when you export."), h("label", null, "Suggestions that are", select)];
+  const body = [
+    h(
+      "p",
+      null,
+      "These become your word without your seeing them, and go into face tags when you export.",
+    ),
+    h("label", null, "Suggestions that are", select),
+  ];
   if (!(await askYes("Confirm the surest suggestions", body, "Confirm"))) return;
-  await decide("confirm", { least: Number(select.value) }, ({ rows }) => `Confirmed ${count(rows.length, "appearance")}.`);
+  await decide(
+    "confirm",
+    { least: Number(select.value) },
+    ({ rows }) => `Confirmed ${count(rows.length, "appearance")}.`,
+  );
 }
 
 export function reviewHeading({ shelves }, current) {
@@ -22,20 +37,45 @@ export function reviewHeading({ shelves }, current) {
   const everyone = shelves.all + shelves.ignored;
   const tab = (href, words) => {
     const here = href === current;
-    return h("a", { href, "aria-current": here ? "page" : null, "aria-keyshortcuts": here ? null : "V" },
-      words, !here && h("kbd", { "aria-hidden": true }, "V"));
+    return h(
+      "a",
+      { href, "aria-current": here ? "page" : null, "aria-keyshortcuts": here ? null : "V" },
+      words,
+      !here && h("kbd", { "aria-hidden": true }, "V"),
+    );
   };
-  return h(".heading", null,
-    h("div", null, h("h1", null, "Review"),
-      h("p.muted.settled", null, h("progress", { value: done, max: everyone || 1, "aria-label": "People settled" }),
-        `${done.toLocaleString("en")} of ${count(everyone, "person", "people")} settled`)),
-    h(".actions", null,
-      h("nav.tabs", { "aria-label": "How to review" }, tab("#/review", "One by one"), tab("#/review/sheet", "Contact sheet")),
-      button("Confirm the surest…", confirmSure, { key: "B" })));
+  return h(
+    ".heading",
+    null,
+    h(
+      "div",
+      null,
+      h("h1", null, "Review"),
+      h(
+        "p.muted.settled",
+        null,
+        h("progress", { value: done, max: everyone || 1, "aria-label": "People settled" }),
+        `${done.toLocaleString("en")} of ${count(everyone, "person", "people")} settled`,
+      ),
+    ),
+    h(
+      ".actions",
+      null,
+      h(
+        "nav.tabs",
+        { "aria-label": "How to review" },
+        tab("#/review", "One by one"),
+        tab("#/review/sheet", "Contact sheet"),
+      ),
+      button("Confirm the surest…", confirmSure, { key: "B" }),
+    ),
+  );
 }
 
 export function finished({ skipped }) {
-  const again = button("Ask about those again", () => decide("unskip", {}, "The skipped questions are back."));
+  const again = button("Ask about those again", () =>
+    decide("unskip", {}, "The skipped questions are back."),
+  );
   return skipped
     ? empty("Nothing left to ask", `You skipped ${count(skipped, "appearance")}.`, h("br"), again)
     : empty("Nothing left to ask", "castlist export takes the names to your other tools.");

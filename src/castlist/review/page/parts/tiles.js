@@ -24,9 +24,12 @@ export function tileGrid(rows, { under, chosen = false, onchange, onlook }) {
     toggle.onfocus = () => onlook?.(row);
     toggle.onclick = (event) => {
       const all = [...toggles.values()];
-      const [from, to] = [event.shiftKey && last ? last : toggle, toggle].map((each) => all.indexOf(each));
+      const [from, to] = [event.shiftKey && last ? last : toggle, toggle].map((each) =>
+        all.indexOf(each),
+      );
       const now = toggle.ariaPressed !== "true";
-      for (const each of all.slice(Math.min(from, to), Math.max(from, to) + 1)) each.ariaPressed = now;
+      for (const each of all.slice(Math.min(from, to), Math.max(from, to) + 1))
+        each.ariaPressed = now;
       last = toggle;
       onchange?.();
     };
@@ -35,12 +38,26 @@ export function tileGrid(rows, { under, chosen = false, onchange, onlook }) {
     return h("li.tile", { onpointermove: () => onlook?.(row) }, toggle, play, under(row));
   }
 
-  const those = (pressed) => [...toggles].filter(([, each]) => each.ariaPressed === pressed).map(([row]) => row);
+  const those = (pressed) =>
+    [...toggles].filter(([, each]) => each.ariaPressed === pressed).map(([row]) => row);
   return {
     element: h(chosen ? "ul.grid.tiles.opting-out" : "ul.grid.tiles", null, rows.map(tile)),
     tile,
     chosen: () => those("true"),
     others: () => those("false"),
+    /** Keep the first line of tiles, and whichever others end above this height. */
+    cutAt(bottom) {
+      const tiles = [...toggles].map(([row, each]) => [
+        row,
+        each.parentElement.getBoundingClientRect(),
+      ]);
+      for (const [row, box] of tiles) {
+        if (box.bottom <= bottom || box.top === tiles[0][1].top) continue;
+        toggles.get(row).parentElement.remove();
+        toggles.delete(row);
+      }
+      onchange?.();
+    },
     chooseAll(all) {
       for (const each of toggles.values()) each.ariaPressed = all;
       onchange?.();
@@ -49,4 +66,5 @@ export function tileGrid(rows, { under, chosen = false, onchange, onlook }) {
 }
 
 export const ids = (rows) => rows.map((row) => row.id);
-export const namesFor = (rows, name) => Object.fromEntries(rows.map((row) => [row.id, name ?? row.name]));
+export const namesFor = (rows, name) =>
+  Object.fromEntries(rows.map((row) => [row.id, name ?? row.name]));

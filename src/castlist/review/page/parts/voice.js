@@ -18,7 +18,11 @@ export function stopVoice() {
 audio.onended = stopVoice;
 
 export function playButton(turn, label) {
-  const element = h("button.play", { "aria-label": label, title: label, "aria-pressed": false }, icon("play"));
+  const element = h(
+    "button.play",
+    { "aria-label": label, title: label, "aria-pressed": false },
+    icon("play"),
+  );
   element.onclick = async () => {
     const stopping = playing === element;
     stopVoice();

@@ -22,22 +22,40 @@ export async function personView({ id }) {
   };
   const duplicates = h("div", null, h("p.muted", null, "Looking…"));
   alike.then((people) => fill(duplicates, duplicateList(person, people)));
-  const why = reasons(rows, { most: 5, linked: true }) ?? h("p.muted", null, "Nothing in the files names this person.");
-  const appearances = h("section", null,
-    h(".subheading", null, h("h2", null, "Appearances"), h("p.muted", null, "Select any that are wrong."),
-      button("Select all", () => grid.chooseAll(true), { key: "A", kind: "quiet" })),
-    grid.element, showMore(grid.element, more, load));
-  const side = h(".side", null,
+  const why =
+    reasons(rows, { most: 5, linked: true }) ??
+    h("p.muted", null, "Nothing in the files names this person.");
+  const appearances = h(
+    "section",
+    null,
+    h(
+      ".subheading",
+      null,
+      h("h2", null, "Appearances"),
+      h("p.muted", null, "Select any that are wrong."),
+      button("Select all", () => grid.chooseAll(true), { key: "A", kind: "quiet" }),
+    ),
+    grid.element,
+    showMore(grid.element, more, load),
+  );
+  const side = h(
+    ".side",
+    null,
     h("section.panel", null, h("h2", null, "Evidence"), why),
-    h("section.panel", null, h("h2", null, "Likely duplicates"), duplicates));
+    h("section.panel", null, h("h2", null, "Likely duplicates"), duplicates),
+  );
   return {
-    title: called(person),
+    title: "Person",
     nodes: [hero(person, suggested, alike), h(".columns", null, appearances, side), selection],
   };
 }
 
 const under = (row) => [
-  h("a.clipped", { href: rowLink(row), title: where(row) }, row.start === null ? row.fileName : `${clock(row.start)} ${row.fileName}`),
+  h(
+    "a.clipped",
+    { href: rowLink(row), title: where(row) },
+    row.start === null ? row.fileName : `${clock(row.start)} ${row.fileName}`,
+  ),
   h("p.facts", null, badge(row), row.speaking > 0 && h("span", null, "speaking")),
 ];
 
@@ -50,29 +68,60 @@ function hero(person, suggested, alike) {
     person.speaking_time >= 1 && `${clock(person.speaking_time)} speaking`,
   ];
   const rename = async () => {
-    const name = await askName(person.name ? `Rename ${person.name}` : "Who is this?", { value: person.name ?? "" });
+    const name = await askName(person.name ? `Rename ${person.name}` : "Who is this?", {
+      value: person.name ?? "",
+    });
     if (name) await decide("name", { person: person.id, name }, `Named ${name}.`, toResult);
   };
   const choose = async () => {
     const other = await askPerson(`Merge ${called(person)} with…`, await alike, person.id);
     if (other) await merge(person, other);
   };
-  const confirm = () => decide("confirm", { person: person.id }, ({ rows }) => `Confirmed ${count(rows.length, "appearance")}.`, toResult);
-  const ignore = () => decide("ignore", { person: person.id }, `Ignored ${called(person)}.`, () => "#/people");
-  return h(".hero", null,
+  const confirm = () =>
+    decide(
+      "confirm",
+      { person: person.id },
+      ({ rows }) => `Confirmed ${count(rows.length, "appearance")}.`,
+      toResult,
+    );
+  const ignore = () =>
+    decide("ignore", { person: person.id }, `Ignored ${called(person)}.`, () => "#/people");
+  return h(
+    ".hero",
+    null,
     h(".emblem", null, portrait(person), voiceOf(person)),
-    h(".about", null, h("h1", null, nameOf(person)),
-      h("p.facts", null, badge(person), h("span", null, facts.filter(Boolean).join(" · ")))),
-    h(".actions", null,
-      suggested && button(suggested > 1 ? `Confirm all ${suggested}` : "Confirm", confirm, { key: "C", kind: "primary" }),
-      button(person.name ? "Rename…" : "Name…", rename, { key: "R", kind: person.name ? "" : "primary" }),
+    h(
+      ".about",
+      null,
+      h("h1", null, nameOf(person)),
+      h("p.facts", null, badge(person), h("span", null, facts.filter(Boolean).join(" · "))),
+    ),
+    h(
+      ".actions",
+      null,
+      suggested &&
+        button(suggested > 1 ? `Confirm all ${suggested}` : "Confirm", confirm, {
+          key: "C",
+          kind: "primary",
+        }),
+      button(person.name ? "Rename…" : "Name…", rename, {
+        key: "R",
+        kind: person.name ? "" : "primary",
+      }),
       button("Merge…", choose, { key: "M" }),
       !person.ignored && button("Ignore", ignore, { key: "I" }),
-      button("Forget…", () => forget(person), { kind: "danger" })));
+      button("Forget…", () => forget(person), { kind: "danger" }),
+    ),
+  );
 }
 
 const merge = (person, other) =>
-  decide("merge", { person: person.id, other: other.id }, `Merged ${called(person)} and ${called(other)}.`, toResult);
+  decide(
+    "merge",
+    { person: person.id, other: other.id },
+    `Merged ${called(person)} and ${called(other)}.`,
+    toResult,
+  );
 
 function duplicateList(person, people) {
   if (!people.length) return h("p.muted", null, "Nobody else looks or sounds like them.");
@@ -81,8 +130,19 @@ function duplicateList(person, people) {
   const item = (other) => {
     const join = button("Merge", () => merge(person, other));
     join.ariaLabel = `Merge with ${called(other)}`;
-    const words = h("span", null, nameOf(other), h("span.facts", null, `${how(other)} · ${count(other.files, "file")}`));
-    return h("li", null, h("a.who", { href: personLink(other.id) }, portrait(other), words), voiceOf(other), join);
+    const words = h(
+      "span",
+      null,
+      nameOf(other),
+      h("span.facts", null, `${how(other)} · ${count(other.files, "file")}`),
+    );
+    return h(
+      "li",
+      null,
+      h("a.who", { href: personLink(other.id) }, portrait(other), words),
+      voiceOf(other),
+      join,
+    );
   };
   return h("ul.duplicates", null, people.map(item));
 }
@@ -91,15 +151,24 @@ function showSelection(bar, grid, person) {
   const rows = grid.chosen();
   const some = rows.length < person.faces + person.turns;
   const staying = some ? undefined : toResult;
-  const split = () => decide("split", { ids: ids(rows) }, `Split off ${rowsInWords(rows)}.`, toResult);
+  const split = () =>
+    decide("split", { ids: ids(rows) }, `Split off ${rowsInWords(rows)}.`, toResult);
   bar.hidden = !rows.length;
-  fill(bar, h("strong", null, rowsInWords(rows)), rowActions(rows, staying),
+  fill(
+    bar,
+    h("strong", null, rowsInWords(rows)),
+    rowActions(rows, staying),
     some && button("Split off", split, { key: "S" }),
-    button("Clear", () => grid.chooseAll(false), { key: "Esc", kind: "quiet" }));
+    button("Clear", () => grid.chooseAll(false), { key: "Esc", kind: "quiet" }),
+  );
 }
 
 async function forget(person) {
-  const warning = h("p", null, "This erases their name, faces, voice and decisions from the catalog, and clears the undo log. It cannot be undone.");
+  const warning = h(
+    "p",
+    null,
+    "This erases their name, faces, voice and decisions from the catalog, and clears the undo log. It cannot be undone.",
+  );
   if (!(await askYes(`Forget ${called(person)}?`, warning, "Forget for good", "danger"))) return;
   const erased = await decide("forget", { person: person.id }, "Forgotten.", () => "#/people");
   if (!erased) return;
@@ -109,9 +178,20 @@ async function forget(person) {
     "New files, which will show this person again",
     `The originals, and their paths in the catalog (${count(erased.files.length, "file")}):`,
   ];
-  await inform(`Erased ${count(erased.faces, "face")} and ${count(erased.turns, "turn")}`,
-    h("p", null, "Labelling the same files again will not bring them back. ",
-      erased.joint_model && "The catalog’s joint model was dropped. ", "What remains:"),
-    h("ul.remains", null, remains.filter(Boolean).map((words) => h("li", null, words))),
-    h("pre", { tabindex: 0 }, erased.files.join("\n")));
+  await inform(
+    `Erased ${count(erased.faces, "face")} and ${count(erased.turns, "turn")}`,
+    h(
+      "p",
+      null,
+      "Labelling the same files again will not bring them back. ",
+      erased.joint_model && "The catalog’s joint model was dropped. ",
+      "What remains:",
+    ),
+    h(
+      "ul.remains",
+      null,
+      remains.filter(Boolean).map((words) => h("li", null, words)),
+    ),
+    h("pre", { tabindex: 0 }, erased.files.join("\n")),
+  );
 }

@@ -24,8 +24,19 @@ export function player(file, first, start, describe, signal) {
   });
   const boxes = movingBoxes(file, (row) => update(choose(row)), update);
   const toggle = h("button.play", { onclick: playing.toggle });
-  const slider = h("input", { type: "range", min: 0, max: file.duration, step: "any", "aria-label": "Time" });
-  const [time, state, heard, said] = [h("span.time"), h("span.muted"), h(".heard-now"), h("p.said", { dir: "auto" })];
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: file.duration,
+    step: "any",
+    "aria-label": "Time",
+  });
+  const [time, state, heard, said] = [
+    h("span.time"),
+    h("span.muted"),
+    h(".heard-now"),
+    h("p.said", { dir: "auto" }),
+  ];
   const cues = file.texts.filter((text) => text.source === "subtitle");
   slider.oninput = () => playing.seek(slider.valueAsNumber);
 
@@ -38,16 +49,31 @@ export function player(file, first, start, describe, signal) {
 
   function update() {
     const now = playing.time();
-    const voices = file.rows.filter((row) => row.kind === "voice" && row.start <= now && now < row.end);
-    const speaker = (row) => h("span.who", null, portrait(file.people.find((each) => each.id === row.person)), nameOf(row));
+    const voices = file.rows.filter(
+      (row) => row.kind === "voice" && row.start <= now && now < row.end,
+    );
+    const speaker = (row) =>
+      h(
+        "span.who",
+        null,
+        portrait(file.people.find((each) => each.id === row.person)),
+        nameOf(row),
+      );
     slider.value = now;
     slider.ariaValueText = clock(now);
     toggle.ariaLabel = playing.isPlaying() ? "Pause" : "Play";
     keep(toggle, toggle.ariaLabel, () => icon(toggle.ariaLabel.toLowerCase()));
-    keep(heard, voices.map((row) => row.id), () => (voices.length ? voices.map(speaker) : icon("voice")));
+    keep(
+      heard,
+      voices.map((row) => row.id),
+      () => (voices.length ? voices.map(speaker) : icon("voice")),
+    );
     time.textContent = `${clock(now)} / ${clock(file.duration)}`;
     state.textContent = playing.state();
-    said.textContent = cues.filter(({ span }) => span[0] <= now && now < span[1]).map((cue) => cue.text).join(" ");
+    said.textContent = cues
+      .filter(({ span }) => span[0] <= now && now < span[1])
+      .map((cue) => cue.text)
+      .join(" ");
     timeline.showTime(now);
     if (file.kind === "video") boxes.showTime(now, chosen);
     cancelAnimationFrame(frameRequest);
@@ -67,6 +93,16 @@ export function player(file, first, start, describe, signal) {
   choose(first);
 
   const shown = file.missing ? picture(file) : playing.media;
-  const stage = file.kind === "video" ? h(".stage.moving", null, frame(file, shown, boxes.element)) : h(".stage.sound", null, shown, !file.missing && heard);
-  return { stage: [stage, h(".controls", null, toggle, time, slider, state), cues.length && said, file.rows.length && timeline.element] };
+  const stage =
+    file.kind === "video"
+      ? h(".stage.moving", null, frame(file, shown, boxes.element))
+      : h(".stage.sound", null, shown, !file.missing && heard);
+  return {
+    stage: [
+      stage,
+      h(".controls", null, toggle, time, slider, state),
+      cues.length && said,
+      file.rows.length && timeline.element,
+    ],
+  };
 }

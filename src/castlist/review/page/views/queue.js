@@ -18,7 +18,8 @@ export async function queueView({ status: coming }) {
   const { person, rows } = question;
   const context = contextPanel();
   const answers = h(".answers");
-  const under = (row) => h("p.facts", null, badge(row), row.kind === "voice" && clock(row.end - row.start));
+  const under = (row) =>
+    h("p.facts", null, badge(row), row.kind === "voice" && clock(row.end - row.start));
   const offer = () => fill(answers, buttons(question, grid));
   const grid = tileGrid(rows, { under, chosen: true, onchange: offer, onlook: context.show });
   grid.element.classList.toggle("few", rows.length <= 3);
@@ -32,11 +33,27 @@ export async function queueView({ status: coming }) {
     `In ${count(person.files, "file")}.`,
     unseen > 0 && `Your answer also bears on ${count(unseen, "other appearance")}.`,
     rows.length > 1 && "Cross out any that do not belong.",
-    rows.some((row) => row.kind === "voice") && "Press L to listen.",
+    rows.some((row) => row.kind === "voice") &&
+      h("span", null, "Listen with ", h("kbd", null, "L")),
   ];
-  const asking = h("section.question.panel", null,
-    h("h2", { "aria-live": "polite" }, person.name ? [rows.length > 1 ? "Are these " : "Is this ", name, "?"] : ["Who is ", name, "?"]),
-    h("p.muted", null, notes.filter(Boolean).join(" ")), grid.element, answers);
+  const asking = h(
+    "section.question.panel",
+    null,
+    h(
+      "h2",
+      { "aria-live": "polite" },
+      person.name
+        ? [rows.length > 1 ? "Are these " : "Is this ", name, "?"]
+        : ["Who is ", name, "?"],
+    ),
+    h(
+      "p.muted",
+      null,
+      notes.filter(Boolean).map((note) => [note, " "]),
+    ),
+    grid.element,
+    answers,
+  );
   return { title: "Review", nodes: [heading, h(".columns.even", null, asking, context.element)] };
 }
 
@@ -48,16 +65,41 @@ function buttons({ person, rows, choices }, grid) {
     if (name) await call(name);
   };
   const ignore = () => decide("ignore", { person: person.id }, `Ignored ${called(person)}.`);
-  const skip = button("Skip", () => decide("skip", { ids: ids(rows) }, "Skipped. You will not be asked again."), { key: "S" });
-  const no = person.name && button(rows.length > 1 ? "No, none" : "No", () => rejectRows(rows), { key: "N" });
+  const skip = button(
+    "Skip",
+    () => decide("skip", { ids: ids(rows) }, "Skipped. You will not be asked again."),
+    { key: "S" },
+  );
+  const no =
+    person.name &&
+    button(rows.length > 1 ? "No, none" : "No", () => rejectRows(rows), { key: "N" });
   if (!kept.length) return h(".actions", null, no, skip);
   const yes = rows.length === 1 ? "Yes" : crossed.length ? `Yes, these ${kept.length}` : "Yes, all";
-  const choice = (name, index) => button(h("bdi", null, name), () => call(name), { key: String(index + 1) });
+  const choice = (name, index) =>
+    button(h("bdi", null, name), () => call(name), { key: String(index + 1) });
   return [
-    person.name && h(".actions.main", null, button(yes, () => call(person.name), { key: "Y", kind: "primary" }), no),
-    h(".actions", null, choices.map(choice),
-      button(person.name || choices.length ? "Someone else…" : "Type a name…", type, { key: "E", kind: person.name || choices.length ? "" : "primary" })),
-    h(".actions.lesser", null,
-      person.status !== "confirmed" && button("A stranger", ignore, { key: "I" }), nothingButton(kept), skip),
+    person.name &&
+      h(
+        ".actions.main",
+        null,
+        button(yes, () => call(person.name), { key: "Y", kind: "primary" }),
+        no,
+      ),
+    h(
+      ".actions",
+      null,
+      choices.map(choice),
+      button(person.name || choices.length ? "Someone else…" : "Type a name…", type, {
+        key: "E",
+        kind: person.name || choices.length ? "" : "primary",
+      }),
+    ),
+    h(
+      ".actions.lesser",
+      null,
+      person.status !== "confirmed" && button("A stranger", ignore, { key: "I" }),
+      nothingButton(kept),
+      skip,
+    ),
   ];
 }

@@ -16,19 +16,33 @@ export function searchFor(file) {
   go("#/search/sample");
 }
 
-const page = (title, ...nodes) => ({ title: "Search", nodes: [h(".heading", null, h("h1", null, title)), nodes] });
+const page = (title, ...nodes) => ({
+  title: "Search",
+  nodes: [h(".heading", null, h("h1", null, title)), nodes],
+});
 
-export async function searchView({ id, query }) {
+export async function searchView({ id }) {
   if (id === "sample" && sample) {
     const results = h("div", { "aria-live": "polite" }, empty("Looking and listening…"));
     sample.hits.then((hits) => fill(results, found(hits)));
     return page(["Who is in ", h("bdi", null, sample.name), "?"], results);
   }
-  const name = query.get("name");
-  if (!name) return page("Search", empty("Type a name", "Or drop a photo, a clip or a recording on this page."));
+  const name = document.getElementById("search").value.trim();
+  if (!name)
+    return page(
+      "Search",
+      empty("Type a name", "Or drop a photo, a clip or a recording on this page."),
+    );
   const people = await get("search", { name });
-  if (!people.length) return page("Search", empty(`Nobody is called “${name}”`, "Try a part of the name, or drop a photo of them here."));
-  return page([`${count(people.length, "person", "people")} for “`, h("bdi", null, name), "”"], wall(people));
+  if (!people.length)
+    return page(
+      "Search",
+      empty(`Nobody is called “${name}”`, "Try a part of the name, or drop a photo of them here."),
+    );
+  return page(
+    [`${count(people.length, "person", "people")} for “`, h("bdi", null, name), "”"],
+    wall(people),
+  );
 }
 
 function found(hits) {
@@ -40,7 +54,15 @@ function found(hits) {
       null,
       h("a", { href: rowLink(row), "aria-label": `Open ${where(row)}` }, portrait(row)),
       h("a", { href: personLink(row.person) }, nameOf(row)),
-      h("p.facts", null, h("span.badge", null, row.match === "resemblance" ? "Resemblance only" : `${percent(row.score)} match`)),
+      h(
+        "p.facts",
+        null,
+        h(
+          "span.badge",
+          null,
+          row.match === "resemblance" ? "Resemblance only" : `${percent(row.score)} match`,
+        ),
+      ),
       h("p.facts", null, h("span.clipped", { title: where(row) }, where(row))),
       row.kind === "voice" && playButton(row.id, `Play the turn in ${where(row)}`),
     );

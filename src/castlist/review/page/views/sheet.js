@@ -3,22 +3,27 @@
 import { get } from "../api.js";
 import { decide } from "../app.js";
 import { button, empty, fill, h } from "../dom.js";
-import { badge, nameOf } from "../parts/cards.js";
+import { nameOf } from "../parts/cards.js";
 import { contextPanel } from "../parts/context.js";
 import { finished, reviewHeading } from "../parts/progress.js";
 import { namesFor, tileGrid } from "../parts/tiles.js";
 import { rowsInWords } from "../words.js";
 
-const PEOPLE = 24;
-const ROWS = 36;
+const MOST = 40;
 
 export async function sheetView({ status: coming }) {
-  const [questions, status] = await Promise.all([get("questions", { count: PEOPLE, named: true }), coming]);
+  const [questions, status] = await Promise.all([
+    get("questions", { count: MOST, named: true }),
+    coming,
+  ]);
   const heading = reviewHeading(status, "#/review/sheet");
   const named = ({ person, rows }) => rows.map((row) => ({ ...row, name: person.name }));
-  const rows = questions.flatMap(named).slice(0, ROWS);
+  const rows = questions.flatMap(named).slice(0, MOST);
   if (!rows.length) {
-    const rest = empty("No suggestions are waiting", h("a", { href: "#/review" }, "Name the others one by one."));
+    const rest = empty(
+      "No suggestions are waiting",
+      h("a", { href: "#/review" }, "Name the others one by one."),
+    );
     return { title: "Review", nodes: [heading, status.shelves.unnamed ? rest : finished(status)] };
   }
   const context = contextPanel();
@@ -26,15 +31,33 @@ export async function sheetView({ status: coming }) {
   const offer = () => {
     const [kept, crossed] = [grid.chosen(), grid.others()];
     const words = (confirm, reject) =>
-      [kept.length && `${confirm} ${rowsInWords(kept)}`, crossed.length && `${reject} ${rowsInWords(crossed)}`].filter(Boolean);
+      [
+        kept.length && `${confirm} ${rowsInWords(kept)}`,
+        crossed.length && `${reject} ${rowsInWords(crossed)}`,
+      ].filter(Boolean);
     const body = { names: namesFor(kept), wrong: crossed.map((row) => row.id) };
     const answer = () => decide("answer", body, `${words("Confirmed", "Rejected").join(". ")}.`);
-    fill(bar, h("span", null, "Cross out any whose name is wrong."),
-      button(words("Confirm", kept.length ? "reject" : "Reject").join(", "), answer, { key: "Y", kind: "primary" }));
+    fill(
+      bar,
+      h("span", null, "Cross out any whose name is wrong."),
+      button(words("Confirm", kept.length ? "reject" : "Reject").join(", "), answer, {
+        key: "Y",
+        kind: "primary",
+      }),
+    );
   };
-  const under = (row) => [nameOf(row), h("p.facts", null, badge(row))];
+  const under = (row) => nameOf(row);
   const grid = tileGrid(rows, { under, chosen: true, onchange: offer, onlook: context.show });
   offer();
   context.show(rows[0]);
-  return { title: "Review", nodes: [heading, h(".columns", null, grid.element, context.element), bar] };
+  // Only what fits the window is asked about, so that no face is confirmed unseen.
+  const onshown = () => {
+    scrollTo(0, 0);
+    grid.cutAt(innerHeight - bar.offsetHeight - 16);
+  };
+  return {
+    title: "Review",
+    nodes: [heading, h(".columns.sheet", null, grid.element, context.element), bar],
+    onshown,
+  };
 }

@@ -8,28 +8,50 @@ import { capital, count } from "../words.js";
 const NOBODY = {
   all: ["Nobody yet", "Run castlist label on a folder, and the people in it will appear here."],
   confirmed: ["No name is confirmed yet", "Review asks about those that matter most first."],
-  suggested: ["No suggestions are waiting", "Names come from captions, tags, subtitles and your answers."],
+  suggested: [
+    "No suggestions are waiting",
+    "Names come from captions, tags, subtitles and your answers.",
+  ],
   unnamed: ["Nobody is unnamed", "Everyone has a name, or has been ignored."],
-  ignored: ["Nobody is ignored", "Strangers whom you ignore wait here, in case you come to name them."],
+  ignored: [
+    "Nobody is ignored",
+    "Strangers whom you ignore wait here, in case you come to name them.",
+  ],
 };
 
 export async function wallView({ query, status }) {
   const shelf = query.get("shelf") ?? "all";
-  const [{ people, more }, { shelves, catalog }] = await Promise.all([get("people", { shelf }), status]);
+  const [{ people, more }, { shelves, catalog }] = await Promise.all([
+    get("people", { shelf }),
+    status,
+  ]);
   const list = wall(people);
   const tab = ([name, size]) =>
-    h("a", { href: `#/people?shelf=${name}`, "aria-current": name === shelf ? "page" : null },
-      capital(name), h("span.count", null, size.toLocaleString("en")));
+    h(
+      "a",
+      { href: `#/people?shelf=${name}`, "aria-current": name === shelf ? "page" : null },
+      capital(name),
+      h("span.count", null, size.toLocaleString("en")),
+    );
   const load = async (offset) => {
     const page = await get("people", { shelf, offset });
     return { items: page.people.map(card), more: page.more };
   };
-  const heading = h("div", null, h("h1", null, "People"),
-    h("p.muted", null, `${count(shelves.all, "person", "people")} in ${catalog}`));
+  const heading = h(
+    "div",
+    null,
+    h("h1", null, "People"),
+    h("p.muted", null, `${count(shelves.all, "person", "people")} in ${catalog}`),
+  );
   return {
     title: "People",
     nodes: [
-      h(".heading", null, heading, h("nav.tabs", { "aria-label": "Show" }, Object.entries(shelves).map(tab))),
+      h(
+        ".heading",
+        null,
+        heading,
+        h("nav.tabs", { "aria-label": "Show" }, Object.entries(shelves).map(tab)),
+      ),
       people.length ? list : empty(...NOBODY[shelf]),
       showMore(list, more, load),
     ],
