@@ -11,18 +11,16 @@ import argparse
 import csv
 import json
 import os
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
+from timing import CASTLIST, timed
 
 import castlist
 from castlist.core.box import Box
@@ -31,19 +29,6 @@ PEERS = Path(__file__).with_name("photo_peers.py")
 CAMERAS = [(4032, 3024), (4928, 3264), (5472, 3648), (6000, 4000)]
 LOOP_SIDE = 1600
 OPENCV_DEFAULT_THRESHOLD = 0.9
-THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-def timed(*call):
-    """The command's output, and its wall and CPU seconds."""
-    environment = {key: value for key, value in os.environ.items() if key not in THREAD_LIMITS}
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(list(map(str, call)), capture_output=True, text=True, env=environment)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode:
-        sys.exit(done.stderr)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return done.stdout, {"seconds": round(wall, 2), "cpu_seconds": round(cpu, 2)}
 
 
 def enlarge(sources, folder):
@@ -84,7 +69,7 @@ def share_found(catalog, paths, theirs, threshold):
 def compare(paths, label, peers, work, models):
     """`label` is what castlist is given; each peer is a call that lacks only its list of photos."""
     listing, catalog = work / "photos.txt", work / "castlist.db"
-    command = [sys.executable, "-m", "castlist", "label", "--models", models, "--catalog"]
+    command = [*CASTLIST, "label", "--models", models, "--catalog"]
     timed(*command, work / "warm.db", *paths[:2])
     ours = timed(*command, catalog, *label)[1]
     results = {"photos": len(paths), "castlist": ours}

@@ -9,13 +9,12 @@ own figure, which leaves out its imports and loading, is given too. Prints one J
 
 import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 
 import conversations
 import numpy as np
-from photos import timed
+from timing import CASTLIST, timed
 
 import castlist
 from castlist.media.audio import RATE
@@ -39,7 +38,7 @@ def splice(readers, seconds, path):
 
 def label(path):
     catalog = path.with_suffix(".db")
-    _, times = timed(sys.executable, "-m", "castlist", "label", path, "--catalog", catalog)
+    _, times = timed(*CASTLIST, "label", path, "--catalog", catalog)
     return times | {"speakers": len({row.person for row in castlist.Catalog(catalog).rows()})}
 
 

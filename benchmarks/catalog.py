@@ -1,0 +1,96 @@
+"""What a large catalog costs: linking it, searching it, deciding on it and adding to it.
+
+    python benchmarks/catalog.py NEWS/photos LARGE.db --faces 100000
+
+All but 100 of the photos are labelled, and multiplied as in synthetic.py. The 100 are then added,
+and the result is compared with a full link. Prints one JSON object.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from photos import copy_news
+from synthetic import enlarge
+from timing import CASTLIST, quickest, timed
+
+from castlist import Catalog
+
+LINK = """
+import sys, castlist, castlist.people.relink
+castlist.people.relink.relink_all(castlist.Catalog(sys.argv[1]).database)
+"""
+ADDED = 100
+
+
+def milliseconds(act, inputs):
+    """The median, after one call that loads what a running process would have loaded."""
+    times = []
+    for each in inputs:
+        start = time.perf_counter()
+        act(each)
+        times.append(time.perf_counter() - start)
+    return round(1000 * statistics.median(times[1:]))
+
+
+def real_catalog(photos, home):
+    """The photos and their catalog, but for those to add, which wait in a folder of their own."""
+    if not (home / "real.db").exists():
+        paths = copy_news(photos / "captions.csv", None, home / "photos")
+        rows = (home / "photos/captions.csv").read_text().splitlines(keepends=True)
+        for path in paths[-ADDED:]:
+            target = home / "added" / path.relative_to(home / "photos")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.rename(target)
+        (home / "photos/captions.csv").write_text("".join(rows[:-ADDED]))
+        (home / "added/captions.csv").write_text("".join([rows[0], *rows[-ADDED:]]))
+        Catalog(home / "real.db").label(home / "photos", manifest=home / "photos/captions.csv")
+    return home / "real.db"
+
+
+def answers(catalog, folder):
+    """Each row's name, and the first of these rows that is the same person."""
+    rows, first = list(catalog.rows(folder)), {}
+    return {row.id: (row.name, first.setdefault(row.person, row.id)) for row in rows}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("large", type=Path)
+    parser.add_argument("--faces", type=int, default=100_000)
+    options = parser.parse_args()
+    home, large = options.large.resolve().parent, options.large
+    catalog = enlarge(real_catalog(options.photos, home), large, options.faces, options.faces < 2e5)
+    results = {"faces": options.faces, "link": timed(sys.executable, "-c", LINK, large)[1]}
+    results["people"] = quickest(*CASTLIST, "people", "--catalog", large, runs=1)
+    added = (home / "added", "--manifest", home / "added/captions.csv")
+    results["add"] = timed(*CASTLIST, "label", *added, "--catalog", large)[1]
+    if options.faces < 2e5:
+        whole = Catalog(shutil.copyfile(large, home / "whole.db"))
+        timed(sys.executable, "-c", LINK, whole.path)
+        ours, theirs = (
+            answers(each, [home / "added", home / "photos"]) for each in (catalog, whole)
+        )
+        same = [ours[row] == theirs[row] for row in theirs]
+        results["agreement_among_real_rows"] = round(100 * statistics.fmean(same), 2)
+        whole.path.unlink()
+    rows = random.Random(0).sample([row for row in catalog.rows(home / "photos") if row.name], 15)
+    results["milliseconds"] = {
+        "find by name": milliseconds(catalog.find, [row.name for row in rows]),
+        "find by misspelt name": milliseconds(catalog.find, [row.name[:-1] + "x" for row in rows]),
+        "find by photo": milliseconds(catalog.find, [row.file for row in rows]),
+        "confirm": milliseconds(
+            lambda id: catalog.confirm(id, min_confidence=0), [r.id for r in rows]
+        ),
+    }
+    print(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    main()
