@@ -1,8 +1,8 @@
 """Measure how names reach faces and voices in recordings, from the media to the exported rows.
 
-    python benchmarks/link_people.py ../shared WORK [SCENE...]
+    python benchmarks/link_people.py ../shared WORK [MEASURE...]
 
-WORK keeps the media that a scene makes, and its catalog. A second run links again without
+WORK keeps the media that a measure makes, and its catalog. A second run links again without
 scanning. Needs ffmpeg.
 """
 
@@ -19,6 +19,7 @@ import numpy as np
 from conversations import conversation, join, read_readers
 
 from castlist import Catalog
+from castlist.core.proposals import KINDS
 from castlist.core.span import Span
 from castlist.people.relink import relink_all
 
@@ -145,9 +146,6 @@ def joined(rows):
     return {"faces": len(seen), "voices": len(heard), "joined": len(seen & heard), "names": names}
 
 
-KINDS = "face", "voice"
-
-
 def dubbed(shared, work):
     clip = shared / "data/broadcast/dubbed-interview.mp4"
     still(clip, work / "still.jpg", NAMES[0])
@@ -195,22 +193,19 @@ def drama(shared, work):
     return figures | {"with strangers": scored(rows, clips), "strangers named": len(taken)}
 
 
-SCENES = {
-    scene.__name__: scene
-    for scene in (readers, subtitles, interviews, chains, voice_over, dubbed, panel, drama)
-}
-
-
-def run(name, shared, work):
-    (work / name).mkdir(parents=True, exist_ok=True)
-    return SCENES[name](shared.resolve(), (work / name).resolve())
+def main(description, measures):
+    """Run the measures that the command line names, or all, each in a folder of its own."""
+    by_name = {measure.__name__: measure for measure in measures}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("measures", nargs="*", metavar="MEASURE", help=", ".join(by_name))
+    arguments = parser.parse_args()
+    for name in arguments.measures or by_name:
+        work = arguments.work.resolve() / name
+        work.mkdir(parents=True, exist_ok=True)
+        print(name, json.dumps(by_name[name](arguments.shared.resolve(), work)), flush=True)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("scenes", nargs="*", metavar="SCENE", help=", ".join(SCENES))
-    arguments = parser.parse_args()
-    for scene in arguments.scenes or SCENES:
-        print(scene, json.dumps(run(scene, arguments.shared, arguments.work)), flush=True)
+    main(__doc__, [readers, subtitles, interviews, chains, voice_over, dubbed, panel, drama])

@@ -33,6 +33,7 @@ def answer(
     people = People(sides, roster, look_rules, named)
     people.unite_decided(settled.together)
     people.unite_speaking(find_joins(sightings, look))
+    people.unite_strays()
     denied = {(int(look[s.track]), int(look[s.voice])) for s in sightings if s.lips < 0}
     people.unite_namesakes(collection.files.taken, denied)
     flowed = flow(sides, roster, look_rules, named, people)

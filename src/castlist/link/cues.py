@@ -73,12 +73,20 @@ def clarity(faces: Faces, usual: float | None) -> Floats:
     return np.nan_to_num((faces.scores - (usual or 0)) / max(1 - (usual or 0), 0.02))
 
 
+def _turned(faces: Faces) -> Floats:
+    """How far the nose is from between the eyes, in distances between them."""
+    left_eye, right_eye, nose = faces.landmarks[:, :3, 0].T
+    aside = abs(nose - (left_eye + right_eye) / 2) / np.maximum(abs(right_eye - left_eye), 1e-6)
+    return np.nan_to_num(aside)
+
+
 def poorness(collection: Collection, usual: float | None) -> Floats:
     """0 for a face that was clearly seen, and up to 1 for one that is tiny, blurred or turned."""
     faces = collection.faces
     pixels = np.maximum(faces.boxes[:, 2] * collection.files.sizes[faces.file, 0], 1)
     small = np.nan_to_num(np.log(_ENOUGH_PIXELS / pixels))
-    poor: Floats = np.maximum((-clarity(faces, usual) - 0.4) / 2, small).clip(0, 1)
+    unclear, in_profile = (-clarity(faces, usual) - 0.4) / 2, 2 * (_turned(faces) - 0.35)
+    poor: Floats = np.max([unclear, small, in_profile.clip(0, 0.8)], axis=0).clip(0, 1)
     return poor
 
 
@@ -131,8 +139,6 @@ def _face_cues(faces: Faces, files: int, usual_score: float | None) -> dict[str,
     x, y = (faces.boxes[:, :2] + faces.boxes[:, 2:] / 2).T
     widest = largest(faces.file, np.where(undetected, width / 2, width), files)[faces.file]
     sharpness = np.nan_to_num(faces.sharpness) + 1e-9
-    left_eye, right_eye, nose = faces.landmarks[:, :3, 0].T
-    turned = abs(nose - (left_eye + right_eye) / 2) / np.maximum(abs(right_eye - left_eye), 1e-6)
     return {
         "smaller": np.log(width / widest).clip(-2, 0),
         "size": np.log(widest * np.sqrt(height / width) / _USUAL_SIZE).clip(-0.7, 0.7),
@@ -140,6 +146,6 @@ def _face_cues(faces: Faces, files: int, usual_score: float | None) -> dict[str,
         "at the edge": 1.0 * ((np.minimum(x, 1 - x) < 0.8 * width) & (width < 0.4)),
         "clear": clarity(faces, usual_score).clip(-2, 1),
         "undetected": 1.0 * undetected,
-        "turned": np.nan_to_num(turned).clip(0, 0.7),
+        "turned": _turned(faces).clip(0, 0.7),
         "sharper": np.log(sharpness / largest(faces.file, sharpness, files)[faces.file]).clip(-2),
     }

@@ -70,7 +70,7 @@ class Reasons(Sequence[Sequence[Evidence]]):
     def _chain(self, unit: int) -> Iterator[Evidence]:
         at = int(self.lead[unit])
         if at != unit:
-            yield self._step(Step(unit, at, 1.0))
+            yield self._step(Step(unit, at, 1.0, "decision"), unit)
         for _ in range(_LONGEST_CHAIN):
             presence, look = self.sides.presence[at], self._look(at)
             if at in self.collection.constraints.named:
@@ -88,12 +88,14 @@ class Reasons(Sequence[Sequence[Evidence]]):
                     return
             if step is None and self.named.folder[look] >= 0 and self._in_folder(at, look):
                 target = at
-            if target != at:
+            if step and step.why == "likeness":
+                step = step._replace(one=at)
+            elif target != at:
                 yield self._alike(at, target, unit)
             if step is None:
                 yield self._source(target, unit)
                 return
-            yield self._step(step)
+            yield self._step(step, unit)
             at = step.two
 
     def _source(self, at: int, unit: int) -> Evidence:
@@ -112,7 +114,7 @@ class Reasons(Sequence[Sequence[Evidence]]):
         if mention.span is not None:
             detail = f"at {clock(mention.span.start)} {detail}"
         if mention.detail.strip() not in ("", mention.name):
-            detail += f" (“{mention.detail}”)"
+            detail += f" ({mention.detail})" if "“" in mention.detail else f" (“{mention.detail}”)"
         if self._in_photo(at) and mention.source != "folder":
             detail += f"; this is {self._position(at)}"
         return Evidence(mention.source, detail if at == unit else f"{self._label(at)}: {detail}")
@@ -122,12 +124,14 @@ class Reasons(Sequence[Sequence[Evidence]]):
         which = "this" if at == unit else "that"
         return Evidence(kind, f"{which} {kind} {verb} like the one in {self._place(target)}{more}")
 
-    def _step(self, step: Step) -> Evidence:
-        if step.join is None:
+    def _step(self, step: Step, unit: int) -> Evidence:
+        if step.why == "likeness":
+            return self._alike(step.one, step.two, unit)
+        if step.why == "decision":
             return Evidence("decision", f"merged with the one in {self._place(step.two)}")
         kinds = ("face", "voice") if self._is_face(step.one) else ("voice", "face")
         detail = f"in {self._scene(step)} the {kinds[0]} goes with a {kinds[1]}"
-        more = f" ({step.join.files} files have both)" if step.join.files > 1 else ""
+        more = f" ({step.why.files} files have both)" if step.why.files > 1 else ""
         return Evidence("speaking", f"{detail}: the mouth moves with the sound{more}")
 
     @cached_property
@@ -144,7 +148,7 @@ class Reasons(Sequence[Sequence[Evidence]]):
         return {look: conflicts[:3] for look, conflicts in found.items()}
 
     def _scene(self, step: Step) -> str:
-        start = step.join.sighting.spans[0].start if step.join else 0
+        start = 0 if isinstance(step.why, str) else step.why.sighting.spans[0].start
         return f"{self._label(step.one)} at {clock(start)}"
 
     def _position(self, face: int) -> str:

@@ -19,12 +19,9 @@ from castlist.link.tally import Tally, largest, renumber, total, winners
 
 _STEPS = (9.0, 6.0, 4.0, 2.5, 1.5, 0.7, 0.0)
 """The log-odds that a merge needs, step by step."""
-_CROWD = 0.9
-"""The odds of meeting someone again fall with the number of people to this power."""
-_LIKELIEST = -2.5
-LOP = 0.3
-_REGULAR = 0.6
-"""Someone seen `n` times is `n` to this power times as likely to be seen again."""
+_LIKELIEST, _LIKELIEST_STRAY = -2.5, -0.5
+"""The highest prior log-odds for two groups of a size, and for one sample and a large group."""
+_REGULAR = 0.9
 SAME_NAME = 1.5
 """The log-odds that two who are given one name are one person, before looking at them."""
 _OTHER_NAME = 0.02
@@ -42,12 +39,15 @@ class Names:
 
 
 def prior(likeness: Likeness, one: ArrayLike, two: ArrayLike = 1) -> Floats:
-    """The log-odds that someone belongs to a given group of this size, before looking."""
-    log_odds = _REGULAR * np.log(np.maximum(one, two)) - _CROWD * np.log(likeness.people)
-    capped: Floats = np.minimum(
-        log_odds, _LIKELIEST + LOP * np.log(np.maximum(one, two) / np.minimum(one, two)).clip(0, 4)
-    )
-    return capped
+    """The log-odds that groups of these sizes are one person, before looking.
+
+    Someone seen `n` times is nearly `n` times as likely to be seen again. But a group that is itself
+    large has shown that it can stand alone.
+    """
+    larger, smaller = np.log(np.maximum(one, two)), np.log(np.minimum(one, two))
+    limit = np.minimum(_LIKELIEST + 0.6 * (larger - smaller), _LIKELIEST_STRAY)
+    log_odds: Floats = np.minimum(_REGULAR * larger - np.log(likeness.people), limit)
+    return log_odds
 
 
 def group(

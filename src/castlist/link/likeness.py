@@ -59,10 +59,14 @@ class Likeness:
 
     project = staticmethod(project)
 
-    def log_ratio(self, scores: ArrayLike) -> Floats:
-        """The log likelihood ratio of one person against two."""
-        above = closeness(scores) - (self.strangers + _EVEN * self.spread)
-        ratio: Floats = above * (_SLOPE / self.spread**0.5)
+    def log_ratio(self, scores: ArrayLike, detail: Floats | float = 1.0) -> Floats:
+        """The log likelihood ratio of one person against two.
+
+        With less `detail`, as in a second of speech, one person's scores lie that much nearer to
+        the strangers'. A middling score then says more for them, and a low one less against.
+        """
+        above = closeness(scores) - (self.strangers + _EVEN * self.spread * detail)
+        ratio: Floats = above * (detail * _SLOPE / self.spread**0.5)
         return ratio
 
     def score_at(self, log_ratio: float) -> float:

@@ -18,7 +18,7 @@ _LEAST_BELIEF, _FIRM_BELIEF = 0.02, 0.75
 _MERGED = 1.5
 """The log-odds gained by having been merged at all: nothing else claimed the presence first."""
 _SOUGHT = 2.0
-"""The log-odds gained by a portrait, or a face that a person chose to name: it is of somebody here."""
+"""The log-odds gained by a portrait, or a face chosen to be named: it is of somebody here."""
 _RIVALS, _STRONGEST_RIVAL = 0.017, 6.0
 
 
@@ -83,7 +83,12 @@ def _membership(presences: Presences, look: Ints, centres: Centres, likeness: Li
     ) / rest
     cohesion = np.where(size > 2, centres.cohesion[look], 1)
     ratio = log_ratio(
-        likeness, scores, own.poorness * centres.poorness[look], cohesion, np.ones(1, int)
+        likeness,
+        scores,
+        own.poorness * centres.poorness[look],
+        own.detail,
+        cohesion,
+        np.ones(1, int),
     )
     log_odds = ratio + prior(likeness, rest) + _MERGED + _SOUGHT * (presences.rules.name >= 0)
     # Where many others are nearly as alike, as among faces that the embedder knows less well, a

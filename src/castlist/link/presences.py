@@ -11,17 +11,20 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import Kind
 from castlist.link.centres import Centres
-from castlist.link.collection import Collection
+from castlist.link.collection import Collection, Voices
 from castlist.link.cues import poorness
 from castlist.link.grouping import group
 from castlist.link.likeness import Likeness, project
 from castlist.link.neighbours import nearest
 from castlist.link.rules import Rules
 from castlist.link.tally import blocks, by_index, renumber
+from castlist.link.timeline import seconds
 
 NEIGHBOURS = 20
 _POOR = 0.1
 """How far the poorest face is moved from every other, as a share of the strangers' distance."""
+_HALF_HEARD, _ENOUGH_SPEECH = 1.5, 5.0
+"""The seconds of speech at which a voice's vector is half noise, and at which it is sound."""
 _CLEARLY = 3.0
 """Tracks are taken together only at these log-odds, as nothing parts them later."""
 
@@ -50,34 +53,50 @@ class Presences:
 def find_presences(
     collection: Collection, kind: Kind, likeness: Likeness, rules: Rules, usual_score: float | None
 ) -> Presences:
-    units = collection.faces if kind == "face" else collection.voices
-    first = 0 if kind == "face" else len(collection.faces.file)
-    points, of_unit = project(units.vectors), np.arange(len(units.file))
-    poor = poorness(collection, usual_score) if kind == "face" else np.zeros(len(points))
-    # A poor picture looks a little like everyone. A shorter vector is further from all.
-    points *= (1 - _POOR * np.exp(-likeness.strangers) * poor[:, None]).astype(np.float32)
-    tracks = np.flatnonzero(~np.isnan(collection.faces.spans[:, 0]))
-    if kind == "face" and len(tracks):
-        row = np.full(len(of_unit), -1)
-        row[tracks] = np.arange(len(tracks))
-        pairs = _within_files(points[tracks], units.file[tracks])
-        # Whoever is in one shot is likely to be in the next, however many the collection holds.
-        few = Likeness(likeness.strangers, likeness.spread)
-        shots = Centres.single(points[tracks], poor[tracks])
-        of_unit[tracks] = len(row) + group(shots, pairs, few, rules.regroup(row), bar=_CLEARLY)
-        of_unit = renumber(of_unit)
-        taken = Centres.single(points, poor).grouped(of_unit)
-        points, poor = taken.means, taken.poorness
+    if kind == "face":
+        first, files = 0, collection.faces.file
+        of_unit, centres = _faces(collection, likeness, rules, usual_score)
+    else:
+        first, files = len(collection.faces.file), collection.voices.file
+        of_unit, centres = np.arange(len(files)), _voices(collection.voices)
+    points = centres.means
     file = np.zeros(len(points), int)
-    file[of_unit] = units.file
+    file[of_unit] = files
     neighbours, scores = nearest(points, points, NEIGHBOURS + 1)
     for block in blocks(len(points), 65536):
         own = np.arange(len(points))[block, None]
         scores[block][neighbours[block] == own] = -1
     own_rules = rules.regroup(np.concatenate([np.full(first, -1), of_unit]))
-    return Presences(
-        kind, of_unit, file, Centres.single(points, poor), own_rules, neighbours, scores
-    )
+    return Presences(kind, of_unit, file, centres, own_rules, neighbours, scores)
+
+
+def _voices(voices: Voices) -> Centres:
+    time = np.array([seconds(turns) for turns in voices.turns], float)
+    heard = time / (time + _HALF_HEARD) / (_ENOUGH_SPEECH / (_ENOUGH_SPEECH + _HALF_HEARD))
+    return Centres.single(project(voices.vectors), np.zeros(len(time)), np.sqrt(heard.clip(0.3, 1)))
+
+
+def _faces(
+    collection: Collection, likeness: Likeness, rules: Rules, usual_score: float | None
+) -> tuple[Ints, Centres]:
+    faces, poor = collection.faces, poorness(collection, usual_score)
+    points, of_unit, whole = project(faces.vectors), np.arange(len(poor)), np.ones(len(poor))
+    # A poor picture looks a little like everyone. A shorter vector is further from all.
+    points *= (1 - _POOR * np.exp(-likeness.strangers) * poor[:, None]).astype(np.float32)
+    centres = Centres.single(points, poor, whole)
+    tracks = np.flatnonzero(~np.isnan(faces.spans[:, 0]))
+    if not len(tracks):
+        return of_unit, centres
+    row = np.full(len(of_unit), -1)
+    row[tracks] = np.arange(len(tracks))
+    shots = Centres.single(points[tracks], poor[tracks], whole[tracks])
+    pairs = _within_files(shots.means, faces.file[tracks])
+    # Whoever is in one shot is likely to be in the next, however many the collection holds.
+    few = Likeness(likeness.strangers, likeness.spread)
+    of_unit[tracks] = len(row) + group(shots, pairs, few, rules.regroup(row), bar=_CLEARLY)
+    of_unit = renumber(of_unit)
+    centres = centres.grouped(of_unit)
+    return of_unit, Centres.single(centres.means, centres.poorness, centres.detail)
 
 
 def _within_files(points: Floats, file: Ints) -> tuple[Ints, Ints]:

@@ -1,6 +1,6 @@
 """Faces and voices are paired and grouped apart, by the same code, and then read as one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints
 from castlist.link.likeness import Likeness
 from castlist.link.looks import Looks
+from castlist.link.neighbours import nearest
 from castlist.link.pairing import Paired
 from castlist.link.presences import Presences
 from castlist.link.tally import Tally
@@ -71,6 +72,21 @@ class Sides:
         larger = np.maximum(self.size[a], self.size[b])
         # Each look speaks for its share of the person, so that many small ones are no lottery.
         return float((ratios + 0.5 * np.log(larger / larger.max())).max())
+
+    def nearest_looks(
+        self, looks: Ints, among: Ints
+    ) -> Iterator[tuple[Ints, Ints, Floats, Likeness]]:
+        """For each kind, pairs of one of `looks` and one of the few nearest to it `among` others,
+        with their log likelihood ratio."""
+        for side, first in (self._faces, 0), (self._voices, self.face_looks):
+            centres = side.looks.centres
+            a, b = (
+                each[(each >= first) & (each < first + len(centres.sizes))] - first
+                for each in (looks, among)
+            )
+            index, _ = nearest(centres.means[a], centres.means[b], 5)
+            a, b = a[np.nonzero(index >= 0)[0]], b[index[index >= 0]]
+            yield a + first, b + first, centres.log_ratios(a, b, side.likeness), side.likeness
 
     def nearest_members(self, one: int, two: int) -> float:
         """The same for the nearest members of two looks, less what so many tries give by luck."""

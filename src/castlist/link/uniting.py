@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.grouping import SAME_NAME
+from castlist.link.grouping import SAME_NAME, prior
 from castlist.link.joins import Join
 from castlist.link.likeness import sigmoid
 from castlist.link.naming import Named
 from castlist.link.roster import Roster
 from castlist.link.rules import Held, Rules, tolerable
 from castlist.link.sides import Sides
-from castlist.link.tally import by_index
+from castlist.link.tally import by_index, total, winners
 
 _SUREST_JOIN = 0.98
 _AGREEING = 4.0
@@ -34,8 +35,7 @@ class Step(NamedTuple):
     two: int
     """A unit of each."""
     chance: float
-    join: Join | None = None
-    """None for a decision."""
+    why: Join | Literal["decision", "likeness"]
 
 
 @dataclass
@@ -55,6 +55,7 @@ class People:
         self._sides, self._roster, self._rules, self._named = sides, roster, rules, named
         self._people: dict[int, _Person] = {}
         self._look: Ints = sides.look[sides.presence]
+        self._unit = winners(self._look, sides.membership[sides.presence], sides.looks)
         self.of_look: Ints = np.arange(sides.looks)
         self.steps: list[Step] = []
         self.conflicts: list[Step] = []
@@ -64,7 +65,7 @@ class People:
             one_of = {int(self._look[unit]): unit for unit in units}
             for look, unit in one_of.items():
                 if self._unite(int(self._look[units[0]]), look, decided=True):
-                    self.steps.append(Step(units[0], unit, 1.0))
+                    self.steps.append(Step(units[0], unit, 1.0, "decision"))
         confirmed = np.flatnonzero(self._rules.confirmed >= 0)
         for looks in by_index(self._rules.confirmed[confirmed], confirmed).values():
             # Namesakes who were told apart each get the confirmed looks that are most like them.
@@ -87,6 +88,31 @@ class People:
             elif self._unite(join.face, join.voice):
                 self.steps.append(step)
 
+    def unite_strays(self) -> None:
+        """Someone who is both seen and heard recurs more than either look shows, and so is a
+        likelier owner for a stray face or voice than they were when looks were formed."""
+        joined = [person for person in self._people.values() if person.faces and person.voices]
+        size = np.zeros(self._sides.looks, int)
+        for person in joined:
+            size[person.faces + person.voices] = person.size
+        # A voice that one file has joined to a face is still a stray.
+        small = np.flatnonzero((size == 0) | (self._sides.size == 1))
+        for strays, looks, ratios, likeness in self._sides.nearest_looks(
+            small, np.flatnonzero(size)
+        ):
+            ratios[self.of_look[strays] == self.of_look[looks]] = -np.inf
+            log_odds = ratios + prior(likeness, size[looks], self._sides.size[strays])
+            odds, owners = np.exp(log_odds.clip(-30, 30)), self.of_look[looks]
+            best = winners(strays, log_odds, len(size))
+            rivals = total(strays, odds * (owners != owners[best[strays]]), len(size))
+            best = best[best >= 0]
+            for pair in sorted(best[log_odds[best] > 0].tolist(), key=lambda pair: -odds[pair]):
+                stray, look = int(strays[pair]), int(looks[pair])
+                agree = not self._disagree(self._person(stray), self._person(look))
+                if agree and self._unite(stray, look):
+                    chance = odds[pair] / (1 + odds[pair] + rivals[stray])
+                    self.steps.append(Step(self._unit[stray], self._unit[look], chance, "likeness"))
+
     def unite_namesakes(self, taken: Floats, denied: set[tuple[int, int]]) -> None:
         """One name on two looks is one person unless they are unlike, and years excuse some of
         that. `denied` are the faces and voices that were seen not to belong together."""
@@ -99,7 +125,7 @@ class People:
             for alike in faces, voices:
                 dates = {look: taken[sides.file[sides.members(look)]] for look in alike}
                 dated = sorted((np.nanmin(d), k) for k, d in dates.items() if np.isfinite(d).any())
-                pairs = {(a[1], b[1]) for a, b in zip(dated, dated[1:], strict=False)}
+                pairs = {(a[1], b[1]) for a, b in pairwise(dated)}
                 scored = [
                     (sides.nearest_members(a, b) + _ageing(dates[a], dates[b]), a, b)
                     for a, b in pairs | set(self._rivals(alike))
@@ -108,9 +134,12 @@ class People:
                     if log_ratio + SAME_NAME > 0:
                         self._unite(one, two)
             one_each = all(len({*self.of_look[alike]}) == 1 for alike in (faces, voices))
-            if one_each and denied.isdisjoint((f, v) for f in faces for v in voices):
-                if self._second_looks(faces[0], voices[0]) + SAME_NAME > 0:
-                    self._unite(faces[0], voices[0])
+            if (
+                one_each
+                and denied.isdisjoint((face, voice) for face in faces for voice in voices)
+                and self._second_looks(faces[0], voices[0]) + SAME_NAME > 0
+            ):
+                self._unite(faces[0], voices[0])
 
     def _rivals(self, looks: list[int]) -> list[tuple[int, int]]:
         looks = sorted(looks, key=lambda look: (-self._sides.size[look], -self._named.chance[look]))
