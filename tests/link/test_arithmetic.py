@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from link.scenes import Scene
+from scenes import Scene
 
 from castlist.core.arrays import unit
 from castlist.core.calibration import Calibration

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from link.scenes import Scene, listed, partition
+from scenes import Scene, listed, partition
 
 
 def test_a_confirmed_name_spreads_surely_and_beats_the_captions():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from link.scenes import Scene, direction, listed, partition
+from scenes import Scene, direction, listed, partition
 
 from castlist.core.text import Mention, Place
 from castlist.link.cues import WEIGHTS

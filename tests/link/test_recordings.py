@@ -1,6 +1,6 @@
 """Names for voices and tracks, and the joins between the two."""
 
-from link.scenes import Scene, direction, listed, partition
+from scenes import Scene, direction, listed, partition
 
 from castlist.core.box import Box
 from castlist.core.proposals import Evidence
