@@ -91,6 +91,6 @@ class Links:
     speaking: Mapping[int, Sequence[Span]]
     """For each track's unit, when its face is the one heard."""
     mentions: Ints
-    """Which of its own file's mentions is this unit, or -1. The spelling may differ from `names`."""
+    """Which of its own file's mentions is this unit, or -1. `names` may spell it otherwise."""
     mention_confidence: Floats
     """The probability that it is."""

@@ -41,8 +41,8 @@ class Names:
 def prior(likeness: Likeness, one: ArrayLike, two: ArrayLike = 1) -> Floats:
     """The log-odds that groups of these sizes are one person, before looking.
 
-    Someone seen `n` times is nearly `n` times as likely to be seen again. But a group that is itself
-    large has shown that it can stand alone.
+    Someone seen `n` times is nearly `n` times as likely to be seen again. But a group that is
+    itself large has shown that it can stand alone.
     """
     larger, smaller = np.log(np.maximum(one, two)), np.log(np.minimum(one, two))
     limit = np.minimum(_LIKELIEST + 0.6 * (larger - smaller), _LIKELIEST_STRAY)

@@ -1,7 +1,7 @@
 """Which face a voice comes from, on the evidence of every file in which both are found."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from math import exp, log
 from typing import NamedTuple
@@ -22,6 +22,8 @@ _ONE_FILE = 8.0
 """The most that one file can say. Its errors do not average out, as they share a cause."""
 _MISGROUPED = 0.2
 """The chance that a file's face or voice is not really its look's, so that it says nothing."""
+_SPEAKS = 1.0
+_VOICE_OVER = 4.0
 _COMPANY, _MOST_COMPANY = 0.7, 2.0
 _SILENT = -2.0
 """Below this a face is not taken to be speaking, though the voice is its owner's."""
@@ -76,44 +78,44 @@ class _Heard:
 
 
 def find_joins(sightings: list[Sighting], look: Ints) -> list[Join]:
-    """The joins that a mouth speaks for, the strongest first. `look` is each unit's."""
+    """The joins that no mouth denies, the strongest first. `look` is each unit's."""
     voices: defaultdict[int, defaultdict[int, _Heard]] = defaultdict(lambda: defaultdict(_Heard))
     for sighting in sightings:
         heard = voices[int(look[sighting.voice])][sighting.voice]
         heard.spans += sighting.spans
         heard.faces[int(look[sighting.track])].append(sighting)
-    joins = []
-    for voice, by_unit in voices.items():
-        files = list(by_unit.values())
-        shown = sum(seconds(union(heard.spans)) for heard in files)
-        spoken = {id(heard): max(map(heard.lips, heard.faces)) > 1 for heard in files}
-        with_face = defaultdict(list)
-        for heard in files:
-            for face in heard.faces:
-                with_face[face].append(heard)
-        for face, own in with_face.items():
-            lips = sum(
-                log(_MISGROUPED + (1 - _MISGROUPED) * exp(heard.lips(face))) for heard in own
-            )
-            if lips <= _SILENT:
-                continue
-            seen = [sighting for heard in own for sighting in heard.faces[face]]
-            share = sum(seconds(sighting.spans) for sighting in seen) / shown
-            # A voice that elsewhere runs over faces that do not speak it is a voice-over.
-            elsewhere = sum(spoken.values()) - sum(spoken[id(heard)] for heard in own)
-            on_camera = (elsewhere + 0.5) / (len(files) - len(own) + 0.5)
-            log_odds = _UNSEEN + lips + 0.25 * log(min(share, 1)) + 2.5 * log(min(2 * on_camera, 1))
-            # Company counts for a little, and only once the mouth has been seen to speak.
-            if max(heard.lips(face) for heard in own) > 1:
-                company = sum(heard.lips(face) > -1 for heard in own) - 1
-                log_odds += min(_COMPANY * company, _MOST_COMPANY)
-            best = max(seen, key=lambda sighting: sighting.lips)
-            joins.append(Join(log_odds, face, voice, best, len(own)))
+    joins = [join for voice, files in voices.items() for join in _joins(voice, [*files.values()])]
     return sorted(joins, key=lambda join: (-join.log_odds, -join.sighting.lips))
 
 
+def _joins(voice: int, files: list[_Heard]) -> Iterator[Join]:
+    shown = sum(seconds(union(heard.spans)) for heard in files)
+    likeliest = np.array([max(map(heard.lips, heard.faces)) for heard in files])
+    spoken, unspoken = likeliest > _SPEAKS, likeliest < -_SPEAKS
+    with_face = defaultdict(list)
+    for number, heard in enumerate(files):
+        for face in heard.faces:
+            with_face[face].append(number)
+    for face, own in with_face.items():
+        by_file = [files[number].lips(face) for number in own]
+        lips = sum(log(_MISGROUPED + (1 - _MISGROUPED) * exp(each)) for each in by_file)
+        if lips <= _SILENT:
+            continue
+        seen = [sighting for number in own for sighting in files[number].faces[face]]
+        share = sum(seconds(sighting.spans) for sighting in seen) / shown
+        log_odds = _UNSEEN + lips + 0.25 * log(min(share, 1))
+        # A voice that elsewhere only runs over faces that do not speak it is a voice-over.
+        on, off = (int(which.sum() - which[own].sum()) for which in (spoken, unspoken))
+        log_odds += _VOICE_OVER * log(min((2 * on + 1) / (on + off + 0.5), 1))
+        # Company counts for a little, and only once the mouth has been seen to speak.
+        if max(by_file) > _SPEAKS:
+            company = sum(each > -_SPEAKS for each in by_file) - 1
+            log_odds += min(_COMPANY * company, _MOST_COMPANY)
+        yield Join(log_odds, face, voice, max(seen, key=lambda each: each.lips), len(own))
+
+
 def speaking_spans(sightings: list[Sighting], groups: Ints) -> dict[int, list[Span]]:
-    """When each track is the one heard: its own person's voice is, and its mouth does not deny it."""
+    """When each track is heard: its own person's voice is, and its mouth does not deny it."""
     speaking = defaultdict(list)
     for track, voice, spans, lips in sightings:
         if groups[track] == groups[voice] and lips > _SILENT:

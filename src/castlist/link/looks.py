@@ -78,18 +78,11 @@ def _without_dissent(look: Ints, presences: Presences, beliefs: Tally, roster: R
 def _membership(presences: Presences, look: Ints, centres: Centres, likeness: Likeness) -> Floats:
     size, own = centres.sizes[look], presences.centres
     rest = np.maximum(size - 1, 1)
-    scores = (
-        dots(own.means, np.arange(len(look)), centres.means, look) * size - own.lengths
-    ) / rest
+    summed = dots(own.means, np.arange(len(look)), centres.means, look) * size
+    scores = (summed - own.lengths) / rest
+    poor = own.poorness * (centres.poorness[look] * size - own.poorness) / rest
     cohesion = np.where(size > 2, centres.cohesion[look], 1)
-    ratio = log_ratio(
-        likeness,
-        scores,
-        own.poorness * centres.poorness[look],
-        own.detail,
-        cohesion,
-        np.ones(1, int),
-    )
+    ratio = log_ratio(likeness, scores, poor, own.detail, cohesion, np.ones(1, int))
     log_odds = ratio + prior(likeness, rest) + _MERGED + _SOUGHT * (presences.rules.name >= 0)
     # Where many others are nearly as alike, as among faces that the embedder knows less well, a
     # resemblance says less.

@@ -13,6 +13,7 @@ from castlist.link.vectors import dots, sums
 WEIGHTS = {
     "lacking": -0.95,  # the log of the look-alikes whose files have names, but not this one
     "contradicted": -0.4,  # how much surer the likeness is to those than to any that have it
+    "vouched": 0.35,  # the reverse, from other occasions, against the file's best such face
     "given": 1.0,  # the log of the look-alikes that are given the name
     "like": 0.1,  # the log likelihood ratio against all who hold the name, where positive
     "unlike": 0.45,  # and where negative
@@ -61,8 +62,11 @@ class Witnesses:
         self._covered[confirmed] = 1
         self._mentioned = total(self._name, share, self._names)[self._name]
 
-        self._against = np.zeros((len(pairs.presence), 2))
+        # The first three kinds of testimony do not change from round to round.
+        self._settled = np.zeros((len(pairs.presence), 3))
         self._for = [self._question(block) for block in blocks(len(pairs.presence), 20_000)]
+        vouched = self._settled[:, 2]
+        vouched -= largest(self._claim, vouched, len(vouched))[self._claim]
 
     def beliefs(self, chances: Floats) -> Tally:
         """Presence by name, the probability by its own file's claims; 1 for a confirmed name."""
@@ -72,7 +76,7 @@ class Witnesses:
 
     def log_odds(self, chances: Floats | None) -> Floats:
         """What is added to each pair's log-odds, given every pair's probability so far."""
-        testimony = self._against if chances is None else self.testimony(chances)
+        testimony = self._settled if chances is None else self.testimony(chances)
         log_odds: Floats = testimony @ np.array(list(WEIGHTS.values()))[: testimony.shape[1]]
         return log_odds
 
@@ -87,7 +91,7 @@ class Witnesses:
         found -= total(self._claim, chances, 0)[self._claim]
         absent = np.log(self._mentioned / (found.clip(0) + 1)) * self._pairs.doubt.clip(0, 1)
         return np.column_stack(
-            [self._against, np.log1p(given), ratio.clip(0), ratio.clip(None, 0), absent]
+            [self._settled, np.log1p(given), ratio.clip(0), ratio.clip(None, 0), absent]
         )
 
     def _question(self, block: slice) -> tuple[slice, Ints, Ints, Floats]:
@@ -111,13 +115,15 @@ class Witnesses:
         lacks, odds = spellings == 0, alike * np.exp(ratio.clip(-20, _SUREST)) / people
         contrary = (odds * lacks).sum(axis=1)
         covered = (odds * lacks * self._covered[others]).sum(axis=1) / (contrary + 1e-9)
-        self._against[block, 0] = np.log1p((alike * lacks).sum(axis=1))
-        self._against[block, 1] = covered * np.log1p(contrary / (1 + (odds * ~lacks).sum(axis=1)))
-        self._against[block] *= self._pairs.doubt[block, None]
+        again = self._occasion[others] == self._occasion[own, None]
+        self._settled[block, 0] = np.log1p((alike * lacks).sum(axis=1))
+        self._settled[block, 1] = covered * np.log1p(contrary / (1 + (odds * ~lacks).sum(axis=1)))
+        self._settled[block, :2] *= self._pairs.doubt[block, None]
+        self._settled[block, 2] = np.log1p((odds * (~lacks & ~again)).sum(axis=1) / (1 + contrary))
 
         # A look-alike with two spellings of the name is still one witness.
         weight = alike[pair, place] / spellings[pair, place]
-        weight[self._occasion[own[pair]] == self._occasion[others[pair, place]]] *= _ECHO
+        weight[again[pair, place]] *= _ECHO
         return block, pair.astype(np.int32), cell.astype(np.int32), weight.astype(np.float32)
 
     def _resemblance(self, beliefs: Floats) -> Floats:
