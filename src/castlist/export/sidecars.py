@@ -31,7 +31,7 @@ def read_embedded(listing: Listing) -> Embedded:
         return Embedded(packets.empty_packet(), [], 1)
     metadata = read_metadata(listing.path)
     with open_image(listing.path) as image:
-        found = [parse_xmp(packet, recover=True) for packet in xmp_packets(image)]
+        found = [parse_xmp(packet, recover=True) for packet in xmp_packets(listing.path, image)]
     packet = packets.joined(found)
     keywords = [one_line(word) for each in metadata.descriptions for word in each.keywords]
     return Embedded(packet, list(filter(None, keywords)), metadata.rotated or listing.orientation)

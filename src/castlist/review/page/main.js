@@ -2,11 +2,7 @@
 
 import { go, start } from "./app.js";
 import { listenForKeys, showKeys } from "./keys.js";
-import { fileView } from "./views/file.js";
-import { personView } from "./views/person.js";
-import { queueView } from "./views/queue.js";
 import { searchFor, searchView } from "./views/search.js";
-import { sheetView } from "./views/sheet.js";
 import { wallView } from "./views/wall.js";
 
 const search = document.getElementById("search");
@@ -52,11 +48,14 @@ addEventListener("drop", (event) => {
   searchFor(event.dataTransfer.files[0]);
 });
 
+/** Loaded when first shown, so that the wall does not wait for it. */
+const later = (name) => async (asked) => (await import(`./views/${name}.js`))[`${name}View`](asked);
+
 listenForKeys();
 start({
   people: wallView,
-  person: personView,
-  file: fileView,
-  review: (asked) => (asked.id === "sheet" ? sheetView : queueView)(asked),
+  person: later("person"),
+  file: later("file"),
+  review: (asked) => later(asked.id === "sheet" ? "sheet" : "queue")(asked),
   search: searchView,
 });
