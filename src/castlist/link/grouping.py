@@ -8,20 +8,16 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.link.centres import Centres
 from castlist.link.likeness import Likeness
 from castlist.link.neighbours import nearest
 from castlist.link.rules import Rules
-from castlist.link.tally import Tally, largest, renumber, total, winners
+from castlist.link.tally import Tally, blocks, largest, renumber, total, winners
 
 _STEPS = (9.0, 6.0, 4.0, 2.5, 1.5, 0.7, 0.0)
 """The log-odds that a merge needs, step by step."""
-_LIKELIEST, _LIKELIEST_STRAY = -2.5, -0.5
-"""The highest prior log-odds for two groups of a size, and for one sample and a large group."""
-_REGULAR = 0.9
 SAME_NAME = 1.5
 """The log-odds that two who are given one name are one person, before looking at them."""
 _OTHER_NAME = 0.02
@@ -36,18 +32,6 @@ class Names:
 
     beliefs: Tally
     aliases: Tally
-
-
-def prior(likeness: Likeness, one: ArrayLike, two: ArrayLike = 1) -> Floats:
-    """The log-odds that groups of these sizes are one person, before looking.
-
-    Someone seen `n` times is nearly `n` times as likely to be seen again. But a group that is
-    itself large has shown that it can stand alone.
-    """
-    larger, smaller = np.log(np.maximum(one, two)), np.log(np.minimum(one, two))
-    limit = np.minimum(_LIKELIEST + 0.6 * (larger - smaller), _LIKELIEST_STRAY)
-    log_odds: Floats = np.minimum(_REGULAR * larger - np.log(likeness.people), limit)
-    return log_odds
 
 
 def group(
@@ -109,8 +93,12 @@ class _Linkage:
 
     def _weigh(self, a: Ints, b: Ints) -> tuple[Ints, Ints, Floats]:
         """The pairs that may yet be one person, with the log-odds that they are."""
-        ratio = self.centres.log_ratios(a, b, self.likeness)
-        before = prior(self.likeness, self.sizes[a], self.sizes[b])
+        parts = [self._weigh_some(a[block], b[block]) for block in blocks(len(a) or 1, 2**20)]
+        a, b, log_odds = map(np.concatenate, zip(*parts, strict=True))
+        return a, b, log_odds
+
+    def _weigh_some(self, a: Ints, b: Ints) -> tuple[Ints, Ints, Floats]:
+        ratio, before = self.centres.compare(a, b, self.likeness)
         if self.names is not None:
             before = _given_names(self.names, a, b, before, len(self.sizes))
         log_odds = ratio + before

@@ -6,12 +6,12 @@ the log likelihood ratio is near to a straight line. So an embedder is described
 strangers lie and how widely, and both are estimated from the collection.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from castlist.core.arrays import Floats, Ints, unit
+from castlist.core.arrays import Bools, Floats, Ints, unit
 from castlist.core.calibration import Calibration
 from castlist.link.tally import blocks
 from castlist.link.vectors import canonical, dots
@@ -56,6 +56,8 @@ class Likeness:
     strangers: float
     spread: float
     people: float = FEWEST_PEOPLE
+    recorded: float = FEWEST_PEOPLE
+    """How many of them are in recordings."""
 
     project = staticmethod(project)
 
@@ -69,10 +71,11 @@ class Likeness:
         ratio: Floats = above * (detail * _SLOPE / self.spread**0.5)
         return ratio
 
-    def score_at(self, log_ratio: float) -> float:
+    def score_at(self, log_ratio: ArrayLike) -> Floats:
         """The inverse of `log_ratio`."""
-        above = log_ratio * self.spread**0.5 / _SLOPE
-        return 1 - float(np.exp(-above - self.strangers - _EVEN * self.spread))
+        above = np.asarray(log_ratio) * self.spread**0.5 / _SLOPE
+        scores: Floats = 1 - np.exp(-above - self.strangers - _EVEN * self.spread)
+        return scores
 
     def probability(self, scores: ArrayLike) -> Floats:
         """The probability that two vectors with this score are one person, knowing no more."""
@@ -137,7 +140,12 @@ def _refine(start: Likeness, mixed: Floats, count: int, known: Floats) -> Likene
     return Likeness(round(float(mean), 5), round(float(spread), 5))
 
 
-def count_people(likeness: Likeness, scores: Floats) -> Likeness:
+def with_people(likeness: Likeness, scores: Floats, recorded: Bools) -> Likeness:
+    people = _count_people(likeness, scores)
+    return replace(likeness, people=people, recorded=_count_people(likeness, scores[recorded]))
+
+
+def _count_people(likeness: Likeness, scores: Floats) -> float:
     """Estimate the number of people from each vector's scores with its nearest neighbours.
 
     A vector with `n` look-alikes is one `n + 1`th of a person.
@@ -150,4 +158,4 @@ def count_people(likeness: Likeness, scores: Floats) -> Likeness:
         # Where every neighbour found is alike there are more, and the share is next to nothing.
         shares = (1 - alike / max(scores.shape[1], 1)) / (1 + alike)
         people = max(step * float(shares.sum()), FEWEST_PEOPLE)
-    return Likeness(likeness.strangers, likeness.spread, round(people, 1))
+    return round(people, 1)

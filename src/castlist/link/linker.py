@@ -13,7 +13,7 @@ from castlist.link.collection import Collection, Links
 from castlist.link.cues import poorness, starting_priors
 from castlist.link.fitted import Fit
 from castlist.link.joins import find_sightings
-from castlist.link.likeness import count_people, estimate
+from castlist.link.likeness import estimate, with_people
 from castlist.link.looks import find_looks
 from castlist.link.pairing import Pairing
 from castlist.link.presences import find_presences
@@ -54,7 +54,7 @@ class _Linker:
         for kind, likeness in zip(KINDS, (start.faces, start.voices), strict=True):
             presences = find_presences(collection, kind, likeness, self._rules, priors.usual_score)
             if given is None:
-                likeness = count_people(likeness, presences.scores)
+                likeness = with_people(likeness, presences.scores, presences.recorded)
             pairs = find_pairs(collection, roster, presences, self._timelines, priors)
             pairing = Pairing(pairs, presences, roster, likeness)
             if given is None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.centres import Centres, log_ratio
-from castlist.link.grouping import HOPELESS, Names, group, prior
+from castlist.link.centres import Centres, Party, Traits, log_ratio, prior
+from castlist.link.grouping import HOPELESS, Names, group
 from castlist.link.likeness import Likeness, sigmoid
 from castlist.link.presences import Presences
 from castlist.link.roster import Roster
@@ -46,7 +46,10 @@ def _worth_comparing(
     """Near neighbours, further ones that may have the same name, and each holder of a name with
     the next, even where others are nearer."""
     name = np.append(beliefs.columns, -1)[winners(beliefs.rows, beliefs.values, len(presences))]
-    near = presences.scores > likeness.score_at(max(HOPELESS - float(prior(likeness, 1)), _UNLIKE))
+    crowd = np.where(presences.centres.traits.recorded > 0, likeness.recorded, likeness.people)
+    near = (
+        presences.scores > likeness.score_at(np.maximum(HOPELESS + np.log(crowd), _UNLIKE))[:, None]
+    )
     for block in blocks(len(presences), 65536):
         row, place = np.nonzero(
             ~near[block] & (presences.scores[block] > likeness.score_at(_UNLIKE))
@@ -76,24 +79,27 @@ def _without_dissent(look: Ints, presences: Presences, beliefs: Tally, roster: R
 
 
 def _membership(presences: Presences, look: Ints, centres: Centres, likeness: Likeness) -> Floats:
+    """Each presence against the rest of its look."""
     size, own = centres.sizes[look], presences.centres
-    rest = np.maximum(size - 1, 1)
+    others, alone = np.maximum(size - 1, 1), own.party(np.arange(len(look)))
+    without = zip(centres.traits[look].columns, own.traits.columns, strict=True)
+    traits = Traits(*((mean * size - its) / others for mean, its in without))
+    rest = Party(others, np.where(size > 2, centres.cohesion[look], 1), traits)
     summed = dots(own.means, np.arange(len(look)), centres.means, look) * size
-    scores = (summed - own.lengths) / rest
-    poor = own.poorness * (centres.poorness[look] * size - own.poorness) / rest
-    cohesion = np.where(size > 2, centres.cohesion[look], 1)
-    ratio = log_ratio(likeness, scores, poor, own.detail, cohesion, np.ones(1, int))
-    log_odds = ratio + prior(likeness, rest) + _MERGED + _SOUGHT * (presences.rules.name >= 0)
-    # Where many others are nearly as alike, as among faces that the embedder knows less well, a
-    # resemblance says less.
+    ratio = log_ratio(likeness, (summed - own.traits.length) / others, alone, rest)
+    log_odds = ratio + prior(likeness, alone, rest)
+    nearby = prior(likeness, alone, rest._replace(size=np.minimum(others, 3)))
     for block in blocks(len(look), 65536):
-        ratios = likeness.log_ratio(presences.scores[block]).clip(-20, _STRONGEST_RIVAL)
+        scores = presences.scores[block]
         outside = look[presences.neighbours[block]] != look[block, None]
-        rivals = (np.exp(ratios) * outside).sum(axis=1)
-        # A face that has changed over the years is far from its look's mean, but near to some.
-        inside = np.where(outside, -1, presences.scores[block])
-        third = np.sort(inside, axis=1)[:, -3:][:, 0] if inside.shape[1] > 3 else -1.0
-        locally = likeness.log_ratio(third) + prior(likeness, 3) + _MERGED
-        log_odds[block] += np.maximum(locally - log_odds[block], 0) / 2
-        log_odds[block] -= np.log1p(_RIVALS * rivals)
+        if scores.shape[1] > 3:
+            # A face that has changed over the years is far from its look's mean, but near to some.
+            third = np.sort(np.where(outside, -1, scores), axis=1)[:, -3]
+            locally = likeness.log_ratio(third) + nearby[block]
+            log_odds[block] += np.maximum(locally - log_odds[block], 0) / 2
+        # Where many others are nearly as alike, as among faces that the embedder knows less well,
+        # a resemblance says less.
+        rivals = np.exp(likeness.log_ratio(scores).clip(-20, _STRONGEST_RIVAL)) * outside
+        log_odds[block] -= np.log1p(_RIVALS * rivals.sum(axis=1))
+    log_odds += _MERGED + _SOUGHT * (presences.rules.name >= 0)
     return np.where(size > 1, sigmoid(log_odds), 1.0)

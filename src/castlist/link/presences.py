@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castlist.core.arrays import Floats, Ints
+from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.proposals import Kind
-from castlist.link.centres import Centres
+from castlist.link.centres import Centres, Traits
 from castlist.link.collection import Collection, Voices
 from castlist.link.cues import poorness
 from castlist.link.grouping import group
@@ -49,6 +49,11 @@ class Presences:
     def points(self) -> Floats:
         return self.centres.means
 
+    @property
+    def recorded(self) -> Bools:
+        traits = self.centres.traits
+        return np.asarray(traits.recorded > traits.still)
+
 
 def find_presences(
     collection: Collection, kind: Kind, likeness: Likeness, rules: Rules, usual_score: float | None
@@ -73,30 +78,34 @@ def find_presences(
 def _voices(voices: Voices) -> Centres:
     time = np.array([seconds(turns) for turns in voices.turns], float)
     heard = time / (time + _HALF_HEARD) / (_ENOUGH_SPEECH / (_ENOUGH_SPEECH + _HALF_HEARD))
-    return Centres.single(project(voices.vectors), np.zeros(len(time)), np.sqrt(heard.clip(0.3, 1)))
+    length, poor, still = np.zeros((3, len(time)))
+    traits = Traits(length, poor, np.sqrt(heard.clip(0.3, 1)), np.ones(len(time)), still)
+    return Centres.single(project(voices.vectors), traits)
 
 
 def _faces(
     collection: Collection, likeness: Likeness, rules: Rules, usual_score: float | None
 ) -> tuple[Ints, Centres]:
     faces, poor = collection.faces, poorness(collection, usual_score)
-    points, of_unit, whole = project(faces.vectors), np.arange(len(poor)), np.ones(len(poor))
+    points, of_unit = project(faces.vectors), np.arange(len(poor))
     # A poor picture looks a little like everyone. A shorter vector is further from all.
     points *= (1 - _POOR * np.exp(-likeness.strangers) * poor[:, None]).astype(np.float32)
-    centres = Centres.single(points, poor, whole)
-    tracks = np.flatnonzero(~np.isnan(faces.spans[:, 0]))
+    still, named = np.isnan(faces.spans[:, 0]), rules.name[: len(poor)] >= 0
+    length, detail = np.ones((2, len(poor)))
+    traits = Traits(length, poor, detail, 1.0 * (~still | named), 1.0 * (still | named))
+    centres, tracks = Centres.single(points, traits), np.flatnonzero(~still)
     if not len(tracks):
         return of_unit, centres
     row = np.full(len(of_unit), -1)
     row[tracks] = np.arange(len(tracks))
-    shots = Centres.single(points[tracks], poor[tracks], whole[tracks])
+    shots = Centres.single(points[tracks], traits[tracks])
     pairs = _within_files(shots.means, faces.file[tracks])
     # Whoever is in one shot is likely to be in the next, however many the collection holds.
     few = Likeness(likeness.strangers, likeness.spread)
     of_unit[tracks] = len(row) + group(shots, pairs, few, rules.regroup(row), bar=_CLEARLY)
     of_unit = renumber(of_unit)
     centres = centres.grouped(of_unit)
-    return of_unit, Centres.single(centres.means, centres.poorness, centres.detail)
+    return of_unit, Centres.single(centres.means, centres.traits)
 
 
 def _within_files(points: Floats, file: Ints) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
+from castlist.link.centres import prior
 from castlist.link.likeness import Likeness
 from castlist.link.looks import Looks
 from castlist.link.neighbours import nearest
@@ -68,25 +69,26 @@ class Sides:
         """The log likelihood ratio of the nearest two among these looks, all of one kind."""
         side, first = (self._faces, 0) if self.is_face(one[0]) else (self._voices, self.face_looks)
         a, b = np.repeat(one, len(two)), np.tile(two, len(one))
-        ratios = side.looks.centres.log_ratios(a - first, b - first, side.likeness)
+        ratios, _ = side.looks.centres.compare(a - first, b - first, side.likeness)
         larger = np.maximum(self.size[a], self.size[b])
         # Each look speaks for its share of the person, so that many small ones are no lottery.
         return float((ratios + 0.5 * np.log(larger / larger.max())).max())
 
-    def nearest_looks(
-        self, looks: Ints, among: Ints
-    ) -> Iterator[tuple[Ints, Ints, Floats, Likeness]]:
-        """For each kind, pairs of one of `looks` and one of the few nearest to it `among` others,
-        with their log likelihood ratio."""
+    def owners(self, strays: Ints, regularity: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """For each kind, pairs of a stray look and one of the nearest with any `regularity`, and
+        the log-odds that they are one person, were that look as large as its regularity."""
         for side, first in (self._faces, 0), (self._voices, self.face_looks):
             centres = side.looks.centres
+            last = first + len(centres.sizes)
             a, b = (
-                each[(each >= first) & (each < first + len(centres.sizes))] - first
-                for each in (looks, among)
+                strays[(strays >= first) & (strays < last)] - first,
+                np.flatnonzero(regularity[first:last]),
             )
             index, _ = nearest(centres.means[a], centres.means[b], 5)
             a, b = a[np.nonzero(index >= 0)[0]], b[index[index >= 0]]
-            yield a + first, b + first, centres.log_ratios(a, b, side.likeness), side.likeness
+            person = centres.party(b)._replace(size=regularity[b + first])
+            before = prior(side.likeness, centres.party(a), person)
+            yield a + first, b + first, centres.compare(a, b, side.likeness)[0] + before
 
     def nearest_members(self, one: int, two: int) -> float:
         """The same for the nearest members of two looks, less what so many tries give by luck."""

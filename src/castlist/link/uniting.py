@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.grouping import SAME_NAME, prior
+from castlist.link.grouping import SAME_NAME
 from castlist.link.joins import Join
 from castlist.link.likeness import sigmoid
 from castlist.link.naming import Named
@@ -97,11 +97,8 @@ class People:
             size[person.faces + person.voices] = person.size
         # A voice that one file has joined to a face is still a stray.
         small = np.flatnonzero((size == 0) | (self._sides.size == 1))
-        for strays, looks, ratios, likeness in self._sides.nearest_looks(
-            small, np.flatnonzero(size)
-        ):
-            ratios[self.of_look[strays] == self.of_look[looks]] = -np.inf
-            log_odds = ratios + prior(likeness, size[looks], self._sides.size[strays])
+        for strays, looks, log_odds in self._sides.owners(small, size):
+            log_odds[self.of_look[strays] == self.of_look[looks]] = -np.inf
             odds, owners = np.exp(log_odds.clip(-30, 30)), self.of_look[looks]
             best = winners(strays, log_odds, len(size))
             rivals = total(strays, odds * (owners != owners[best[strays]]), len(size))

@@ -146,7 +146,9 @@ class Witnesses:
             own = np.where(self._own[at] < 0, 0, beliefs[self._own[at]])
             holders[at] += weight * (total(which, beliefs[held], len(wanted))[place] - own)
             score = dots(points, presence[at], summed, place)
-            scores[at] += weight * (score - own * self._presences.centres.lengths[presence[at]])
+            scores[at] += weight * (
+                score - own * self._presences.centres.traits.length[presence[at]]
+            )
         holders = total(self._pair, holders * self._closeness, count).clip(0)
         scores = total(self._pair, scores * self._closeness, count) / holders.clip(1e-3)
         ratio: Floats = self._likeness.log_ratio(scores).clip(-6, 8) * holders / (holders + 0.5)
