@@ -24,7 +24,7 @@ REWRITES = 2
 
 
 class Port(NamedTuple):
-    """An input or output of a graph. A free dimension is a name, or None."""
+    """An input of a graph. A free dimension is a name, or None."""
 
     name: str
     shape: Sequence[int | str | None]
@@ -56,9 +56,6 @@ class Session:
 
     def get_inputs(self) -> list[Port]:
         return [Port(port.name, port.shape) for port in self._session.get_inputs()]
-
-    def get_outputs(self) -> list[Port]:
-        return [Port(port.name, port.shape) for port in self._session.get_outputs()]
 
     def metadata(self) -> dict[str, str]:
         return dict(self._session.get_modelmeta().custom_metadata_map)

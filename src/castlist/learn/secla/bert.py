@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,7 @@ def name_features(
 
 @lru_cache(maxsize=1)
 def _load(model: str) -> tuple[Any, Any]:
+    import_module("castlist.models.hub")  # which turns off the hub client's telemetry
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging
 
