@@ -15,12 +15,18 @@ SAME = [
     ("Jean-Claude Juncker", "Jean Claude Juncker"),
     ("Martin Luther King, Jr.", "Martin Luther King Junior"),
     ('Marion "Suge" Knight', "Marion Knight"),
+    ("Smith, John, 1901-1980", "John Smith (1901–1980)"),
+    ("Smith, Mrs. John", "Mrs John Smith"),
     ("ΓΙΩΡΓΟΣ", "Γιώργος"),
 ]
 MAY_BE = [
     ("President Bush", "George W. Bush"),
     ("George Bush", "George W. Bush"),
     ("G. Bush", "George Walker Bush"),
+    ("Mrs Smith", "Jane Smith"),
+    ("Mrs. John Smith", "John Smith"),
+    ("John Smith", "John Smith (1901-1980)"),
+    ("Grandma Mary", "Mary Smith"),
     ("Chase", "Robert Chase"),
     ("Ada", "Ada Okafor"),
     ("Okafor Ada", "Ada Okafor"),
@@ -40,6 +46,8 @@ NEVER = [
     ("Kim Jong Un", "Kim Jong Il"),
     ("John Smith Jr.", "John Smith Sr."),
     ("Ada Okafor", "Ada Lovelace"),
+    ("John Smith (1901-1980)", "John Smith (1930-1999)"),
+    ("Uncle Bob", "Grandpa Bob"),
     ("王伟", "王薇"),
 ]
 

@@ -174,3 +174,14 @@ def test_real_captions_with_the_real_tagger(models, data):
         benchmark["reported"](m) == places for m, (_, places) in zip(found, sample, strict=True)
     ]
     assert sum(right) >= 0.9 * len(sample)
+
+
+def test_a_wife_is_not_her_husband():
+    assert [m.name for m in read("{0} with Mrs. Okafor")] == ["Ada Okafor", "Mrs. Okafor"]
+    assert [m.name for m in read("Mrs. {1} waves. Mrs. {1} is 90.")] == ["Mrs. Ben Li"]
+    assert [m.name for m in read("{0} waves. Mrs. Okafor is 90.")] == ["Ada Okafor"]
+    assert [m.name for m in read("Mr. and Mrs. {1} wave.")] == ["Ben Li"]
+
+
+def test_a_long_code_after_a_name_does_not_stall_the_parser():
+    assert [short(m) for m in read("{0} of " + "A1" * 200 + " waves (L)")] == ["-"]

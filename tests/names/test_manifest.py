@@ -36,6 +36,13 @@ def test_names_without_a_file_are_an_error(tmp_path):
         ("Ada Okafor; BEN LI;", [("Ada Okafor", 0), ("Ben Li", 1)]),
         ("Okafor, Ada; unknown; Ben Li, Jr.", [("Ada Okafor", 0), ("Ben Li Jr.", 2)]),
         ("Ada Okafor, Ben Li", [("Ada Okafor", 0), ("Ben Li", 1)]),
+        (
+            "Ada Okafor, Ben Li, and Cy & Di",
+            [("Ada Okafor", 0), ("Ben Li", 1), ("Cy", 2), ("Di", 3)],
+        ),
+        ("Unidentified woman; ?; an unknown boy; P07", [("P07", 3)]),
+        ("Mr. and Mrs. John Smith", [("Mr. John Smith", 0), ("Mrs. John Smith", 1)]),
+        ("Smith, John, 1901-1980", [("John Smith 1901-1980", 0)]),
         ("van der Berg, Anna Maria；王伟", [("Anna Maria van der Berg", 0), ("王伟", 1)]),
     ],
 )
@@ -43,3 +50,9 @@ def test_listed_names_keep_their_order_and_need_no_model(cell, people):
     texts = [Text("names", cell)]
     assert not needs_tagger(texts)
     assert [(m.name, m.order) for m in find_mentions(None, texts)[0]] == people
+
+
+def test_tables_that_programs_write(tmp_path):
+    expected = {tmp_path / "x/a.jpg": [Text("caption", "Cy waves")]}
+    assert read(tmp_path, "SourceFile,FileName,Description\nx/a.jpg,a.jpg,Cy waves") == expected
+    assert read(tmp_path, "Path,Name,Caption\nx\\a.jpg,a.jpg,Cy waves") == expected

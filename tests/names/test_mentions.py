@@ -119,3 +119,8 @@ def test_a_text_longer_than_the_window_loses_no_name(models, monkeypatch):
     people = ["Ada Okafor", "Kwame Mensah", "Angela Merkel", "Petr Cech", "Ngozi Adichie"] * 2
     text = " ".join(f"Later {name} spoke to them." for name in people)
     assert [text[f.start : f.end] for f in tagger.find_people(models, [text])[0]] == people
+
+
+def test_a_name_with_an_unreadable_letter_is_not_misspelt(models):
+    caption = "Ben Li meets Ada Moré in Lagos.".encode("cp1252").decode(errors="replace")
+    assert names(models, Text("caption", caption)) == ["Ben Li"]

@@ -11,15 +11,20 @@ from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
 
 from castlist.names.spelling import fold, name_words
-from castlist.names.words import GIVEN_NAMES, PARTICLES, SUFFIXES
+from castlist.names.words import GIVEN_NAMES, PARTICLES, SUFFIXES, TELLING_TITLES
 
 _MAX_WORDS = 8
 _SOUNDS = str.maketrans("qcwyjz", "kkviis")
 
 
 def name_key(name: str) -> str:
-    """The form in which names are compared: `Bush, President George W.` is `george w bush`."""
-    return " ".join(name_words(name)) or name
+    """The form in which names are compared: `Bush, President George W.` is `george w bush`.
+
+    A few titles stay: `Mrs John Smith` is not her husband, nor `Uncle Bob` `Grandpa Bob`.
+    """
+    words = name_words(name)
+    kept = [word for word in fold(name).split() if word in TELLING_TITLES and word not in words]
+    return " ".join((*kept[:1], *words)) or name
 
 
 class _Parts(NamedTuple):
@@ -28,6 +33,7 @@ class _Parts(NamedTuple):
     sounds: tuple[str, ...]
     joined: str
     suffix: str | None
+    """`jr`, `mrs` or the like."""
     latin: bool
 
 
@@ -49,6 +55,7 @@ def _parts(key: str) -> _Parts:
     latin = key.isascii()
     words = (key if latin else fold(anyascii(key))).split()[:_MAX_WORDS] or [key]
     suffix = words.pop() if len(words) > 1 and words[-1] in SUFFIXES else None
+    suffix = words.pop(0) if len(words) > 1 and words[0] in TELLING_TITLES else suffix
     main = [w for i, w in enumerate(words) if w not in PARTICLES or i in (0, len(words) - 1)]
     return _Parts(tuple(main), tuple(map(_sound, main)), "".join(words), suffix, latin)
 

@@ -110,6 +110,9 @@ def _same(earlier: Mention, later: Mention) -> bool:
     """A caption gives a name in full and then in part. Two places are two people."""
     if earlier.place and later.place and earlier.place != later.place:
         return False
+    is_wife = later.name.startswith("Mrs") and not earlier.name.startswith("Mrs")
+    if is_wife and later.strength > _BACKGROUND:
+        return False
     first, second = name_words(earlier.name), name_words(later.name)
     if len(second) == 1:
         return second[0] in first

@@ -1,12 +1,12 @@
 """A table that gives files their captions or names."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from castlist.core.errors import CastlistError
 from castlist.core.text import Source, Text
 from castlist.media.tables import FileFinder, read_table
 
-_FILE = ("file", "filename", "file_name", "path")
+_FILE = ("file", "sourcefile", "filename", "file_name", "path")
 _COLUMNS: dict[Source, tuple[str, ...]] = {
     "names": ("names", "name"),
     "caption": ("caption", "captions", "description"),
@@ -30,7 +30,8 @@ def read_manifest(path: Path) -> dict[Path, list[Text]]:
         found = [
             Text(source, cells[column].replace("\N{NO-BREAK SPACE}", " "))
             for source, column in columns.items()
-            if cells[column].casefold() not in _NOTHING
+            # In a listing of a folder, the column `name` is the file's.
+            if cells[column].casefold() not in _NOTHING and not _is_file(cells[column], cells[file])
         ]
         if cells[file]:
             known = texts.setdefault(finder.find(cells[file]), [])
@@ -38,3 +39,7 @@ def read_manifest(path: Path) -> dict[Path, list[Text]]:
         elif found:
             raise CastlistError(f"{path}: line {line} names no file")
     return texts
+
+
+def _is_file(cell: str, file: str) -> bool:
+    return cell == PureWindowsPath(file).name

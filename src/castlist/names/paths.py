@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from castlist.core.text import Source, Text
+from castlist.core.text import Source, Text, valid
 from castlist.names.spelling import plain
 from castlist.names.words import FILING
 
@@ -38,7 +38,7 @@ def path_texts(path: Path, root: Path) -> list[Text]:
 
 @lru_cache(maxsize=4096)
 def _if_wordy(name: str) -> str:
-    text = plain(name.encode(errors="replace").decode())
+    text = plain(valid(name))
     return text if is_wordy(text) else ""
 
 

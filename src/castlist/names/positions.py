@@ -32,7 +32,7 @@ _SOMEONE_ELSE = re.compile(
     rf"|\b(?:and|with|by|to|at) (?:an?|his|her|their) (?:\w+ )?(?:{_PERSON}|{_KIN})\b"
 )
 _ATTACHED = re.compile(
-    r"(?:(?:of|from|on|in) (?:the )?(?:[A-Z\d][\w.'’-]*(?: (?:of|for|the))* ?){1,7})?"
+    r"(?:(?:of|from|on|in) (?:the )?(?:[A-Z\d][\w.'’-]*+(?: (?:of|for|the))* ?){1,7})?"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[\s*\]")
 _SEPARATOR = re.compile(r"[,;]| and |^and | & ")

@@ -51,6 +51,7 @@ _TAIL = re.compile(
     r"(?:,? [JS]r\b\.?|(?<= [JS]r)\.| I{2,3}\b| IV\b)?"
 )
 _HEAD = re.compile(r"(?:\b[^\W\da-z_][a-z]+-|\b[OD]['’]|\b(?:al|el)-)$")
+_MRS = re.compile(r"(?<!r\. and )(?<!r and )(?<!& )\bMrs\.? $")
 _NICKNAME = re.compile(r' ?["“][^"“”]*["”]')
 _PET = "(?:dog|cat|puppy|kitten|horse|pony)"
 _PET_BEFORE = re.compile(rf"\b{_PET},? $")
@@ -107,9 +108,13 @@ def whole_names(text: str, found: Iterable[Found]) -> list[Name]:
         if tail := _TAIL.match(text, end):
             end = tail.end()
         start, end = _trimmed(text, start, end)
+        if wife := _MRS.search(text, max(start - 16, 0), start):
+            start = wife.start()
         name = tidy(_NICKNAME.sub("", text[start:end]).strip("\"“”'‘’ "))
         is_pet = _PET_BEFORE.search(text, max(start - 12, 0), start) or _PET_AFTER.match(text, end)
-        if could_be_name(name) and not is_pet and not (names and start < names[-1].end):
+        # The tagger does not see an unreadable letter, and would make "Zo" of a damaged "Zoë".
+        is_cut = "\N{REPLACEMENT CHARACTER}" in text[max(start - 1, 0) : end + 1]
+        if could_be_name(name) and not (is_pet or is_cut or (names and start < names[-1].end)):
             names.append(Name(name, start, end, score))
     return names
 

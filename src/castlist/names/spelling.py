@@ -6,17 +6,25 @@ from functools import lru_cache
 
 from anyascii import anyascii
 
-from castlist.names.words import HONOURS, PARTICLES, ROLES, SOUNDS, STRAY, SUFFIXES, TITLES
+from castlist.names.words import HONOURS, PARENTS, PARTICLES, ROLES, SOUNDS, STRAY, SUFFIXES, TITLES
 
 MAX_PROSE = 20_000
 """Letters of a caption or a description that are read: ten times what IPTC's field can hold."""
+
+_LONGEST_TAG = 12  # words
 
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]"
 )
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s?$", re.IGNORECASE)
-_ASIDE = re.compile(r"\([^()]*(?:\)|$)|\"[^\"]*\"|“[^“”]*”")
+_ASIDE = re.compile(r"\((?![^()]*\d{4})[^()]*(?:\)|$)|\"[^\"]*\"|“[^“”]*”")
 _BREAK = re.compile(r"[\s.,;:_/·・\-‐‑–—()\[\]\"“”!?]+")
+_YEARS = re.compile(r"(?:[a-z]{1,6}\.? ?)?\d{4}[\d ?–-]*")
+_PLACEHOLDER = re.compile(
+    r"(?:(?:an?|name) )?(?:unknown|unidentified|unnamed|unconfirmed|not identified)\b.*"
+    r"|ignored|anonymous|none|nobody|no name|n a|f{8,}"
+)
+_ANYBODY = (ROLES - PARENTS) | {"new", "cluster", "family", "relatives", "portrait"}
 _NUMERAL = re.compile(r"[IVX]{2,5}\.?")
 # The last code points of the Latin and the Greek letters, whose accents people leave out.
 _LATIN_END, _GREEK_END = "\u02ff", "\u03ff"
@@ -47,11 +55,15 @@ def tidy(name: str) -> str:
 
 
 def given_first(name: str) -> str:
-    """`Okafor, Ada` as `Ada Okafor`. The comma before `Jr.` is no such comma."""
+    """`Okafor, Ada` as `Ada Okafor`. The comma before `Jr.` or `1901-1980` is no such comma."""
     if "," not in name:
         return name
     parts = [part for part in map(str.strip, name.split(",")) if part]
-    tails = [part for part in parts if fold(part).replace(" ", "") in {*SUFFIXES, *HONOURS}]
+    tails = [
+        part
+        for part in parts
+        if fold(part).replace(" ", "") in {*SUFFIXES, *HONOURS} or _YEARS.fullmatch(part)
+    ]
     rest = [part for part in parts if part not in tails]
     return " ".join([rest[1], rest[0], *tails]) if len(rest) == 2 else " ".join(rest + tails)
 
@@ -84,6 +96,21 @@ def name_words(name: str) -> tuple[str, ...]:
     if len(words) > 1:
         words[-1] = SUFFIXES.get(words[-1], words[-1])
     return tuple(words)
+
+
+def is_placeholder(entry: str) -> bool:
+    """Whether an entry in a list of people only says that somebody is there: `unknown man`, `?`."""
+    return not re.search(r"\w", entry) or bool(_PLACEHOLDER.fullmatch(fold(entry)))
+
+
+def names_somebody(tag: str) -> bool:
+    """Whether a face tag is a name. `Grandma` is one; a program's `Person 3` or a guess is not."""
+    return (
+        any(word not in _ANYBODY for word in re.findall(r"[^\W\d]+", fold(tag)))
+        and len(tag.split()) <= _LONGEST_TAG
+        and not re.search(r"\ufffd|\?\s*$", tag)
+        and not is_placeholder(tag)
+    )
 
 
 def could_be_name(label: str) -> bool:

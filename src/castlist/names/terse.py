@@ -8,7 +8,7 @@ from castlist.names.aliases import name_key
 from castlist.names.gazetteer import NEVER_NAMES
 from castlist.names.paths import is_telling, readable
 from castlist.names.prose import Name, prepare
-from castlist.names.spelling import could_be_name, fold, plain, tidy
+from castlist.names.spelling import could_be_name, fold, is_placeholder, plain, tidy
 from castlist.names.words import COMMON_GIVEN_NAMES, FILING, PARTICLES
 
 # The tagger learnt from sentences. This one makes it surer of a bare "Emma", but not of "Florence".
@@ -20,27 +20,30 @@ _NOISE = re.compile(
     re.IGNORECASE,
 )
 _TWO_WORDS = re.compile(r"^([^\W\d_]+), ?([^\W\d_]+)(?! [A-Z][a-z])")
+_COUPLE = re.compile(r"\b(Mr\.?|Dr\.?) (?:and|&) (Mrs\.?) ([^;；|\n]+)")
+_BETWEEN_NAMES = re.compile(r"[;；|\n](?: ?and )?|,? (?:and|&) ")
 _STRENGTH: dict[Source, float] = {"keyword": 0.9, "file name": 0.9, "folder": 0.8}
 _DOUBT = 0.5
 
 
 def listed_mentions(text: Text) -> list[Mention]:
     """A manifest's names, in order. An entry such as `unknown` keeps its rank and names nobody."""
-    entries = [part for part in re.split(r"[;；\n]", text.text) if part.strip()]
+    listing = _COUPLE.sub(r"\1 \3; \2 \3", text.text)
+    entries = [part for part in _BETWEEN_NAMES.split(listing) if part.strip()]
     names = [plain(name) for entry in entries for name in _without_commas(entry)]
     detail = "; ".join(names)
     return [
         Mention(tidy(name), text.source, order=order, detail=detail)
         for order, name in enumerate(names)
-        if not re.fullmatch(r"\W*|unknown|unidentified|unnamed|n/a", name, re.IGNORECASE)
+        if not is_placeholder(name)
     ]
 
 
 def _without_commas(entry: str) -> list[str]:
     """`Ada Okafor, Ben Li` is two people, and `Okafor, Ada` or `Ben Li, Jr.` one."""
     parts = entry.split(",")
-    full = (sum(len(w) > 1 and w not in PARTICLES for w in fold(p).split()) > 1 for p in parts)
-    return parts if all(full) else [entry]
+    words = ([w for w in fold(part).split() if w.isalpha() and len(w) > 1] for part in parts)
+    return parts if all(sum(w not in PARTICLES for w in each) > 1 for each in words) else [entry]
 
 
 def stated_mention(text: Text) -> Mention:

@@ -16,6 +16,11 @@ TITLES = word_set("""
     grandpa cousin actor actress director singer
 """)
 
+TELLING_TITLES = ("mrs", "aunt", "uncle", "grandma", "grandpa", "cousin")
+"""The titles by which a family tells apart two people of one name."""
+
+PARENTS = word_set("mother father mom mum dad")
+
 SUFFIXES = {"jr": "jr", "junior": "jr", "jnr": "jr", "sr": "sr", "senior": "sr", "snr": "sr"} | {
     numeral: numeral for numeral in ("ii", "iii", "iv")
 }
