@@ -44,7 +44,7 @@ def save_turned(image, path, orientation, **options):
     return path
 
 
-def save_dng(path, sensor, preview, orientation=1):
+def save_dng(path, sensor, preview, orientation=1, tags=()):
     """A RAW file as cameras lay it out: a JPEG preview, with the sensor's mosaic below it."""
     import tifffile
 
@@ -58,6 +58,7 @@ def save_dng(path, sensor, preview, orientation=1):
         (274, "H", 1, orientation),
         (50706, "B", 4, (1, 4, 0, 0)),
         (50728, "2I", 3, (1, 1) * 3),
+        *tags,
     ]
     with tifffile.TiffWriter(path) as tiff:
         layout = {"subfiletype": 1, "subifds": 1, "rowsperstrip": preview.height}

@@ -1,11 +1,13 @@
 import json
 import random
 import struct
+import subprocess
 from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps, PngImagePlugin
+from portraits import save_dng
 
 from castlist.core.box import Box
 from castlist.media import xmp
@@ -264,3 +266,47 @@ def test_damaged_headers_never_raise(tmp_path, data):
         path.write_bytes(damaged)
         kept += bool(read(path).texts)
     assert kept > 75
+
+
+@pytest.mark.parametrize(
+    "name", ["Mom", "Grandma", "Les Blank", "50 Cent", "Smith, John, 1901-1980", "王"]
+)
+def test_a_face_tag_is_a_name_whatever_its_words(tmp_path, name):
+    assert said(photo(tmp_path / "a.jpg", xmp=packet(mwg(face(name))))) == [("region", name)]
+    people = packet(bag("Iptc4xmpExt:PersonInImage", name))
+    assert said(photo(tmp_path / "b.jpg", xmp=people)) == [("people", name)]
+
+
+@pytest.mark.parametrize(
+    "name", ["Unknown man", "Unconfirmed", "Ignored", "Person 3", "Face #12", "Baby", "Ada?", "17"]
+)
+def test_a_placeholder_is_no_face_tag(tmp_path, name):
+    assert said(photo(tmp_path / "a.jpg", xmp=packet(mwg(face(name))))) == []
+
+
+TAGGED = packet(mwg(face("Ada")) + bag("dc:description", "Ada at home"))
+
+
+@pytest.mark.parametrize("kind", ["B", 7], ids=["bytes", "undefined"])
+def test_a_raw_files_own_xmp(tmp_path, kind):
+    picture = Image.new("RGB", (400, 300))
+    path = save_dng(tmp_path / "a.dng", picture, picture, 6, [(700, kind, len(TAGGED), TAGGED)])
+    caption, region = read(path).texts
+    assert (caption.text, region.text) == ("Ada at home", "Ada")
+    assert region.box == pytest.approx(Box(0.1, 0.2, 0.3, 0.4).upright(6))
+
+
+def test_xmp_in_jpeg_2000_as_exiftool_writes_it(tmp_path, program):
+    Image.new("RGB", (200, 100)).save(path := tmp_path / "a.jp2")
+    assert said(path) == []
+    call = [program("exiftool"), "-q", "-overwrite_original", "-XMP-dc:Description=Ada at home"]
+    subprocess.run([*call, path], check=True)
+    assert said(path) == [("caption", "Ada at home")]
+
+
+def test_xmp_in_photoshops_own_format(tmp_path):
+    padded = TAGGED + b" " * (len(TAGGED) % 2)
+    resource = b"8BIM" + struct.pack(">HHI", 1060, 0, len(padded)) + padded
+    header = b"8BPS" + struct.pack(">H6xHIIHHII", 1, 3, 2, 2, 8, 3, 0, len(resource))
+    (path := tmp_path / "a.psd").write_bytes(header + resource + bytes(4 + 2 + 12))
+    assert said(path) == [("caption", "Ada at home"), ("region", "Ada")]

@@ -1,6 +1,5 @@
 """What is embedded in a photo: XMP, IPTC and EXIF. Only the header is read."""
 
-import struct
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ from PIL import Image
 
 from castlist.media.description import Description, capture_time, meaningful, valid_orientation
 from castlist.media.image import open_image
+from castlist.media.stored_xmp import stored_xmp
 
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _EXTENDED_HEADER = len(_EXTENDED_XMP) + 40  # a digest, the full length, then this part's offset
@@ -50,14 +50,14 @@ def read_metadata(path: Path) -> Metadata:
         for name, read in (("IPTC", _iptc), ("EXIF", _exif)):
             try:
                 found.append(read(image))
-            except (OSError, SyntaxError, ValueError, TypeError, KeyError, struct.error):
+            except Exception:  # on damaged data, Pillow raises errors of every kind
                 problems.append(f"its {name} is broken")
         if image.format == "TIFF":
             tags = image.getexif()
             size = int(tags.get(256, size[0])), int(tags.get(257, size[1]))
         elif (rotated or 1) > 4:
             size = size[::-1]
-        packets = xmp_packets(image)
+        packets = xmp_packets(path, image)
     if packets:
         from castlist.media.xmp_description import describe_xmp
 
@@ -65,9 +65,10 @@ def read_metadata(path: Path) -> Metadata:
     return Metadata(tuple(filter(None, found)), size, rotated, tuple(problems))
 
 
-def xmp_packets(image: Image.Image) -> list[bytes]:
+def xmp_packets(path: Path, image: Image.Image) -> list[bytes]:
     """The XMP packet and, in a JPEG where that outgrew its segment, the rest of it."""
-    main = image.info.get("xmp") or image.info.get("XML:com.adobe.xmp") or b""
+    found = stored_xmp(path, image), image.info.get("xmp"), image.info.get("XML:com.adobe.xmp")
+    main = next(filter(None, found), b"")
     main = main.encode() if isinstance(main, str) else bytes(main)
     segments = (data for _, data in getattr(image, "applist", ()) if data.startswith(_EXTENDED_XMP))
     # The main packet names the digest of the extension that belongs to it.

@@ -88,7 +88,7 @@ def webp(file: BinaryIO) -> Pieces:
     raise ValueError("too many chunks")
 
 
-def _boxes(file: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, range]]:
+def boxes(file: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, range]]:
     """The name and the place of the contents of each ISO box, with the file at those contents."""
     for _ in range(MAX_PARTS):
         if start + 8 > end:
@@ -104,7 +104,7 @@ def _boxes(file: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, range]
 
 
 def _box(file: BinaryIO, within: range, wanted: bytes) -> range:
-    for name, place in _boxes(file, within.start, within.stop):
+    for name, place in boxes(file, within.start, within.stop):
         if name == wanted:
             return place
     raise ValueError(f"no {wanted!r} box")
@@ -114,7 +114,7 @@ def _heif_metadata_items(file: BinaryIO, meta: range) -> set[int]:
     listing = _box(file, meta, b"iinf")
     header = 6 if _number(file, 1) == 0 else 8
     items = set()
-    for _ in _boxes(file, listing.start + header, listing.stop):
+    for _ in boxes(file, listing.start + header, listing.stop):
         version = _number(file, 4) >> 24
         item, _protection, kind = _number(file, 4 if version > 2 else 2), file.read(2), file.read(4)
         if kind in _HEIF_METADATA:

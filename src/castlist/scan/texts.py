@@ -17,9 +17,10 @@ from castlist.media.metadata import Metadata, read_metadata
 from castlist.media.tables import fold_file_name
 from castlist.media.text_files import SUBTITLES, read_bytes, read_json, read_text
 from castlist.names.aliases import name_key
-from castlist.names.spelling import MAX_PROSE, could_be_name, plain
+from castlist.names.spelling import MAX_PROSE, could_be_name, names_somebody, plain
 
 MAX_KEYWORDS = 1_000
+_OPENING = 12  # words
 _FOREIGN = re.compile(r"\.(?!en)[a-z]{2,3}(?:[-_]\w+)*\.\w+$")
 
 
@@ -65,7 +66,8 @@ def read_texts(path: Path, kind: MediaKind, sidecars: Sequence[Path]) -> FileTex
     if not (descriptions or reading.tracks):
         return FileTexts(problems=tuple(reading.problems))
     orientation = 1 if embedded.rotated else reading.orientation or embedded.orientation or 1
-    texts = [*_prose(reading), *_tags(descriptions, embedded.rotated or orientation, kind)]
+    texts = [text for text in _prose(reading) if not _is_spoken(text, reading)]
+    texts += _tags(descriptions, embedded.rotated or orientation, kind)
     tracks = sorted(reading.tracks, key=_track_rank)
     texts += subtitles.merge_tracks(cues for _, cues in tracks)
     taken = next((each.taken for each in descriptions if each.taken is not None), None)
@@ -145,6 +147,15 @@ def _prose(reading: _Reading) -> Iterator[Text]:
             yield Text("caption" if is_caption else "title", text[:MAX_PROSE])
 
 
+def _is_spoken(prose: Text, reading: _Reading) -> bool:
+    """Whisper leaves a bare `.txt` beside its subtitles, whose names are only those spoken of."""
+    opening = prose.text.split()[:_OPENING]
+    return len(opening) >= _OPENING // 2 and any(
+        opening == " ".join(cue.text for cue in cues[:_OPENING]).split()[:_OPENING]
+        for _, cues in reading.tracks
+    )
+
+
 def _tags(descriptions: list[Description], orientation: int, kind: MediaKind) -> Iterator[Text]:
     """Each name once, from the source that says most about it."""
     known = {name_key(name) for each in descriptions for name in each.others}
@@ -158,14 +169,15 @@ def _tags(descriptions: list[Description], orientation: int, kind: MediaKind) ->
                 name_key(other.text) == key or (box and other.box and box.iou(other.box) > 0.5)
                 for other in earlier
             )
-            if could_be_name(region.name) and not replaced:
+            if names_somebody(region.name) and not replaced:
                 boxes.append(Text("region", plain(region.name), box=box))
             known.add(key)
     yield from boxes
     loose: list[tuple[Source, str]] = [("people", name) for d in descriptions for name in d.people]
     loose += [("keyword", word) for each in descriptions for word in each.keywords][:MAX_KEYWORDS]
     for source, name in loose:
-        if (key := name_key(name)) not in known and could_be_name(name):
+        is_name = names_somebody if source == "people" else could_be_name
+        if (key := name_key(name)) not in known and is_name(name):
             known.add(key)
             yield Text(source, plain(name))
 
