@@ -8,6 +8,7 @@ import pytest
 from castlist.core.errors import UnreadableError
 from castlist.media import container
 from castlist.media.container import examine, open_media, orientation, probe
+from castlist.media.kinds import kind_of
 
 PICTURE = "-f lavfi -i testsrc=s=64x48:r=25:d=8"
 SOUND = "-f lavfi -i anoisesrc=r=48000:d=8:seed=1"
@@ -130,3 +131,10 @@ def test_a_recording_past_the_limit_is_refused(encode):
     jump = f"-af asetpts=PTS+gt(T\\,4)*{container.MAX_SECONDS}/TB"
     with pytest.raises(UnreadableError, match="limit of 100 hours"):
         probe(encode("a.mka", f"{SOUND} {jump} -c:a flac"))
+
+
+@pytest.mark.parametrize("name", ["a.ra", "a.tta", "a.voc"])
+def test_old_recorders_formats_are_media(encode, name):
+    path = encode(name, "-f lavfi -i sine=duration=2")
+    assert kind_of(path) == probe(path).kind == "audio"
+    assert probe(path).duration == pytest.approx(2, abs=0.1)

@@ -46,6 +46,8 @@ def test_a_row_knows_the_line_it_starts_on(tmp_path):
         ('file,caption\na,b\nc,"Ada\nd,Ben\n', "line 3 opens a quote that is never closed"),
         ('file,caption\nc,"Ada\nd,"Ben"\ne,Cy\n', "line 2 opens a quote"),
         ("file,caption\na,b\nc,Zoë\n".encode("cp1252"), "line 3 is not UTF-8"),
+        ("file,caption\na,b\n".encode("utf-16"), "line 1 is not UTF-8: save the file as UTF-8"),
+        ("file,caption\na,b\n".encode("utf-16-le"), "line 1 is not UTF-8: save the file as UTF-8"),
     ],
 )
 def test_an_error_names_the_table_the_line_and_the_cause(tmp_path, content, cause):

@@ -183,3 +183,23 @@ def test_labels_and_ordinary_speech_need_no_tagger():
     assert [(m.name, m.role) for (m,) in find_mentions(None, texts)] == [
         (name, "speaker") for name in ("Ada O'Brien", "Dr. Li", "王伟", "Иван")
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_subtitles_in_utf_16_name_the_cause_and_the_fix(tmp_path, encoding):
+    found = read(tmp_path, {"talk.srt": SRT.encode(encoding)})
+    assert found.problems[0].endswith("is not UTF-8: save the file as UTF-8")
+
+
+def test_the_bare_text_of_the_subtitles_is_no_description(tmp_path):
+    words = "I never met Winston Churchill,\nbut my father did."
+    files = {"talk.srt": f"00:00:01,000 --> 00:00:04,000\n{words}", "talk.txt": words}
+    assert [text.source for text in read(tmp_path, files).texts] == ["subtitle"]
+    files["talk.txt"] = "Ada Okafor remembers her father and the war."
+    assert [text.source for text in read(tmp_path, files).texts] == ["title", "subtitle"]
+
+
+def test_two_marks_in_one_second_lose_no_label(tmp_path):
+    text = "Tape: One\n[00:00:00] LI: Go on.\n[00:00:05] OKAFOR: So,\n[00:00:05] we left."
+    said = [cue[2:] for cue in cues(read(tmp_path, {"talk.txt": text}))]
+    assert said == [("LI", "Go on."), ("OKAFOR", "So,"), ("OKAFOR", "we left.")]

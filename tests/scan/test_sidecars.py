@@ -18,6 +18,7 @@ LONG = "Screenshot_2019-03-02-11-22-33-444_com.example.gallery.jpg"
         ("a(1).jpg", ["a(1).jpg.json"], ["a.jpg.json"]),
         ("a.jpg", ["a.jpg.supplemental-met.json"], []),
         ("a.jpg", ["a.jpg..json"], []),
+        ("a.png", [], ["a.jpg.json", "a.mov.json"]),
         (LONG, [f"{LONG[:46]}.json"], []),
         ("a-edited.jpg", ["a.jpg.json"], ["a.jpg"]),
         ("a.MOV", ["a.HEIC.json"], ["a.HEIC"]),

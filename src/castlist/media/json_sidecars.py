@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from castlist.core.text import valid
 from castlist.media.description import Description, capture_time, meaningful
 
 
@@ -26,5 +27,4 @@ def describe_json(record: Any) -> Description:
 
 def _text(record: Any, key: str) -> str:
     value = record.get(key) if isinstance(record, dict) else None
-    text = str(value).strip() if isinstance(value, str | int) else ""
-    return text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
+    return valid(str(value)).strip() if isinstance(value, str | int) else ""

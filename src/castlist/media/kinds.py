@@ -18,12 +18,12 @@ PHOTO = RAW | _suffixes(
     "tif tiff webp"
 )
 VIDEO = _suffixes(
-    "3g2 3gp asf avi divx dv f4v flv m2t m2ts m2v m4v mkv mov mp4 mpe mpeg mpg mxf ogv qt vob "
-    "webm wmv"
+    "3g2 3gp asf avi divx dv f4v flv m2t m2ts m2v m4v mkv mov mp4 mpe mpeg mpg mxf ogv qt rm "
+    "rmvb vob webm wmv wtv"
 )
 AUDIO = _suffixes(
-    "3ga aac ac3 aif aifc aiff amr ape au bwf caf flac m4a m4b mka mp2 mp3 oga ogg opus rf64 sph "
-    "spx w64 wav weba wma wv"
+    "3ga aac ac3 aif aifc aiff amr ape au bwf caf dsf dss flac m4a m4b mka mp2 mp3 oga ogg oma "
+    "opus qcp ra rf64 sph spx tta voc w64 wav weba wma wv"
 )
 # Camcorders share these with TypeScript and others, so the first bytes decide.
 SHARED = _suffixes("mod mts tod ts")

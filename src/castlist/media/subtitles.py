@@ -15,7 +15,7 @@ from itertools import pairwise
 from typing import Any
 
 from castlist.core.span import Span
-from castlist.core.text import Text
+from castlist.core.text import Text, valid
 from castlist.media.text_files import MEGABYTE
 
 MAX_SUBTITLE_BYTES = 64 * MEGABYTE
@@ -126,8 +126,8 @@ def parse_whisper(segments: list[Any], problems: list[str]) -> list[Text]:
                 span = _span(offsets["from"] / 1000, offsets["to"] / 1000)
             else:
                 span = _span(float(segment["start"]), float(segment["end"]))
-            words = segment["text"].encode(errors="replace").decode()
-            label = str(segment.get("speaker") or "").encode(errors="replace").decode().strip()
+            words = valid(segment["text"])
+            label = valid(str(segment.get("speaker") or "")).strip()
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
             span = None
         if span:
@@ -158,8 +158,8 @@ def parse_transcript(text: str) -> list[Text]:
     cues: list[Text] = []
     speaker = None
     for (start, _, begin), (end, stop, _) in pairwise([(0.0, 0, 0), *marks, (last, len(text), 0)]):
-        if end > start:
-            cues += split_cue(text[begin:stop], Span(start, end), speaker, carried=True)
+        if begin or end > start:  # What stands above a first mark at zero is a heading.
+            cues += split_cue(text[begin:stop], Span(start, max(start, end)), speaker, carried=True)
             speaker = cues[-1].speaker if cues else None
     return cues
 

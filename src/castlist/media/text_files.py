@@ -10,7 +10,8 @@ from castlist.core.errors import UnreadableError
 MEGABYTE = 1 << 20
 SUBTITLES = (".vtt", ".srt", ".ass", ".ssa")
 SIDECARS = (".xmp", ".json", ".txt", ".description", *SUBTITLES)
-_UNDECODED = re.compile("[\udc80-\udcff]")
+# Bytes that UTF-8 does not allow, or letters with the zeros of UTF-16 between them.
+_UNDECODED = re.compile("[\udc80-\udcff]|(?:[A-Za-z\\d]\0){3}")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

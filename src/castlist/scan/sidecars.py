@@ -40,6 +40,8 @@ class Sidecars:
             stem, suffix = _split(folded)
             if suffix == ".json":
                 self._takeout[_takeout_key(stem)] = folder / name
+                if stem not in owners and _PHOTO_OR_VIDEO.search(stem):
+                    continue  # `a.jpg.json` is not a.png's, though `.jpg` looks like a language.
             # `a.en.forced.srt` is a's, unless a file is called `a.en`.
             while stem not in owners and suffix != ".xmp" and (tail := _QUALIFIER.search(stem)):
                 stem = stem[: tail.start()]
