@@ -117,12 +117,16 @@ def talkers(shared):
     return [list(own) for _, own in groupby(clips, key=lambda clip: clip.name[:11])]
 
 
-def chains(shared, work):
+def lay_out_chain(clips, work, number):
     """A captioned still from one clip, a second clip, and the sound alone of a third."""
-    for number, (first, second, third) in enumerate(talkers(shared)):
-        still(first, work / f"{number}a.jpg", NAMES[number])
-        ffmpeg("-i", second, "-c", "copy", work / f"{number}b.mp4")
-        ffmpeg("-i", third, "-vn", work / f"{number}c.wav")
+    still(clips[0], work / f"{number}a.jpg", NAMES[number])
+    ffmpeg("-i", clips[1], "-c", "copy", work / f"{number}b.mp4")
+    ffmpeg("-i", clips[2], "-vn", work / f"{number}c.wav")
+
+
+def chains(shared, work):
+    for number, clips in enumerate(talkers(shared)):
+        lay_out_chain(clips, work, number)
     heard = {row.file.stem: row for row in label(work) if row.file.suffix == ".wav"}
     return {
         NAMES[int(stem[0])]: [row.name, row.confidence, [each.source for each in row.evidence]]

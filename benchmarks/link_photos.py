@@ -38,11 +38,13 @@ def align(shared, work):
     return aligned(shared, work, read_news(shared / "data/news"))
 
 
-def rotated(shared, work):
-    news = read_news(shared / "data/news")
+def turned(news):
     turn = np.linalg.qr(np.random.default_rng(0).normal(size=(128, 128)))[0]
-    faces = replace(news.faces, vectors=37 * news.faces.vectors @ turn)
-    return aligned(shared, work, replace(news, faces=faces))["all"]
+    return replace(news, faces=replace(news.faces, vectors=37 * news.faces.vectors @ turn))
+
+
+def rotated(shared, work):
+    return aligned(shared, work, turned(read_news(shared / "data/news")))["all"]
 
 
 def bare(vectors):

@@ -47,6 +47,8 @@ def group(
     With `names`, the groups then search for each other, since a burst of near copies can fill
     every place among its members' neighbours.
     """
+    if not len(pairs[0]):
+        return np.arange(len(points.sizes))
     linkage = _Linkage(points, likeness, rules, names)
     linkage.run(*pairs, [bar + step for step in _STEPS])
     if names is not None:
@@ -67,8 +69,7 @@ class _Linkage:
         self.sizes, self.groups = self.centres.sizes, np.arange(len(points.sizes))
 
     def run(self, a: Ints, b: Ints, bars: list[float]) -> None:
-        a, b = _distinct(a, b)
-        a, b, log_odds = self._weigh(a, b)
+        a, b, log_odds = self._weigh(*_distinct(a, b))
         for bar in bars:
             while (clear := log_odds > bar).any():
                 chosen = np.flatnonzero(clear)[_disjoint(a[clear], b[clear], log_odds[clear])]
@@ -112,6 +113,8 @@ class _Linkage:
 def _given_names(names: Names, a: Ints, b: Ints, before: Floats, count: int) -> Floats:
     """The prior log-odds of each pair, once what each is likely to be called is known."""
     beliefs = names.beliefs
+    if not (len(beliefs.keys) and len(a)):
+        return before
     mass = total(beliefs.rows, beliefs.values, count)
     named = np.minimum(mass, 0.995)
     # Each group is taken to go by its likeliest name, which spares comparing every two.

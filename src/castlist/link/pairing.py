@@ -17,7 +17,7 @@ from castlist.link.roster import Roster
 from castlist.link.tally import Tally, renumber, total
 from castlist.link.witnesses import Witnesses
 
-_ROUNDS, _LESSONS = 4, 2
+_ROUNDS, _LESSONS = 3, 2
 _STIFFNESS = 10.0
 """How firmly the weights of the cues are held to their starting values."""
 _SHOWN = 12.0
@@ -43,7 +43,7 @@ class Pairing:
     def solve(self, priors: Priors, rounds: int = _ROUNDS) -> Paired:
         before = self.pairs.offset + self.pairs.cues @ priors.vector.astype(np.float32)
         chances = self.matching.solve(before + self.witnesses.log_odds(None))
-        for _ in range(rounds):
+        for _ in range(rounds if self._free.any() else 0):
             chances = self.matching.solve(before + self.witnesses.log_odds(chances))
         return Paired(self.pairs, chances, self.witnesses.beliefs(chances))
 

@@ -35,6 +35,8 @@ class Marks:
         """Sum the rows by group. A row in group -1, or past the end of `groups`, is left out."""
 
         def summed(tally: Tally) -> Tally:
+            if not len(tally.keys):
+                return tally
             rows = np.append(groups, -1).take(tally.rows, mode="clip")
             return Tally.of(rows[rows >= 0], tally.columns[rows >= 0], tally.values[rows >= 0])
 

@@ -130,6 +130,8 @@ class Tally:
 
     def dot(self, rows: Ints, other: "Tally", other_rows: Ints) -> Floats:
         """The dot product of each pair of rows, at the cost of the shorter."""
+        if not (len(self.keys) and len(other.keys) and len(rows)):
+            return np.zeros(len(rows))
         shorter = self.extent(rows)[1] <= other.extent(other_rows)[1]
         products = np.zeros(len(rows))
         for chosen, one, first, two, second in (

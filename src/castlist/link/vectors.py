@@ -5,7 +5,8 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints
 from castlist.link.tally import blocks
 
-_BLOCK = 4096
+_BLOCK = 512
+"""Rows at a time: few enough to stay in the processor's cache."""
 
 
 def canonical(points: Floats) -> Ints:
@@ -25,12 +26,13 @@ def sums(index: Ints, points: Floats, rows: Ints, weights: Floats, size: int) ->
     """For each index, the weighted sum of the `rows` of `points` that have it."""
     summed = np.zeros((size, points.shape[1]), np.float32)
     order = np.argsort(index, kind="stable")
-    across = np.arange(points.shape[1])
-    for block in blocks(len(order), _BLOCK):
+    for block in blocks(len(order), _BLOCK // 4):
         part = order[block]
-        weighted = points[rows[part]] * weights[part, None].astype(np.float32)
-        cells = index[part, None].astype(np.int64) * len(across) + across
-        np.add.at(summed.reshape(-1), cells.ravel(), weighted.ravel())
+        # In order of index, a block's sums are a small matrix product.
+        targets, target = np.unique(index[part], return_inverse=True)
+        shares = np.zeros((len(targets), len(part)), np.float32)
+        shares[target, np.arange(len(part))] = weights[part]
+        summed[targets] += shares @ points[rows[part]]
     return summed
 
 

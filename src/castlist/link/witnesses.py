@@ -1,5 +1,7 @@
 """What the rest of the collection says about a pairing of a presence with a name."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
@@ -29,6 +31,17 @@ _ECHO = 0.3
 """What a holder of the name counts for when it is from the same occasion."""
 
 
+class _Holders(NamedTuple):
+    """Which cells go `into` which of `size` sums, and which sum each entry is to `read`."""
+
+    weight: float
+    size: int
+    cells: Ints
+    into: Ints
+    entries: Ints
+    read: Ints
+
+
 class Witnesses:
     """A *cell* is a presence and a name that it may have. An *entry* is a pair and an alias."""
 
@@ -50,8 +63,12 @@ class Witnesses:
 
         self._occasion = occasion = _occasions(presences, roster)
         shared = Tally.of(occasion[cells.rows], cells.columns)
-        self._cell_occasion = shared.find(occasion[cells.rows], cells.columns)
-        self._entry_occasion = shared.find(occasion[pairs.presence[self._pair]], self._alias)
+        of_cell = shared.find(occasion[cells.rows], cells.columns)
+        of_entry = shared.find(occasion[pairs.presence[self._pair]], self._alias)
+        self._held = (
+            self._holders(cells.columns, self._alias, 1),
+            self._holders(of_cell, of_entry, _ECHO - 1),
+        )
 
         strength = np.array([mention.strength for mention in roster.mentions], float)
         self._say = largest(pairs.presence, strength[pairs.mention], len(presences))
@@ -126,29 +143,27 @@ class Witnesses:
         weight[again[pair, place]] *= _ECHO
         return block, pair.astype(np.int32), cell.astype(np.int32), weight.astype(np.float32)
 
+    def _holders(self, of_cell: Ints, of_entry: Ints, weight: float) -> _Holders:
+        """Most names have no holder but the presence itself, and need no sum of vectors."""
+        size = int(max(of_cell.max(initial=0), of_entry.max(initial=0))) + 1
+        others = np.bincount(of_cell, minlength=size)[of_entry] > (self._own >= 0)
+        entries = np.flatnonzero((of_entry >= 0) & others)
+        wanted, read = np.unique(of_entry[entries], return_inverse=True)
+        cells = np.flatnonzero(np.isin(of_cell, wanted))
+        into = np.searchsorted(wanted, of_cell[cells])
+        return _Holders(weight, len(wanted), cells, into, entries, read)
+
     def _resemblance(self, beliefs: Floats) -> Floats:
         """By the mean score with the name's holders, less most of this occasion's and itself."""
-        cells, points, count = self._cells, self._presences.points, len(self._name)
-        presence = self._pairs.presence[self._pair]
-        holders, scores = np.zeros((2, len(presence)))
-        for of_cell, of_entry, weight in (
-            (cells.columns, self._alias, 1),
-            (self._cell_occasion, self._entry_occasion, _ECHO - 1),
-        ):
-            # Most occasions have one holder, the presence itself, and need no sum of vectors.
-            size = int(max(of_cell.max(initial=0), of_entry.max(initial=0))) + 1
-            others = np.bincount(of_cell, minlength=size)[of_entry] > (self._own >= 0)
-            at = np.flatnonzero((of_entry >= 0) & others)
-            wanted, place = np.unique(of_entry[at], return_inverse=True)
-            held = np.flatnonzero(np.isin(of_cell, wanted))
-            which = np.searchsorted(wanted, of_cell[held])
-            summed = sums(which, points, cells.rows[held], beliefs[held], len(wanted))
-            own = np.where(self._own[at] < 0, 0, beliefs[self._own[at]])
-            holders[at] += weight * (total(which, beliefs[held], len(wanted))[place] - own)
-            score = dots(points, presence[at], summed, place)
-            scores[at] += weight * (
-                score - own * self._presences.centres.traits.length[presence[at]]
-            )
+        centres, count = self._presences.centres, len(self._name)
+        holders, scores = np.zeros((2, len(self._pair)))
+        for weight, size, cells, into, entries, read in self._held:
+            presence, own = self._pairs.presence[self._pair[entries]], self._own[entries]
+            itself = np.where(own < 0, 0, beliefs[own])
+            summed = sums(into, centres.means, self._cells.rows[cells], beliefs[cells], size)
+            score = dots(centres.means, presence, summed, read)
+            holders[entries] += weight * (total(into, beliefs[cells], size)[read] - itself)
+            scores[entries] += weight * (score - itself * centres.traits.length[presence])
         holders = total(self._pair, holders * self._closeness, count).clip(0)
         scores = total(self._pair, scores * self._closeness, count) / holders.clip(1e-3)
         ratio: Floats = self._likeness.log_ratio(scores).clip(-6, 8) * holders / (holders + 0.5)
