@@ -1,10 +1,8 @@
 """The public face of a catalog: everything that the commands and the review page can do."""
 
-import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeAlias
@@ -26,27 +24,11 @@ if TYPE_CHECKING:
     from castlist.people.forget import Erased
     from castlist.people.index import Index
     from castlist.people.queue import Question
-    from castlist.scan.walk import Problem
+    from castlist.scan.run import Summary
     from castlist.search.find import Hit
     from castlist.search.lookalikes import Lookalike
 
 Place: TypeAlias = str | os.PathLike[str]
-
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What `label` found under its paths, and who is now in the whole catalog."""
-
-    photos: int
-    videos: int
-    recordings: int
-    decoded: int
-    missing: int
-    people: int
-    named: int
-    problems: "tuple[Problem, ...]"
 
 
 def _paths(places: Place | Iterable[Place]) -> list[Path]:
@@ -97,15 +79,13 @@ class Catalog:
         scheduler: str | None = None,
         rescan: bool = False,
         progress: Progress = silent,
-    ) -> Summary:
+    ) -> "Summary":
         """Scan what is new or changed under the paths, and work out who is who.
 
         A file that cannot be read raises nothing: it is logged, and listed in the summary.
         """
-        from castlist.people.cast import unusable
         from castlist.people.relink import relink
-        from castlist.scan.run import Request, scan, survey
-        from castlist.scan.walk import Problem
+        from castlist.scan.run import Request, scan, summarise, survey
 
         manifest, cast = (None if each is None else Path(each) for each in (manifest, cast))
         request = Request(
@@ -116,22 +96,7 @@ class Catalog:
         with self.database.alone():
             scanned = scan(self.database, self._models(device), request, found, progress)
             relink(self.database, self.index, progress)
-        with self.database.read() as db:
-            unclear = [Problem(*each) for each in unusable(db, found.cast)]
-            people, named = queries.count_people(db, MIN_CONFIDENCE)
-        for problem in unclear:
-            log.error("%s: %s", *problem)
-        kinds = [entry.kind for entry in found.entries]
-        return Summary(
-            photos=kinds.count("photo"),
-            videos=kinds.count("video"),
-            recordings=kinds.count("audio"),
-            decoded=scanned.decoded,
-            missing=scanned.missing,
-            people=people,
-            named=named,
-            problems=(*scanned.problems, *unclear),
-        )
+        return summarise(self.database, found, scanned)
 
     def people(
         self, *, min_confidence: float = MIN_CONFIDENCE, limit: int | None = None, offset: int = 0

@@ -6,13 +6,16 @@ import pytest
 
 from castlist import CastlistError
 from castlist.core.errors import UsageError
-from castlist.people import relink
+from castlist.people import relink, scope
 
 
-@pytest.fixture(params=["whole catalog", "neighbourhood"])
+@pytest.fixture(params=["whole catalog", "neighbourhood", "samples"])
 def album(album, request, monkeypatch):
-    if request.param == "neighbourhood":
+    if request.param != "whole catalog":
         monkeypatch.setattr(relink, "_TINY_CATALOG", 0)
+    if request.param == "samples":
+        monkeypatch.setattr(scope, "_LARGE_PERSON", 2)
+        monkeypatch.setattr(scope, "_SAMPLES", 2)
     return album
 
 
@@ -67,6 +70,32 @@ def test_naming_a_row_takes_it_from_somebody_confirmed(album):
     album.catalog.confirm(album.row("b0.jpg").id)
     album.catalog.name(album.row("b1.jpg").id, "A Double")
     assert [album.row(f"b{i}.jpg").name for i in range(2)] == ["Tony Blair", "A Double"]
+
+
+def test_naming_one_row_otherwise_leaves_the_rest_and_naming_it_back_returns_it(album):
+    blair, row = album.row("b0.jpg").person, album.row("b3.jpg").id
+    album.catalog.name(row, "A Double")
+    assert [album.row(f"b{i}.jpg").name for i in range(4)] == [*["Tony Blair"] * 3, "A Double"]
+    album.catalog.name(row, "Tony Blair")
+    assert album.catalog.row(row).person == album.catalog.person("Tony Blair").id == blair
+    album.catalog.reject(row)
+    album.catalog.name(row, "Tony Blair")
+    assert album.catalog.row(row).person == album.catalog.person("Tony Blair").id == blair
+
+
+def test_rows_rejected_together_can_go_to_each_others_people(album):
+    one, two = album.row("a4.jpg"), album.row("b3.jpg")
+    album.catalog.reject([one.id, two.id])
+    album.catalog.confirm([album.row("a0.jpg").id, album.row("b0.jpg").id])
+    album.catalog.answer({one.id: two.name, two.id: one.name})
+    assert [album.catalog.row(row.id).person for row in (one, two)] == [two.person, one.person]
+
+
+def test_a_title_tells_two_people_apart(album):
+    album.catalog.name("Tony Blair", "Mr Smith")
+    album.catalog.name("Hamid Karzai", "Mrs Smith")
+    assert album.catalog.forget("mrs smith").faces == 5
+    assert album.row("b0.jpg").name == "Mr Smith"
 
 
 def test_an_ignored_person_is_unlisted_until_named(album):
@@ -166,9 +195,10 @@ def test_a_decision_made_while_a_scan_links_is_kept(album, monkeypatch):
     link, row = relink.link, album.row("b0.jpg")
 
     def link_slowly(collection):
-        album.catalog.name_rows(row.id, "Ada Okafor")
+        album.catalog.name(row.person, "Ada Okafor")
         return link(collection)
 
     monkeypatch.setattr(relink, "link", link_slowly)
     relink.relink_all(album.catalog.database)
-    assert (album.row("b0.jpg").status, album.row("b1.jpg").name) == ("confirmed", "Ada Okafor")
+    assert album.catalog.person("Ada Okafor").status == "confirmed"
+    assert album.row("b1.jpg").name == "Ada Okafor"

@@ -54,6 +54,14 @@ def test_nothing_is_left_and_the_same_files_bring_nothing_back(album):
         album.label(rescan=True, manifest=album.folder / "names.csv")
 
 
+def test_the_captions_name_for_somebody_renamed_goes_too(album):
+    album.catalog.reject(album.row("a4.jpg").id)
+    album.catalog.name("Hamid Karzai", "Uncle")
+    album.catalog.forget("Uncle")
+    assert b"Karzai" not in stored_bytes(album)
+    assert album.row("b0.jpg").name == "Tony Blair"
+
+
 def test_the_command_asks_first(album, command):
     options = ["--catalog", album.catalog.path]
     command("forget", "Tony Blair", *options, input="", status=1)

@@ -39,6 +39,35 @@ def test_a_move_decodes_nothing_and_keeps_ids_and_names(album):
     assert {row.file.parent for row in album.catalog.rows()} == {moved}
 
 
+@pytest.mark.parametrize(
+    "renames",
+    [
+        [("a0", "x"), ("b0", "a0"), ("x", "b0")],
+        [("b0", "x"), ("a0", "b0")],
+        [("b0", "a0")],
+        [("a0", "b0")],
+    ],
+)
+def test_a_manifests_names_follow_pictures_that_take_each_others_file_names(album, renames):
+    album.label(manifest=album.write_manifest({"a0.jpg": "Ada Okafor", "b0.jpg": "Bo Chen"}))
+    names = {"a0": "Ada Okafor", "b0": "Bo Chen"}
+    for old, new in renames:
+        (album.folder / f"{old}.jpg").replace(album.folder / f"{new}.jpg")
+        names[new] = names.pop(old)
+    summary = album.label()
+    assert (summary.decoded, summary.missing) == (0, 0)
+    assert {file: album.row(f"{file}.jpg").name for file in names} == names
+    assert {person.name for person in album.catalog.people()} == {None, *names.values()}
+
+
+def test_a_retouched_picture_keeps_its_manifests_name_and_a_bad_path_is_only_reported(album):
+    manifest = album.write_manifest({"a0.jpg": "Ada Okafor", "x" * 300 + ".jpg": "Bo Chen"})
+    assert len(album.label(manifest=manifest).problems) == 1
+    Image.open(album.folder / "a0.jpg").save(album.folder / "a0.jpg", quality=80)
+    assert album.label().decoded == 1
+    assert album.row("a0.jpg").name == "Ada Okafor"
+
+
 def test_an_edited_manifest_changes_the_name(album):
     manifest = album.write_manifest({"c0.jpg": "Ada Okafor", "c1.jpg": "Ada Okafor", "x.jpg": "Y"})
     summary = album.label(manifest=manifest)
@@ -104,8 +133,10 @@ def test_a_file_that_changes_during_the_scan_is_not_stored(album):
 
 def test_a_given_number_of_speakers_cuts_stored_speech_again(album):
     assert album.catalog.label(album.folder / "r1.opus", speakers=2, jobs=1).decoded == 0
-    with album.catalog.database.read() as db:
-        assert db.execute("SELECT max(speaker) FROM rows").fetchone() == (1,)
+    for rescan in (False, True):
+        album.label(rescan=rescan)
+        with album.catalog.database.read() as db:
+            assert db.execute("SELECT max(speaker) FROM rows").fetchone() == (1,)
 
 
 def test_the_cast_names_people_and_unclear_portraits_are_reported(album, data):

@@ -10,7 +10,7 @@ from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, Device, DeviceO
 from castlist.cli.people import show_people
 
 if TYPE_CHECKING:
-    from castlist.catalog import Summary
+    from castlist.scan.run import Summary
 
 _SHOWN = 15
 

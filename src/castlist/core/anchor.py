@@ -1,7 +1,8 @@
 """Where in a file a face or a turn is, in terms that outlive a scan."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from castlist.core.box import Box
 from castlist.core.proposals import Kind
@@ -12,6 +13,10 @@ Key = TypeVar("Key")
 _SAME_BOX = 0.3
 """Two detectors, or a detector and a person, draw boxes of quite different sizes on one face."""
 _SAME_SPAN = 0.9
+_CLEARLY_LARGER = 2.0
+"""A portrait's subject is at least this many times as prominent as anyone else in it."""
+_SLOT = 30.0
+"""Seconds."""
 
 
 class Anchor(NamedTuple):
@@ -63,6 +68,50 @@ class Anchor(NamedTuple):
             whole = max(self.span.end, other.span.end) - min(self.span.start, other.span.start)
             fit *= self.span.overlap(other.span) / whole if whole else 1.0
         return fit
+
+
+class Places(Generic[Key]):
+    """A file's anchors by time, so that thousands can be looked up among thousands."""
+
+    def __init__(self, anchors: Mapping[Key, Anchor]) -> None:
+        self._exact = {anchor: key for key, anchor in reversed(list(anchors.items()))}
+        self._slots: defaultdict[int, dict[Key, Anchor]] = defaultdict(dict)
+        for key, anchor in anchors.items():
+            for slot in _slots(anchor):
+                self._slots[slot][key] = anchor
+
+    def around(self, anchor: Anchor) -> dict[Key, Anchor]:
+        """All that share any time with the anchor, and some that nearly do."""
+        return {key: a for slot in _slots(anchor) for key, a in self._slots[slot].items()}
+
+    def meant_by(self, anchor: Anchor) -> list[Key]:
+        if anchor in self._exact:
+            return [self._exact[anchor]]
+        return anchor.matches(self.around(anchor))
+
+
+def _slots(anchor: Anchor) -> range:
+    start, end = anchor.span or (0, 0)
+    return range(int(start // _SLOT), int(end // _SLOT) + 1)
+
+
+def cast_subject(rows: Mapping[int, Anchor], speakers: Mapping[int, int]) -> list[int]:
+    """The face that a portrait is of or, with no face, the turns of a sample's main voice.
+
+    There is none where another face or voice comes close.
+    """
+    faces = {row: anchor for row, anchor in rows.items() if anchor.kind == "face"}
+    if faces:
+        sizes = {row: anchor.prominence for row, anchor in faces.items()}
+        best = max(sizes, key=sizes.__getitem__)
+        rivals = [sizes[row] for row in faces if row != best and faces[best].beside(faces[row])]
+        return [best] if sizes[best] >= _CLEARLY_LARGER * max(rivals, default=0) else []
+    heard: Counter[int] = Counter()
+    for row in rows.keys() & speakers.keys():
+        heard[speakers[row]] += round(1000 * rows[row].prominence)
+    first, second = (*heard.most_common(2), (-1, 0), (-1, 0))[:2]
+    clear = first[1] >= _CLEARLY_LARGER * second[1]
+    return [row for row in rows if clear and speakers.get(row) == first[0]]
 
 
 def _mostly_in(inner: Span | None, outer: Span | None) -> bool:

@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.link.collection import Constraints
+from castlist.link.linker import assign
 from castlist.link.turns import voice_vector, without
 from castlist.names.aliases import likeness, name_key
 from castlist.names.forgotten import Forgotten, name_hashes
+from castlist.people.index import stored_fit
+from castlist.people.load import load
 from castlist.people.lookup import people_meant
 from castlist.people.relink import relink_all_within
 from castlist.store import (
@@ -23,6 +27,9 @@ from castlist.store import (
 )
 from castlist.store.database import Connection, Database
 from castlist.store.queries import Key
+
+_SHORT_WORD = 2
+"""Initials, and words such as `de`, name nobody on their own."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,12 @@ def forget(database: Database, who: str) -> Erased:
                 joint_model=settings.get(db, "joint model") is not None,
                 namesakes=bool({*holders} - {*people}),
             )
-            _erase_names(db, names, media.values(), everywhere=not erased.namesakes)
+            former = {
+                name
+                for name in _former_names(db, keys)
+                if {*queries.people_called(db, [name_key(name)], MIN_CONFIDENCE)} <= {*people}
+            }
+            _erase_names(db, names, former, media.values(), everywhere=not erased.namesakes)
             _erase_rows(db, keys)
             settings.drop(db, "joint model")
             decisions.clear_undo(db)
@@ -66,17 +78,36 @@ def forget(database: Database, who: str) -> Erased:
     return erased
 
 
+def _former_names(db: Connection, keys: Sequence[Key]) -> set[str]:
+    """What their files' texts and tags call them, which a decision may have replaced."""
+    if settings.get(db, "fit") is None:
+        return set()
+    loaded, rows = load(db, {key.media for key in keys}), {key.n for key in keys}
+    links = assign(replace(loaded.collection, constraints=Constraints()), stored_fit(db))
+    return {
+        name
+        for own, name, confidence in zip(loaded.rows, links.names, links.confidence, strict=True)
+        if name and confidence >= MIN_CONFIDENCE and not rows.isdisjoint(own)
+    }
+
+
 def _erase_names(
-    db: Connection, names: Collection[str], media: Collection[files.Media], everywhere: bool
+    db: Connection,
+    names: set[str],
+    former: set[str],
+    media: Collection[files.Media],
+    everywhere: bool,
 ) -> None:
-    """Short forms, such as a surname, may be others' too: they go only where the person is."""
+    """Former names and short forms, such as a surname, may be others' too: they go only where the
+    person is."""
     salt, mentions = settings.get(db, "salt"), texts.mentions_of(db, (each.id for each in media))
-    for name in names:
-        if everywhere:
+    for name in names | former:
+        if everywhere and name in names:
             decisions.add_forgotten_names(db, name_hashes(salt, name))
+        words = [word for word in name_key(name).split() if len(word) > _SHORT_WORD]
         for source in media:
-            said = {name, *(each.name for each in mentions[source.id] if likeness(name, each.name))}
-            for spelling in said:
+            said = (each.name for each in mentions[source.id] if likeness(name, each.name))
+            for spelling in {name, *words, *said}:
                 hashes = name_hashes(salt, spelling, source.content.identity)
                 decisions.add_forgotten_names(db, hashes)
     forgotten = Forgotten(salt, decisions.forgotten_names(db))
@@ -85,30 +116,30 @@ def _erase_names(
         if blanked != reading:
             texts.rewrite(db, number, blanked)
     if everywhere:
-        gone = set(map(name_key, names))
+        gone = set(map(name_key, names | former))
         claimed = decisions.claimed_names(db)
         decisions.drop_claims(db, [claim for claim, name in claimed if name_key(name) in gone])
 
 
 def _erase_rows(db: Connection, keys: Sequence[Key]) -> None:
     rows, media = {key.n for key in keys}, {key.media for key in keys}
-    places = anchors.row_anchors(db, media)
+    places = anchors.row_places(db, media)
     decisions.drop_claims(
         db,
         [
             claim.id
             for claim in decisions.claims_on(db, media)
-            if claim.verb != "forgotten" and rows & {*claim.anchor.matches(places[claim.media])}
+            if claim.verb != "forgotten" and rows & {*places[claim.media].meant_by(claim.anchor)}
         ],
     )
     number = decisions.add_decision(db, "forget", undoable=False)
     decisions.add_claims(db, number, "forgotten", rows)
-    heard = {n for row, n, _ in observations.turns_of(db, media) if row in rows}
+    heard = defaultdict(list)
+    for row, n, turn in observations.turns_of(db, media):
+        if row in rows:
+            heard[n].append(turn.span)
     observations.drop_rows(db, rows)
-    for n in heard:
-        spans = [
-            a.span for row, a in places[n].items() if row in rows and a.kind == "voice" and a.span
-        ]
+    for n, spans in heard.items():
         speech = without(observations.speech_of(db, n), spans)
         left = defaultdict(list)
         for _, _, turn in observations.turns_of(db, [n]):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,6 @@ from castlist.core.span import Span
 from castlist.core.text import Mention, valid
 from castlist.link.collection import Collection, Constraints, Faces, Files, Voices
 from castlist.link.turns import voice_vector
-from castlist.names.aliases import name_key
 from castlist.people.standing import Standing
 from castlist.store import anchors, decisions, files, observations, settings, texts
 from castlist.store.database import Connection
@@ -89,12 +89,12 @@ def _standing(
     tagged = [
         n for n, said in mentions.items() if any(m.source in ("region", "cast") for m in said)
     ]
-    rows = anchors.row_anchors(db, {*tagged, *(claim.media for claim in claims)})
+    rows = anchors.row_anchors(db, tagged)
     speakers = {row: turn.speaker for row, _, turn in turns}
     standing = Standing()
     for n in tagged:
         standing.take_tags(mentions[n], rows[n], speakers)
-    standing.take_decisions(claims, rows)
+    standing.take_decisions(claims, anchors.row_places(db, (claim.media for claim in claims)))
     return standing
 
 
@@ -126,12 +126,13 @@ def _voices(
     for row, media, turn in turns:
         speakers[media, turn.speaker][row] = turn.span
     vectors = observations.voices_of(db, {media for media, _ in speakers})
+    speech_of = lru_cache(maxsize=1)(partial(observations.speech_of, db))
     left = defaultdict(list)
     for number, (leaving, _) in enumerate(standing.apart):
         for row in leaving if standing.apart[number][1] else ():
             left[row].append(number)
     for (media, speaker), spans in speakers.items():
-        names = {row: name_key(standing.named[row][0]) for row in spans if row in standing.named}
+        names = {row: standing.named[row][0] for row in spans if row in standing.named}
         usual = Counter(name for row, name in names.items() if row not in left).most_common(1)
         parts = defaultdict(list)
         for row in spans:
@@ -143,7 +144,7 @@ def _voices(
             if len(rows) == len(spans):
                 yield _Voice(media, rows, own, vectors[media, speaker])
             else:
-                yield _Voice(media, rows, own, voice_vector(observations.speech_of(db, media), own))
+                yield _Voice(media, rows, own, voice_vector(speech_of(media), own))
 
 
 def _constraints(

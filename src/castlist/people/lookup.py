@@ -6,6 +6,7 @@ from castlist.core.errors import CastlistError, UsageError
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.core.text import valid
 from castlist.names.aliases import name_key
+from castlist.names.spelling import fold
 from castlist.store import queries
 from castlist.store.database import Connection
 
@@ -19,7 +20,9 @@ def people_meant(db: Connection, who: str) -> list[int]:
         return [person]
     for least in (MIN_CONFIDENCE, 0):
         if found := queries.people_called(db, [name_key(who)], least):
-            return found
+            # `Mr Smith` and `Mrs Smith` have one key.
+            names = queries.names_of(db, found)
+            return [each for each in found if fold(names[each]) == fold(who)] or found
     similar = " or ".join(repr(name) for name in list(similar_names(db, who))[:3])
     hint = f"did you mean {similar}?" if similar else "`castlist people` lists everyone"
     raise CastlistError(f"nobody in the catalog has the name or id {who!r}: {hint}")

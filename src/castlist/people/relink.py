@@ -1,15 +1,14 @@
 """Linking again: everything, or only what a change can reach."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from castlist.core.progress import Progress
-from castlist.core.proposals import KINDS
 from castlist.link.linker import Fit, assign, link
-from castlist.names.aliases import name_key
 from castlist.people.index import Index, stored_fit
 from castlist.people.load import load
+from castlist.people.scope import scope_of
 from castlist.people.write import write
-from castlist.store import decisions, files, observations, proposals, queries, settings, texts
+from castlist.store import decisions, files, proposals, settings, texts
 from castlist.store.database import Connection, Database
 from castlist.store.proposals import Proposal
 
@@ -19,9 +18,6 @@ _REFIT_GROWTH = 0.1
 """A larger catalog does so once this share of it is new or changed."""
 _TINY_CATALOG = 500
 """Up to this many rows, so does a decision."""
-_NEIGHBOURS = 10
-_UNLIKELY = 0.02
-_SURE = 0.9
 
 
 def relink(database: Database, index: Index, progress: Progress) -> None:
@@ -66,30 +62,22 @@ def relink_all_within(db: Connection) -> None:
 
 
 def relink_around(
-    db: Connection, index: Index, rows: set[int], names: Iterable[str] = ()
+    db: Connection,
+    index: Index,
+    rows: set[int],
+    names: Iterable[str] = (),
+    shaken: Set[int] | None = None,
 ) -> list[Proposal]:
-    """Assign these rows, their people, their look-alikes and whoever has one of these names.
-
-    Returns the proposals that were replaced.
-    """
+    """Assign what `scope_of` these rows gives. Returns the proposals that were replaced."""
     fit = stored_fit(db)
     if proposals.row_count(db) <= _TINY_CATALOG:
         loaded = load(db)
         return write(db, loaded, assign(loaded.collection, fit))
-    near = set(rows)
-    for kind in KINDS:
-        if len(vectors := observations.vectors_of(db, kind, rows)[1]):
-            found, chances = index.alike(db, kind, vectors, _NEIGHBOURS)
-            near.update(found[chances > _UNLIKELY].tolist())
-    people = {*proposals.people_of(db, near), *queries.people_called(db, map(name_key, names), 0)}
-    scope = rows | proposals.rows_of(db, people)
-    if not scope:
+    scope = scope_of(db, index, rows, names, shaken)
+    if not scope.rows:
         return []
-    media = proposals.media_of(db, scope)
-    company = proposals.proposals_of(db, proposals.rows_in(db, media) - scope).values()
-    held = {each.row: each.name for each in company if each.name and each.confidence >= _SURE}
-    loaded = load(db, media, held)
-    return write(db, loaded, assign(loaded.collection, fit), scope)
+    loaded = load(db, scope.media, scope.held)
+    return write(db, loaded, assign(loaded.collection, fit), scope.rows)
 
 
 def _mentioned(db: Connection, media: Iterable[int]) -> set[str]:

@@ -1,19 +1,17 @@
 """What stands once face tags, the cast and every decision have been taken in order."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from castlist.core.anchor import Anchor
+from castlist.core.anchor import Anchor, Places, cast_subject
 from castlist.core.proposals import Evidence
 from castlist.core.text import Mention
 from castlist.names.aliases import name_key
 from castlist.store.decisions import Claim
 
 _DECIDED = Evidence("decision", "you confirmed this name")
-_CLEARLY_LARGER = 2.0
-"""A portrait's subject is at least this many times as prominent as anyone else in it."""
 
 
 @dataclass
@@ -27,6 +25,8 @@ class Standing:
     apart: list[tuple[set[int], set[int]]] = field(default_factory=list)
     nothing: set[int] = field(default_factory=set)
     ignored: set[int] = field(default_factory=set)
+    _left: defaultdict[str, list[set[int]]] = field(default_factory=lambda: defaultdict(list))
+    """By name, the rows that left somebody for not having it. Given it after all, they return."""
 
     def take_tags(
         self, mentions: Iterable[Mention], rows: Mapping[int, Anchor], speakers: Mapping[int, int]
@@ -43,28 +43,28 @@ class Standing:
                 continue
             self.named.update(dict.fromkeys(tagged, (mention.name, evidence)))
 
-    def take_decisions(
-        self, claims: Iterable[Claim], rows: Mapping[int, Mapping[int, Anchor]]
-    ) -> None:
+    def take_decisions(self, claims: Iterable[Claim], places: Mapping[int, Places[int]]) -> None:
         for _, made in groupby(claims, lambda claim: claim.decision):
-            sets: dict[str, set[int]] = {"together": set(), "leaves": set(), "stays": set()}
-            joint_name = None
+            # Rows that leave several people at once are each parted from their own alone.
+            sets: defaultdict[tuple[str, str | None], set[int]] = defaultdict(set)
             for claim in made:
-                for row in claim.anchor.matches(rows.get(claim.media, {})):
-                    if claim.verb in sets:
-                        sets[claim.verb].add(row)
-                        joint_name = claim.name or joint_name
+                for row in places[claim.media].meant_by(claim.anchor):
+                    if claim.verb in ("leaves", "stays", "together"):
+                        sets[claim.verb, claim.name].add(row)
                     else:
                         self._take(claim, row)
-            if sets["leaves"]:
-                self._part(sets["leaves"], sets["stays"] - sets["leaves"])
-            if sets["together"]:
-                self._join(sets["together"], joint_name)
+            for (verb, name), rows in sets.items():
+                if verb == "leaves":
+                    self._part(rows, sets.get(("stays", name), set()) - rows, name)
+                elif verb == "together":
+                    self._join(rows, name)
 
     def _take(self, claim: Claim, row: int) -> None:
         if claim.verb == "is" and claim.name:
             self.named[row] = claim.name, _DECIDED
             self.not_named.get(row, {}).pop(name_key(claim.name), None)
+            for left in self._left.get(claim.name, ()):
+                left.discard(row)
             self.nothing.discard(row)
             self.ignored.discard(row)
         elif claim.verb == "is not" and claim.name:
@@ -77,10 +77,12 @@ class Standing:
             self.named.pop(row, None)
             (self.ignored if claim.verb == "ignored" else self.nothing).add(row)
 
-    def _part(self, leaving: set[int], staying: set[int]) -> None:
+    def _part(self, leaving: set[int], staying: set[int], name: str | None) -> None:
         for rows in (*self.together, *(stayed for _, stayed in self.apart)):
             rows -= leaving
         self.apart.append((leaving, staying))
+        if name:
+            self._left[name].append(leaving)
 
     def _join(self, rows: set[int], name: str | None) -> None:
         for left, stayed in list(self.apart):
@@ -93,22 +95,3 @@ class Standing:
                 self.not_named[row].pop(name_key(name), None)
             self.ignored -= rows
         self.together.append(rows)
-
-
-def cast_subject(rows: Mapping[int, Anchor], speakers: Mapping[int, int]) -> list[int]:
-    """The face that a portrait is of or, with no face, the turns of a sample's main voice.
-
-    There is none where another face or voice comes close.
-    """
-    faces = {row: anchor for row, anchor in rows.items() if anchor.kind == "face"}
-    if faces:
-        sizes = {row: anchor.prominence for row, anchor in faces.items()}
-        best = max(sizes, key=sizes.__getitem__)
-        rivals = [sizes[row] for row in faces if row != best and faces[best].beside(faces[row])]
-        return [best] if sizes[best] >= _CLEARLY_LARGER * max(rivals, default=0) else []
-    heard: Counter[int] = Counter()
-    for row in rows.keys() & speakers.keys():
-        heard[speakers[row]] += round(1000 * rows[row].prominence)
-    first, second = (*heard.most_common(2), (-1, 0), (-1, 0))[:2]
-    clear = first[1] >= _CLEARLY_LARGER * second[1]
-    return [row for row in rows if clear and speakers.get(row) == first[0]]

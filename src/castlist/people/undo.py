@@ -18,8 +18,8 @@ def undo(database: Database, index: Index) -> Outcome:
         number, action = last
         claims, kept = decisions.claims_of(db, number), decisions.replaced_by(db, number)
         decisions.drop_decision(db, number)
-        places = anchors.row_anchors(db, {claim.media for claim in claims})
-        claimed = [(c.verb, row) for c in claims for row in c.anchor.matches(places[c.media])]
+        places = anchors.row_places(db, {claim.media for claim in claims})
+        claimed = [(c.verb, row) for c in claims for row in places[c.media].meant_by(c.anchor)]
         files.touch(db, places, linked=True)
         if added := [row for verb, row in claimed if verb == "added"]:
             observations.drop_rows(db, added)

@@ -30,13 +30,15 @@ def write(
     )
     sizes: Counter[int] = Counter()
     overlaps: Counter[tuple[int, int]] = Counter()
+    staying = {each.person for row, each in old.items() if scope and row not in scope}
     for number, (group, rows) in enumerate(zip(groups, loaded.rows, strict=True)):
         for row in rows:
+            person = old[row].person if row in old else None
             if scope is None or row in scope:
                 sizes[group] += 1
-                if row in old and (person := old[row].person):
+                if person and person not in staying:
                     overlaps[group, person] += 1
-            elif number in loaded.collection.constraints.named and (person := old[row].person):
+            elif person and number in loaded.collection.constraints.named:
                 # Somebody outside the scope keeps their id, and takes in whoever joins them.
                 overlaps[group, person] += len(old)
     overlaps = Counter({pair: count for pair, count in overlaps.items() if pair[0] in sizes})

@@ -1,6 +1,6 @@
 """The jobs and steps that change what the catalog holds of files that it already has."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -13,39 +13,11 @@ from castlist.scan.given import Given
 from castlist.scan.jobs import Job
 from castlist.scan.observe import PATIENCE, one
 from castlist.scan.state import Scan, valid_text
-from castlist.store import anchors, decisions, files, observations, proposals, texts
-from castlist.store.database import Connection
+from castlist.scan.walk import is_there
+from castlist.store import anchors, decisions, files, observations, texts
 from castlist.store.files import File, Media
 
 _FILES_A_JOB = 64
-
-
-def follow_moves(db: Connection, seen: Collection[Path], roots: Sequence[Path]) -> int:
-    """Mark the files that are gone, and drop those that only moved. Returns how many are missing.
-
-    A file has moved when it is gone and its content has a path that the catalog got later.
-    """
-    now = files.all_files(db)
-    newest = {file.media: file for file in sorted(now, key=lambda f: f.id) if file.path in seen}
-    missing = []
-    for file in now:
-        twin = newest.get(file.media)
-        moved = twin is not None and twin.id > file.id
-        looked_for = moved or any(map(file.path.is_relative_to, roots))
-        if file.path in seen or not looked_for or file.path.exists():
-            continue
-        if twin and moved:
-            files.drop_moved(db, file, twin)
-            files.touch(db, [file.media])
-        else:
-            missing.append(file.id)
-    files.set_missing(db, missing, True)
-    files.set_missing(db, (file.id for file in now if file.missing and file.path in seen), False)
-    pathless = files.pathless(db)
-    if pathless:
-        observations.drop_rows(db, proposals.rows_in(db, pathless))
-        files.drop_media(db, pathless)
-    return len(missing)
 
 
 def given_jobs(scan: Scan, given: Given) -> Iterator[Job]:
@@ -113,7 +85,7 @@ def drawn_face_jobs(scan: Scan) -> Iterator[Job]:
         anchor = Anchor("face", None, box)
         if box and media[n].shape.kind == "photo" and not anchor.matches(taken[n]):
             taken[n][min(taken[n], default=0) - 1] = anchor
-            if media[n].paths[0].exists():
+            if is_there(media[n].paths[0]):
                 yield _embed_drawn(scan, media[n], box)
 
 

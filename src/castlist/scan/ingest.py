@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from castlist.core.anchor import Anchor
+from castlist.core.anchor import Anchor, Places
 from castlist.core.observations import Observations, Speech
 from castlist.core.proposals import Kind
 from castlist.scan.tasks import Speakers
@@ -14,8 +14,8 @@ from castlist.store.files import Content
 def put_observations(db: Connection, content: Content, seen: Observations) -> int:
     """Store a file's shape and faces, in place of all its rows from other models. Returns it."""
     media = files.put_media(db, content, seen.shape)
-    found = {i: Anchor("face", face.span, face.box) for i, face in enumerate(seen.faces)}
-    gone = {i for anchor in decisions.forgotten_in(db, content) for i in anchor.matches(found)}
+    found = Places({i: Anchor("face", face.span, face.box) for i, face in enumerate(seen.faces)})
+    gone = {i for anchor in decisions.forgotten_in(db, content) for i in found.meant_by(anchor)}
     faces = [face for i, face in enumerate(seen.faces) if i not in gone]
     before = _clear(db, media, "face")
     observations.add_faces(db, media, content, faces)
@@ -49,6 +49,6 @@ def _clear(db: Connection, media: int, kind: Kind) -> list[tuple[Anchor, int]]:
 def _pass_on(db: Connection, media: int, before: Sequence[tuple[Anchor, int]]) -> None:
     """New rows start as the people of the old rows in their places, so that ids last."""
     if before:
-        rows = anchors.row_anchors(db, [media])[media]
-        heirs = ((row, person) for anchor, person in before for row in anchor.matches(rows))
+        rows = anchors.row_places(db, [media])[media]
+        heirs = ((row, person) for anchor, person in before for row in rows.meant_by(anchor))
         proposals.put_proposals(db, (proposals.Proposal(*heir) for heir in heirs))

@@ -8,17 +8,19 @@ from typing import NamedTuple
 from castlist.core.errors import UsageError
 from castlist.core.paths import absolute
 from castlist.core.progress import Progress
+from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.models.folder import Models
 from castlist.names.forgotten import Forgotten
 from castlist.scan import amend, jobs
 from castlist.scan.embedders import adopt_embedders
-from castlist.scan.given import Given, from_cast, from_manifest
+from castlist.scan.given import Given, from_cast, from_manifest, unusable_cast
 from castlist.scan.intake import Intake
+from castlist.scan.moves import follow_moves
 from castlist.scan.observe import Observer
 from castlist.scan.pools import ClusterPool, LocalPool, Pool, cores
 from castlist.scan.state import Scan
-from castlist.scan.walk import Entry, Problem, Walk
-from castlist.store import decisions, files, observations, settings
+from castlist.scan.walk import Entry, Problem, Walk, is_there
+from castlist.store import decisions, files, observations, queries, settings
 from castlist.store.database import Database
 from castlist.store.files import File
 
@@ -51,6 +53,20 @@ class Scanned(NamedTuple):
     decoded: int
     missing: int
     problems: list[Problem]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What `label` found under its paths, and who is now in the whole catalog."""
+
+    photos: int
+    videos: int
+    recordings: int
+    decoded: int
+    missing: int
+    people: int
+    named: int
+    problems: tuple[Problem, ...]
 
 
 def survey(request: Request) -> Survey:
@@ -92,14 +108,19 @@ def scan(
     for problem in found.problems:
         state.report(*problem)
     entries = _with_unscanned(found.entries, known)
-    intake = Intake(state, known, lambda path: None if path in found.cast else request.speakers)
+
+    def speakers(path: Path) -> int | None:
+        earlier = known[path].speakers if path in known and not known[path].scanned else None
+        return None if path in found.cast else request.speakers or earlier
+
+    intake = Intake(state, known, speakers)
     try:
         waiting = [entry for entry in entries if not _is_done(entry, known.get(entry.path))]
         while waiting:
             jobs.run(pool, intake.jobs(waiting, pool.size))
             waiting, intake.copies = intake.copies, []
         with database.write() as db:
-            missing = amend.follow_moves(db, {entry.path for entry in entries}, found.roots)
+            missing = follow_moves(db, known, {entry.path for entry in entries}, set(found.roots))
         for given in found.given:
             jobs.run(pool, amend.given_jobs(state, given))
         if request.speakers:
@@ -108,7 +129,26 @@ def scan(
         jobs.run(pool, amend.drawn_face_jobs(state))
     finally:
         pool.stop()
+    with database.read() as db:
+        for path, cause in unusable_cast(db, found.cast):
+            state.report(path, cause)
     return Scanned(intake.decoded, missing, state.problems)
+
+
+def summarise(database: Database, found: Survey, scanned: Scanned) -> Summary:
+    with database.read() as db:
+        people, named = queries.count_people(db, MIN_CONFIDENCE)
+    kinds = [entry.kind for entry in found.entries]
+    return Summary(
+        photos=kinds.count("photo"),
+        videos=kinds.count("video"),
+        recordings=kinds.count("audio"),
+        decoded=scanned.decoded,
+        missing=scanned.missing,
+        people=people,
+        named=named,
+        problems=tuple(scanned.problems),
+    )
 
 
 def _with_unscanned(entries: Sequence[Entry], known: dict[Path, File]) -> list[Entry]:
@@ -122,7 +162,7 @@ def _with_unscanned(entries: Sequence[Entry], known: dict[Path, File]) -> list[E
         entry._replace(root=file.root)
         if (file := known.get(entry.path)) and len(file.root.parts) < len(entry.root.parts)
         else entry
-        for entry in (*entries, *Walk().entries(filter(Path.is_file, left)))
+        for entry in (*entries, *Walk().entries(filter(is_there, left)))
     ]
 
 

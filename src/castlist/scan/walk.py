@@ -49,6 +49,11 @@ class Entry(NamedTuple):
             return False
 
 
+def is_there(path: Path) -> bool:
+    """Unlike `Path.exists`, this takes a locked folder, a dead share or a bad name for a no."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
 def _stamp(status: os.stat_result) -> str:
     # Tools that keep the modification time, such as `exiftool -P`, cannot keep the change time.
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
@@ -127,9 +132,9 @@ class Walk:
 
     def _entry(self, path: Path) -> Entry | None:
         root, kind = self._found[path]
-        sidecars = tuple(each for each in self._folders[path.parent].of(path) if each.is_file())
         try:
             status = path.stat()
+            sidecars = tuple(each for each in self._folders[path.parent].of(path) if each.is_file())
             stamps = [(os.fsencode(each), _stamp(each.stat())) for each in sidecars]
         except OSError as error:
             self.problems.append(Problem(path, error.strerror or str(error)))

@@ -1,5 +1,6 @@
 """Where somebody is, given their name or a sample of them."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -58,7 +59,8 @@ def find(
 ) -> list[Hit]:
     if within not in _WITHIN or top < 1:
         raise UsageError("search within faces, voices or both, for one hit or more")
-    kinds, path = _WITHIN[within], Path(query).expanduser()
+    # `Path.expanduser` raises where what follows the `~` is no user.
+    kinds, path = _WITHIN[within], Path(os.path.expanduser(query))  # noqa: PTH111
     if isinstance(query, str) and kind_of(path) is None:
         with database.read() as db:
             return _hits(db, _by_name(db, query, kinds, top), top)

@@ -73,10 +73,11 @@ def _people(
 def _known_apart(db: Connection, keys: Sequence[Key]) -> set[int]:
     """Those whom a decision set apart from this person, or who are on screen beside them."""
     rows, media = {key.n for key in keys}, {key.media for key in keys}
-    places, others = anchors.row_anchors(db, media), set[int]()
+    places, others = anchors.row_places(db, media), set[int]()
     for key in keys:
         if key.anchor.kind == "face":
-            others.update(n for n, other in places[key.media].items() if key.anchor.beside(other))
+            around = places[key.media].around(key.anchor)
+            others.update(n for n, other in around.items() if key.anchor.beside(other))
     for one, two in load_standing(db, decisions.media_decided_with(db, media)).apart:
         others |= two if one & rows else one if two & rows else set()
     return proposals.people_of(db, others - rows)

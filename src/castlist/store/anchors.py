@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from castlist.core.anchor import Anchor
+from castlist.core.anchor import Anchor, Places
 from castlist.core.box import Box
 from castlist.core.span import Span
 from castlist.store.database import Connection, among
@@ -34,3 +34,9 @@ def row_anchors(db: Connection, media: Iterable[int]) -> dict[int, dict[int, Anc
     ):
         found[n][row] = from_columns(*columns)
     return found
+
+
+def row_places(db: Connection, media: Iterable[int]) -> dict[int, Places[int]]:
+    """The same, for looking anchors up."""
+    found = row_anchors(db, wanted := set(media))
+    return {n: Places(found[n]) for n in wanted}

@@ -15,7 +15,7 @@ Verb: TypeAlias = Literal[
     "is nothing",  # is no face or voice at all
     "is something",  # is one after all
     "together",  # is one person with the decision's other such claims
-    "leaves",  # is not the person of the decision's "stays" claims
+    "leaves",  # is not the person of the decision's "stays" claims with the same name, or none
     "stays",
     "ignored",
     "added",  # is a face, though the detector missed it
@@ -87,15 +87,21 @@ def claims_of(db: Connection, decision: int) -> list[Claim]:
     return _claims(db, "decision = ?", decision)
 
 
-def media_decided_with(db: Connection, media: Iterable[int]) -> list[int]:
-    """All the media of the decisions that touch these."""
+def media_decided_with(db: Connection, media: Iterable[int], most: int = 2**62) -> set[int]:
+    """The media whose rows a decision joined to rows of these, or parted from them.
+
+    Each side of each decision gives up to `most`.
+    """
+    related = "FROM claims WHERE claim IN ('together', 'leaves', 'stays')"
     found = db.execute(
-        "SELECT DISTINCT media.id FROM claims JOIN media USING (identity) WHERE decision IN"
-        " (SELECT decision FROM claims JOIN media USING (identity)"
-        "  WHERE media.id IN (SELECT value FROM json_each(?)))",
-        (among(media),),
+        f"""SELECT DISTINCT media.id FROM media JOIN (
+            SELECT identity, row_number() OVER (PARTITION BY decision, claim, name) AS place
+            {related} AND decision IN (SELECT decision {related} AND identity IN (
+                SELECT identity FROM media WHERE id IN (SELECT value FROM json_each(?))))
+        ) USING (identity) WHERE place <= ?""",
+        (among(media), most),
     )
-    return [n for (n,) in found]
+    return {n for (n,) in found}
 
 
 def forgotten_in(db: Connection, content: Content) -> list[Anchor]:

@@ -32,6 +32,8 @@ class File(NamedTuple):
     sidecars: str
     missing: bool
     scanned: bool
+    speakers: int | None
+    """How many the user last said there are."""
 
 
 class Media(NamedTuple):
@@ -50,7 +52,7 @@ def to_path(stored: bytes) -> Path:
 def _files(db: Connection, where: str, *values: Any) -> list[File]:
     found = db.execute(
         "SELECT files.id, path, root, media, identity, orientation, stamp, sidecars, missing,"
-        f" scanned FROM files JOIN media ON media.id = media WHERE {where} ORDER BY path",
+        f" scanned, speakers FROM files JOIN media ON media.id = media WHERE {where} ORDER BY path",
         values,
     )
     return [
@@ -83,7 +85,7 @@ def put_file(
     sidecars: str,
     taken: float | None,
 ) -> int:
-    """Record a path. What a manifest or the cast said of it goes on to its new content."""
+    """Record a path. What was given for its old content is left to `texts.move_given`."""
     before = db.execute("SELECT media FROM files WHERE path = ?", (os.fsencode(path),)).fetchone()
     file: int = db.execute(
         "INSERT INTO files (path, root, media, stamp, sidecars, taken)"
@@ -92,7 +94,7 @@ def put_file(
         (os.fsencode(path), os.fsencode(root), media, stamp, sidecars, taken),
     ).fetchone()[0]
     if before and before[0] != media:
-        db.execute("UPDATE texts SET media = ? WHERE file = ?", (media, file))
+        db.execute("DELETE FROM texts WHERE file = ? AND origin IS NULL", (file,))
     touch(db, {media, *(before or ())})
     return file
 
@@ -104,14 +106,8 @@ def set_missing(db: Connection, files: Iterable[int], missing: bool) -> None:
     )
 
 
-def drop_moved(db: Connection, old: File, new: File) -> None:
-    """Drop the path that a file was moved from, keeping what a manifest or the cast said of it."""
-    db.execute(
-        "UPDATE texts SET file = ?1 WHERE file = ?2 AND origin IS NOT NULL"
-        " AND NOT EXISTS (SELECT 1 FROM texts WHERE file = ?1 AND origin IS NOT NULL)",
-        (new.id, old.id),
-    )
-    db.execute("DELETE FROM files WHERE id = ?", (old.id,))
+def drop_files(db: Connection, files: Iterable[int]) -> None:
+    db.execute("DELETE FROM files WHERE id IN (SELECT value FROM json_each(?))", (among(files),))
 
 
 def find_media(db: Connection, content: Content) -> int | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.core.proposals import MIN_CONFIDENCE, Kind
 from castlist.store.database import Connection, among
 
 
@@ -69,6 +69,26 @@ def rows_in(db: Connection, media: Iterable[int]) -> set[int]:
 
 def rows_of(db: Connection, people: Iterable[int]) -> set[int]:
     return _related(db, "n", "person", people)
+
+
+def large_people(db: Connection, people: Iterable[int], rows: int, confidence: float) -> set[int]:
+    """Those with more rows than this and a name at least this sure, but for any namesakes."""
+    found = db.execute(
+        "SELECT id FROM people WHERE id IN (SELECT value FROM json_each(?))"
+        " AND faces + turns > ? AND confidence >= ? GROUP BY key HAVING count(*) = 1",
+        (among(people), rows, confidence),
+    )
+    return {person for (person,) in found}
+
+
+def surest_media(db: Connection, person: int, kind: Kind, count: int) -> set[int]:
+    """The media that show best what a person looks or sounds like."""
+    found = db.execute(
+        "SELECT media FROM rows WHERE person = ? AND kind = ? GROUP BY media"
+        " ORDER BY max(confidence * typical) DESC, media LIMIT ?",
+        (person, kind, count),
+    )
+    return {n for (n,) in found}
 
 
 def row_count(db: Connection) -> int:

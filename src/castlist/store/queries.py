@@ -97,6 +97,13 @@ def people_called(db: Connection, keys: Iterable[str], min_confidence: float) ->
     return [person for (person,) in found]
 
 
+def names_of(db: Connection, people: Iterable[int]) -> dict[int, str]:
+    found = db.execute(
+        "SELECT id, name FROM people WHERE id IN (SELECT value FROM json_each(?))", (among(people),)
+    )
+    return dict(found.fetchall())
+
+
 def name_keys(db: Connection, min_confidence: float) -> dict[str, str]:
     """Every name in use, by its key."""
     found = db.execute(

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import xxhash
 
 from castlist.core.text import Mention, Text
 from castlist.store.database import Connection, among
+from castlist.store.files import File
 
 
 class Reading(NamedTuple):
@@ -61,6 +62,29 @@ def drop_given(db: Connection, file: int, cast: bool) -> None:
         " AND (json_extract(text, '$.source') = 'cast') = ?",
         (file, cast),
     )
+
+
+def given_to_old_content(db: Connection) -> list[tuple[int, int]]:
+    """Each file, and the media that it no longer holds, of which a manifest or the cast spoke."""
+    return db.execute(
+        "SELECT DISTINCT file, texts.media FROM texts JOIN files ON files.id = file"
+        " WHERE texts.media != files.media"
+    ).fetchall()
+
+
+def move_given(db: Connection, heirs: Mapping[tuple[int, int], File]) -> None:
+    """Hand on what was given for each (file, media), unless its heir already has the like."""
+    given = "SELECT id, json_extract(text, '$.source') = 'cast' FROM texts WHERE origin IS NOT NULL"
+    given += " AND file = ? AND media = ?"
+    # Content that has moved in goes first: it outranks what was said of the name that it took.
+    for key, heir in sorted(heirs.items(), key=lambda each: each[0][1] != each[1].media):
+        has = {cast for _, cast in db.execute(given, (heir.id, heir.media))}
+        for text, cast in db.execute(given, key).fetchall():
+            if cast in has:
+                db.execute("DELETE FROM texts WHERE id = ?", (text,))
+            else:
+                values = heir.id, heir.media, text
+                db.execute("UPDATE texts SET file = ?, media = ? WHERE id = ?", values)
 
 
 def given_digests(db: Connection, origin: Path) -> dict[int, list[str]]:
