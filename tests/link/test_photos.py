@@ -89,6 +89,13 @@ def test_two_john_smiths():
     assert links.names == ["John Smith"] * 6 and partition(links.groups) == [0, 1] * 3
 
 
+def test_a_husband_and_wife_keep_their_own_titles():
+    scene = Scene()
+    for who in ["Mr Smith", "Mrs Smith"] * 2:
+        scene.photo([who], listed(who))
+    assert scene.link().names == ["Mr Smith", "Mrs Smith"] * 2
+
+
 def test_one_person_over_the_years():
     scene = Scene()
     for step, angle in enumerate(np.linspace(0, np.pi / 2, 4)):

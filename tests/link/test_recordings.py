@@ -169,6 +169,23 @@ def test_a_portrait_names_a_face_that_only_the_voice_connects():
     assert links.evidence[dark][-1] == Evidence("cast", "file0: given")
 
 
+def test_many_press_photos_do_not_hide_a_cast_or_lend_it_their_names():
+    scene = Scene()
+    (portrait,) = scene.photo(["house"])
+    tracks = [
+        scene.talk(direction("house") + 0.9 * direction("aged"), "house")[0] for _ in range(30)
+    ]
+    (double,) = scene.photo([direction("house") + 1.9 * direction("x")], listed("Mark Lund"))
+    for number in range(1000):
+        scene.photo([str(number)])
+    links = scene.link(named={portrait: "House"})
+    assert [face for face in range(len(scene.faces)) if links.names[face] == "House"] == [
+        portrait,
+        *tracks,
+    ]
+    assert links.names[double] == "Mark Lund"
+
+
 def test_a_cast_name_joins_a_longer_one_only_when_the_faces_agree():
     scene = Scene()
     scene.photo(["robert"])

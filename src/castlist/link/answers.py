@@ -60,8 +60,9 @@ def answer(
     confidence[(confidence < _WORTH_SAYING) | (name < 0)] = 0
 
     groups = renumber(groups)
-    names = _spell(collection, roster, groups, np.where(confidence > 0, name, -1))
     cited = _cited(sides, roster, flowed.name[sides.look])
+    name[confidence == 0] = -1
+    names = _spell(collection, roster, groups, name, cited[sides.presence])
     reasons = Reasons(collection, roster, sides, named, people, flowed, names, lead, cited)
     mentions, chances = _own_mentions(sides, roster)
     speaking = speaking_spans(sightings, groups)
@@ -69,20 +70,23 @@ def answer(
 
 
 def _spell(
-    collection: Collection, roster: Roster, groups: Ints, name: Ints
+    collection: Collection, roster: Roster, groups: Ints, name: Ints, cited: Ints
 ) -> Sequence[str | None]:
-    """A group's confirmed spelling, or else the collection's best for the name."""
-    spellings = defaultdict(list)
-    for mention, number in zip(roster.mentions, roster.name.tolist(), strict=True):
-        spellings[number].append(mention.name)
-    confirmed = defaultdict(list)
+    """A group's confirmed spelling, or else the best of its own mentions', or else the roster's.
+
+    To the roster, "Mr Smith" and "Mrs Smith" are one name, and each group must keep its own.
+    """
+    own, confirmed = defaultdict(list), defaultdict(list)
+    citing = np.flatnonzero(cited >= 0)
+    for group, index in zip(groups[citing].tolist(), cited[citing].tolist(), strict=True):
+        spelling = roster.mentions[index].name
+        own[group, roster.numbers[spelling]].append(spelling)
     for unit, given in collection.constraints.named.items():
         confirmed[int(groups[unit]), roster.numbers[given]].append(given)
-        spellings[roster.numbers[given]].append(given)
-    usual = {number: _best(spellings[number]) for number in np.unique(name[name >= 0]).tolist()}
-    decided = {key: _best(given) for key, given in confirmed.items()}
+    spelt = {key: _best(spellings) for key, spellings in (own | confirmed).items()}
+    usual = {number: spelling for spelling, number in sorted(roster.numbers.items())}
     return [
-        decided.get(key) or usual.get(key[1])
+        spelt.get(key) or usual.get(key[1])
         for key in zip(groups.tolist(), name.tolist(), strict=True)
     ]
 

@@ -26,11 +26,13 @@ _ELSEWHERE = ("region", "cast", "folder")
 """The first two come as confirmed names, and `link.folders` weighs the third."""
 _SOURCES = {source: number for number, source in enumerate(get_args(Source))}
 _CERTAIN = 12.0
+"""The log-odds with which a confirmed presence takes its own name's claim."""
 _UNSURE = 0.03
 """Even a speaker's label is wrong this often, or the turns under it are."""
-_DUBBED = 3.5
 _TITLED = 1.5
 """The log-odds that the main face or voice of a recording is the person in its title."""
+_DUBBED = 3.5
+"""What a voice loses of that when it runs over faces that do not speak it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,7 @@ def _in_photos(
 ) -> Pairs:
     faces = collection.faces
     order = np.argsort(faces.file, kind="stable")
-    start, end = (np.searchsorted(faces.file[order], roster.file[mentions], s) for s in _SIDES)
+    start, end = np.searchsorted(faces.file[order], roster.file[mentions] + [[0], [1]])
     which, at = expand(start, end - start)
     face, mention = order[at], mentions[which]
     cues = photo_cues(collection, roster, priors, face, mention)
@@ -145,9 +147,6 @@ def _in_photos(
                 offset[first : first + len(shown)] += 1.5 * (1 + np.log(chance))
                 cues[first : first + len(shown), OF_THE_FACE] *= 0.4
     return Pairs(presences.of_unit[face], mention, mention, offset, np.ones(len(face)), cues)
-
-
-_SIDES = ("left", "right")
 
 
 def _in_recording(

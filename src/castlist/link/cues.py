@@ -16,7 +16,7 @@ from castlist.link.tally import largest, ranks, total
 
 WEIGHTS = {
     # The name.
-    "listed": 3.4,  # it is one of a caption's, whose order may mean something
+    "listed": 3.55,  # it is one of a caption's, whose order may mean something
     "tagged": 3.5,  # it has no rank, or has a place instead
     "later": -1.5,  # it is not the first
     "order": -1.0,  # the log of its rank
@@ -33,7 +33,7 @@ WEIGHTS = {
     "size": 1.0,  # the log of the widest face's share of the picture
     "high or low": -0.7,  # its distance from where heads usually are
     "at the edge": -1.0,
-    "clear": 1.3,  # the detector's score, against the usual one
+    "clear": 1.6,  # the detector's score, against the usual one
     "undetected": -2.0,  # the detector gave it no score, and others one
     "turned": 1.3,  # subjects look at each other, and bystanders at the camera
     "sharper": 0.4,  # the log of its sharpness over the sharpest face's

@@ -15,6 +15,7 @@ from castlist.link.tally import Tally, largest, winners
 from castlist.link.uniting import People, Step
 
 _CORRECTED = 0.2
+"""A caption for another name cuts the odds on a confirmed one to no less than this."""
 _UNMENTIONED = 0.25
 """The odds on a name are cut to this where the photo's own caption names others and not it."""
 
@@ -29,11 +30,13 @@ class Flow:
     doubt: Floats
     """The probability that a conflict is real, and the other side's name is right."""
     confirmed: Bools
+    """Whether the look has a confirmed member."""
 
 
 def flow(sides: Sides, roster: Roster, rules: Rules, named: Named, people: People) -> Flow:
     """`rules` has a row a look."""
     person, look = people.of_look, sides.look[sides.presence]
+    # A person's name is a confirmed one, or else the surest, with a full name preferred.
     standing = named.chance * (1 + 1e-3 * np.log(sides.size)) + 2 * (rules.name >= 0)
     standing += 0.2 * ((named.chance > 0.5) & (np.append(roster.words, 0)[named.name] > 1))
     name = named.name[winners(person, standing, sides.looks)[person]]

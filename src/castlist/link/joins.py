@@ -23,8 +23,11 @@ _ONE_FILE = 8.0
 _MISGROUPED = 0.2
 """The chance that a file's face or voice is not really its look's, so that it says nothing."""
 _SPEAKS = 1.0
+"""Above this a mouth is seen to speak the sound, and below its negative not to."""
 _VOICE_OVER = 4.0
+"""The weight of how seldom a voice is seen spoken in other files."""
 _COMPANY, _MOST_COMPANY = 0.7, 2.0
+"""The log-odds for each further file with both the face and the voice, and for all."""
 _SILENT = -2.0
 """Below this a face is not taken to be speaking, though the voice is its owner's."""
 

@@ -18,7 +18,9 @@ from castlist.link.sides import Sides
 from castlist.link.tally import by_index, total, winners
 
 _SUREST_JOIN = 0.98
+"""However much a mouth is watched, it may be miming."""
 _AGREEING = 4.0
+"""The most that a join gains from the likeness of two faces, or of two voices."""
 _ANOTHER_LOOK = 0.5
 """What a join loses in log-odds when it gives a person a second face or a second voice."""
 _YEAR = 365.25 * 86400

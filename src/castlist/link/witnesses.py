@@ -16,7 +16,7 @@ WEIGHTS = {
     "lacking": -0.95,  # the log of the look-alikes whose files have names, but not this one
     "contradicted": -0.4,  # how much surer the likeness is to those than to any that have it
     "vouched": 0.35,  # the reverse, from other occasions, against the file's best such face
-    "given": 1.0,  # the log of the look-alikes that are given the name
+    "given": 1.1,  # the log of the look-alikes that are given the name
     "like": 0.1,  # the log likelihood ratio against all who hold the name, where positive
     "unlike": 0.45,  # and where negative
     "absent": -1.0,  # the log of the name's mentions elsewhere over those that found a face
