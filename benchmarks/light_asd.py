@@ -1,10 +1,11 @@
 """Light-ASD (Liao et al., CVPR 2023) on the trials of scripts/fit_speaking_scorer.py.
 
     pip install python_speech_features
-    python benchmarks/light_asd.py ../shared/data/talking LIGHT_ASD_CHECKOUT
+    python benchmarks/light_asd.py ../shared/data/talking Light-ASD/weight/pretrain_AVA_CVPR.model
 
-It runs with its TalkSet weights on each whole clip, on castlist's face boxes cropped as its own
-demo crops them. A clip is accepted when its mean score is above the demo's threshold of zero.
+The weights lie in a checkout of its code. It runs on each whole clip, on castlist's face boxes
+cropped as its own demo crops them. A clip is accepted when its mean score is above zero,
+the demo's threshold.
 """
 
 import argparse
@@ -51,11 +52,11 @@ def crops(models: Models, path: Path) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("talking", type=Path)
-    parser.add_argument("checkout", type=Path)
+    parser.add_argument("weights", type=Path)
     arguments = parser.parse_args()
-    sys.path.insert(0, str(arguments.checkout))
+    sys.path.insert(0, str(arguments.weights.resolve().parents[1]))
     net = import_module("model.Model").ASD_Model().eval()
-    saved = torch.load(arguments.checkout / "weight/finetuning_TalkSet.model", "cpu")
+    saved = torch.load(arguments.weights, "cpu", weights_only=True)
     net.load_state_dict(
         {k.removeprefix("model."): v for k, v in saved.items() if k[:6] == "model."}
     )

@@ -145,7 +145,7 @@ def _continues(track: list[Trail], trail: Trail, calibration: Calibration) -> bo
     gap, stride = first.span.start - last.span.start, _stride(track[-1], trail)
     if gap <= 0:  # only two chunks that saw the same frame can meet like this
         return gap == 0 and stride < 0.3
-    looks = best_looks([look for piece in track for look in piece.looks])
+    looks = best_looks([look for piece in track[-20:] for look in piece.looks])
     # Small or blurred faces all look alike, so their likeness cannot vouch for a long stride.
     clear = min(looks[0].quality, trail.looks[0].quality) >= CLEAR
     if stride > (1 + gap if clear else 0.8) or abs(np.log(last.box.h / first.box.h)) > 0.5:
