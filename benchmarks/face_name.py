@@ -41,38 +41,47 @@ def recipe(name):
     return (HERE / name).read_text()
 
 
+def ablation(label, method, config, published=""):
+    """Shorter than a default run, so that the whole table takes minutes."""
+    return Row(label, method, f"training.epochs = 3\n{config}", published)
+
+
 ONE_WAY = 'loss.directions = "{}"\nloss.agreement = {}'
+# With NONAME and NOFACE, the hinge losses leave nearly every face unnamed.
+HINGE = 'loss.kind = "{}"\nloss.noname = false\nloss.noface = false'
 ROWS = [
     Row("fused", "fused"),
     Row("SECLA", "secla", "", "80.83", seeds=3),
     Row("SECLA-B", "secla-b", "", "81.86", seeds=3),
     Row("SECLA, the paper's settings", "secla", recipe("secla-paper.toml"), "80.83"),
     Row("SECLA-B, the paper's settings", "secla-b", recipe("secla-b-paper.toml"), "81.86"),
-    Row("best name, not one-to-one", "secla", "one_to_one = false"),
-    Row("no NOFACE in photos", "secla", "loss.noface = false"),
-    Row("inputs not standardised", "secla", "network.standardise = false"),
     Row(
-        "the paper's schedule",
+        "SECLA, the paper's schedule",
         "secla",
         'training = {epochs = 30, rate = 3e-4, schedule = "constant"}',
     ),
-    Row("face to name only", "secla", ONE_WAY.format("face-to-name", 0), "43.61"),
-    Row("name to face only", "secla", ONE_WAY.format("name-to-face", 0), "39.34"),
-    Row("face to name, with agreement", "secla", 'loss.directions = "face-to-name"'),
-    Row("name to face, with agreement", "secla", 'loss.directions = "name-to-face"'),
-    Row("no agreement", "secla", "loss.agreement = 0", "78.14"),
-    Row("no NONAME", "secla", "loss.noname = false"),
-    Row("hinge", "secla", 'loss.kind = "hinge"', "64.43"),
-    Row("hinge, top-k", "secla", 'loss.kind = "hinge-top-k"', "66.70"),
-    Row("B: easy items alone", "secla-b", 'stages.second = "none"'),
-    Row("B: Pipeline", "secla-b", 'stages.second = "pipeline"', "73.46"),
-    Row("B: known names always match", "secla-b", 'stages.match = "best"'),
-    Row("B: random prototype", "secla-b", 'stages.prototype = "random"', "81.55"),
-    Row("B: medoid prototype", "secla-b", 'stages.prototype = "medoid"', "81.79"),
-    Row("B: best-matching prototype", "secla-b", 'stages.prototype = "best"', "81.61"),
-    Row("B: no face-name loss", "secla-b", "stages.face_name = 0", "81.37"),
-    Row("B: no face-prototype loss", "secla-b", "stages.face_prototype = 0", "81.52"),
-    Row("B: no NOFACE among matches", "secla-b", "stages.noface = false", "81.13"),
+    ablation("SECLA, 3 epochs", "secla", ""),
+    ablation("best name, not one-to-one", "secla", "one_to_one = false"),
+    ablation("no NOFACE in photos", "secla", "loss.noface = false"),
+    ablation("inputs not standardised", "secla", "network.standardise = false"),
+    ablation("face to name only", "secla", ONE_WAY.format("face-to-name", 0), "43.61"),
+    ablation("name to face only", "secla", ONE_WAY.format("name-to-face", 0), "39.34"),
+    ablation("face to name, with agreement", "secla", 'loss.directions = "face-to-name"'),
+    ablation("name to face, with agreement", "secla", 'loss.directions = "name-to-face"'),
+    ablation("no agreement", "secla", "loss.agreement = 0", "78.14"),
+    ablation("no NONAME", "secla", "loss.noname = false"),
+    ablation("hinge", "secla", HINGE.format("hinge"), "64.43"),
+    ablation("hinge, top-k", "secla", HINGE.format("hinge-top-k"), "66.70"),
+    ablation("SECLA-B, 3 epochs", "secla-b", ""),
+    ablation("B: easy items alone", "secla-b", 'stages.second = "none"'),
+    ablation("B: Pipeline", "secla-b", 'stages.second = "pipeline"', "73.46"),
+    ablation("B: known names always match", "secla-b", 'stages.match = "best"'),
+    ablation("B: random prototype", "secla-b", 'stages.prototype = "random"', "81.55"),
+    ablation("B: medoid prototype", "secla-b", 'stages.prototype = "medoid"', "81.79"),
+    ablation("B: best-matching prototype", "secla-b", 'stages.prototype = "best"', "81.61"),
+    ablation("B: no face-name loss", "secla-b", "stages.face_name = 0", "81.37"),
+    ablation("B: no face-prototype loss", "secla-b", "stages.face_prototype = 0", "81.52"),
+    ablation("B: no NOFACE among matches", "secla-b", "stages.noface = false", "81.13"),
 ]
 # Heading, then the ids' prefix, the subset and the figure.
 COLUMNS = {

@@ -29,7 +29,8 @@ def losses_and_gradients():
     return {"losses": torch.tensor([epoch["loss"] for epoch in history]), **gradients}
 
 
-def test_two_ranks_have_the_loss_and_gradients_of_the_joined_batch(tmp_path):
+def test_two_ranks_have_the_loss_and_gradients_of_the_joined_batch(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     local = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     done = subprocess.run([*torchrun, *local, __file__, tmp_path], capture_output=True, timeout=600)

@@ -70,4 +70,5 @@ class Secla:
 class SeclaB(Secla):
     """`training.epochs` are those of the second stage."""
 
+    network: Network = field(default_factory=lambda: Network(shared=False))
     stages: Stages = field(default_factory=Stages)
