@@ -47,7 +47,7 @@ def test_each_choice_of_parts_trains_to_weights_of_its_own(made):
     changes = [
         {},
         {"seed": 1},
-        *({"network": {key: False}} for key in ("shared", "standardise")),
+        *({"network": change} for change in ({"shared": True}, {"standardise": False})),
         *({"loss": {key: False}} for key in ("noname", "noface")),
         *({"loss": {"kind": kind}} for kind in ("hinge", "hinge-top-k")),
         *({"stages": {"second": second}} for second in ("none", "pipeline")),
