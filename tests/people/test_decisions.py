@@ -1,10 +1,13 @@
+import json
+import os
 import random
 import shutil
 import subprocess
 
 import pytest
+from albums import Album
 
-from castlist import CastlistError
+from castlist import CastlistError, Catalog
 from castlist.core.errors import UsageError
 from castlist.people import relink, scope
 
@@ -105,6 +108,24 @@ def test_an_ignored_person_is_unlisted_until_named(album):
     assert album.row("c0.jpg").name is None
     album.catalog.name(person, "Pete")
     assert person in {each.id for each in album.catalog.people()}
+
+
+def test_names_reach_stdout_in_any_locale(scanned_album, command, tmp_path):
+    path = shutil.copyfile(scanned_album[1] / "catalog/castlist.db", tmp_path / "copy.db")
+    Catalog(path).name("Tony Blair", "李 明\x9b")
+    latin = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    listed = command("people", "--json", "--catalog", path, env=latin, encoding="utf-8").stdout
+    assert "李 明\x9b" in [person["name"] for person in json.loads(listed)]
+
+
+def test_a_stranger_who_is_later_taken_for_somebody_does_not_hide_them(scanned_album, tmp_path):
+    folder = scanned_album[1] / "media"
+    few = Album(folder, Catalog(tmp_path / "few.db"))
+    few.catalog.label(folder / "a4.jpg", jobs=1)
+    few.catalog.ignore(few.row("a4.jpg").person)
+    few.catalog.label(folder.glob("a?.jpg"), manifest=folder / "names.csv", jobs=1)
+    assert [few.row(f"a{i}.jpg").name for i in range(5)] == [*["Hamid Karzai"] * 4, None]
+    assert few.catalog.people()[0].name == "Hamid Karzai"
 
 
 def test_each_undo_restores_all_that_was_there(album):

@@ -12,6 +12,9 @@ from albums import PEOPLE, Album, portraits
 from PIL import Image
 
 from castlist import CastlistError, Catalog
+from castlist.core.errors import UnreadableError
+from castlist.models.folder import Models
+from castlist.scan.observe import Observer
 
 
 def test_captions_name_faces_and_reach_uncaptioned_photos(album):
@@ -83,6 +86,29 @@ def test_an_edited_caption_and_a_new_sidecar_decode_nothing(album, program):
     (album.folder / "c0.txt").write_text("Maria Lopez serves during the final.")
     assert album.label(manifest=album.write_manifest({})).decoded == 0
     assert (album.row("b0.jpg").name, album.row("c0.jpg").name) == ("Ada Okafor", "Maria Lopez")
+
+
+def test_a_caption_that_could_not_be_read_is_tried_again(album, monkeypatch):
+    def fail(self, texts):
+        yield []
+        return {text: UnreadableError("crashed") for text in texts}
+
+    (album.folder / "c0.txt").write_text("Maria Lopez serves during the final.")
+    with monkeypatch.context() as patch:
+        patch.setattr(Observer, "mentions", fail)
+        assert album.label(manifest=album.write_manifest({})).problems
+    assert not album.label().problems
+    assert album.row("c0.jpg").name == "Maria Lopez"
+
+
+def test_a_rescan_that_cannot_start_drops_nothing(album, monkeypatch):
+    def refuse(*_):
+        raise CastlistError("no network")
+
+    monkeypatch.setattr(Models, "fetch_all", refuse)
+    with pytest.raises(CastlistError, match="no network"):
+        album.label(rescan=True)
+    assert album.label().decoded == 0
 
 
 def test_changed_missing_copied_and_oddly_named_files(album):

@@ -1,5 +1,6 @@
 """The list of commands, and how an error becomes a message and an exit status."""
 
+import io
 import logging
 import sys
 
@@ -60,6 +61,9 @@ app.add_typer(evaluate, name="evaluate")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name may be in any script, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("castlist")
     log.setLevel(logging.INFO)
     log.addHandler(Messages())

@@ -30,7 +30,9 @@ def say(message: str) -> None:
 
 
 def show_json(result: object) -> None:
-    show(json.dumps(result, ensure_ascii=False, indent=2, default=str))
+    """What a terminal must not get is escaped, so that a path still reads back as it is."""
+    dumped = json.dumps(result, ensure_ascii=False, indent=2, default=str)
+    show(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", dumped))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

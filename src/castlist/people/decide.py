@@ -148,7 +148,10 @@ class Decision:
 
     def ignore(self, who: str) -> None:
         self.subjects = self._keys_of(person := person_meant(self.db, who))
-        self._claim("ignored", self.subjects)
+        surest = max(self.subjects, key=lambda key: key.confidence)
+        self._claim(
+            "ignored", self.subjects, surest.name if surest.confidence >= MIN_CONFIDENCE else None
+        )
         self.shaken.add(person)
 
     def add_face(self, media: files.Media, face: Face, name: str | None) -> None:

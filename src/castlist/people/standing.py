@@ -24,7 +24,8 @@ class Standing:
     together: list[set[int]] = field(default_factory=list)
     apart: list[tuple[set[int], set[int]]] = field(default_factory=list)
     nothing: set[int] = field(default_factory=set)
-    ignored: set[int] = field(default_factory=set)
+    ignored: dict[int, str | None] = field(default_factory=dict)
+    """With the name that was suggested at the time."""
     _left: defaultdict[str, list[set[int]]] = field(default_factory=lambda: defaultdict(list))
     """By name, the rows that left somebody for not having it. Given it after all, they return."""
 
@@ -66,16 +67,19 @@ class Standing:
             for left in self._left.get(claim.name, ()):
                 left.discard(row)
             self.nothing.discard(row)
-            self.ignored.discard(row)
+            self.ignored.pop(row, None)
         elif claim.verb == "is not" and claim.name:
             self.not_named.setdefault(row, {})[name_key(claim.name)] = claim.name
             if row in self.named and name_key(self.named[row][0]) == name_key(claim.name):
                 del self.named[row]
         elif claim.verb in ("is something", "added"):
             self.nothing.discard(row)
-        elif claim.verb in ("is nothing", "ignored"):
+        elif claim.verb == "is nothing":
             self.named.pop(row, None)
-            (self.ignored if claim.verb == "ignored" else self.nothing).add(row)
+            self.nothing.add(row)
+        elif claim.verb == "ignored":
+            self.named.pop(row, None)
+            self.ignored[row] = claim.name
 
     def _part(self, leaving: set[int], staying: set[int], name: str | None) -> None:
         for rows in (*self.together, *(stayed for _, stayed in self.apart)):
@@ -93,5 +97,6 @@ class Standing:
         if name:
             for row in rows & self.not_named.keys():
                 self.not_named[row].pop(name_key(name), None)
-            self.ignored -= rows
+            for row in rows:
+                self.ignored.pop(row, None)
         self.together.append(rows)

@@ -1,11 +1,12 @@
 """From the linker's answer to the catalog."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints, unit
+from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.link.collection import Links
 from castlist.names.aliases import name_key
 from castlist.people.ids import inherit
@@ -67,9 +68,7 @@ def restore(db: Connection, replaced: Collection[Proposal]) -> list[Proposal]:
 def _proposals(loaded: Loaded, links: Links, people: Mapping[int, int]) -> Iterator[Proposal]:
     standing, collection = loaded.standing, loaded.collection
     groups, face_count = links.groups.tolist(), len(collection.faces.file)
-    confirmed = {groups[number] for number in collection.constraints.named}
-    ignored = {g for g, rows in zip(groups, loaded.rows, strict=True) if standing.ignored & {*rows}}
-    ignored -= confirmed
+    ignored = _ignored(loaded, links)
     typical = [
         *_typical(collection.faces.vectors, links.groups[:face_count]),
         *_typical(collection.voices.vectors, links.groups[face_count:]),
@@ -77,14 +76,14 @@ def _proposals(loaded: Loaded, links: Links, people: Mapping[int, int]) -> Itera
     for number, (group, rows) in enumerate(zip(groups, loaded.rows, strict=True)):
         if group not in people:
             continue
-        name = None if group in ignored else links.names[number]
+        name = None if number in ignored else links.names[number]
         limit = _SAME_SPEAKER if number in collection.constraints.named else _SUREST
         confidence = min(round(float(links.confidence[number]), 4), limit) if name else 0.0
         speaking = None
         if number in collection.faces.tracks:
             spans = links.speaking.get(number, ())
             speaking = to_json([[round(float(time), 3) for time in span] for span in spans])
-        evidence = to_json(() if group in ignored else links.evidence[number])
+        evidence = to_json(() if number in ignored else links.evidence[number])
         for place, row in enumerate(rows):
             given = standing.named.get(row)
             # Of a voice's turns, the longest is the most typical.
@@ -99,11 +98,36 @@ def _proposals(loaded: Loaded, links: Links, people: Mapping[int, int]) -> Itera
                 name=name or (given and given[0]),
                 confidence=1.0 if given else confidence,
                 confirmed=given is not None,
-                ignored=group in ignored,
+                ignored=number in ignored,
                 typical=round(typical[number] - (0.1 / (1 + turn.duration) if turn else 0), 4),
                 speaking=speaking,
                 evidence=evidence,
             )
+
+
+def _ignored(loaded: Loaded, links: Links) -> set[int]:
+    """The units to leave unnamed: whoever is with a stranger, unless somebody there is confirmed.
+
+    A stranger who is now taken for a larger person with another name does not hide that person.
+    """
+    said, confirmed = loaded.standing.ignored, loaded.standing.named
+    strangers = [
+        number for number, rows in enumerate(loaded.rows) if not said.keys().isdisjoint(rows)
+    ]
+    groups, ignored = defaultdict(list), set[int]()
+    for number in np.flatnonzero(np.isin(links.groups, links.groups[strangers])).tolist():
+        groups[links.groups[number]].append(number)
+    for units in groups.values():
+        if confirmed.keys().isdisjoint(row for n in units for row in loaded.rows[n]):
+            own = [n for n in units if not said.keys().isdisjoint(loaded.rows[n])]
+            then = {name_key(name) for n in own for r in loaded.rows[n] if (name := said.get(r))}
+            now = {
+                name_key(links.names[n] or "")
+                for n in units
+                if links.confidence[n] >= MIN_CONFIDENCE
+            }
+            ignored.update(own if now - then and 2 * len(own) < len(units) else units)
+    return ignored
 
 
 def _typical(vectors: Floats, groups: Ints) -> list[float]:

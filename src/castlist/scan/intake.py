@@ -12,7 +12,7 @@ from castlist.names.paths import path_texts
 from castlist.scan import ingest, tasks
 from castlist.scan.jobs import Job, Steps, batched
 from castlist.scan.observe import patience
-from castlist.scan.state import Scan, valid_text
+from castlist.scan.state import UNREAD, Scan, valid_text
 from castlist.scan.walk import Entry
 from castlist.store import files, texts
 from castlist.store.database import Connection
@@ -164,7 +164,8 @@ class Intake:
                 count = self.speakers(entry.path)
                 ingest.put_speakers(db, media, work.content, work.speakers, count)
             self.decoded += 1
-        stamps = entry.stamp, entry.sidecar_stamp
+        unread = any(work.readings[text].digest.startswith(UNREAD) for text in work.texts)
+        stamps = entry.stamp, UNREAD if unread else entry.sidecar_stamp
         file = files.put_file(db, entry.path, entry.root, media, *stamps, work.taken)
         texts.put_texts(db, media, file, [work.readings[text] for text in work.texts])
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from castlist.core.errors import UsageError
 from castlist.core.paths import absolute
 from castlist.core.progress import Progress
-from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.core.proposals import KINDS, MIN_CONFIDENCE
 from castlist.models.folder import Models
 from castlist.names.forgotten import Forgotten
 from castlist.scan import amend, jobs
@@ -98,6 +98,8 @@ def scan(
         pool = ClusterPool(request.scheduler)
     else:
         models.check_device()
+    if request.rescan:
+        _check_ready(database, models, pool, progress)
     with database.write() as db:
         if request.rescan:
             observations.drop_vectors(db)
@@ -149,6 +151,15 @@ def summarise(database: Database, found: Survey, scanned: Scanned) -> Summary:
         named=named,
         problems=tuple(scanned.problems),
     )
+
+
+def _check_ready(database: Database, models: Models, pool: Pool, progress: Progress) -> None:
+    """Fail before any vector is dropped, if the embedders or the workers cannot be had."""
+    with database.read() as db:
+        kinds = [kind for kind in KINDS if observations.has_vectors(db, kind)]
+    for kind in kinds:
+        models.fetch_all(settings.EMBEDDERS[kind], progress)
+    _ = pool.size  # A cluster connects to count its workers.
 
 
 def _with_unscanned(entries: Sequence[Entry], known: dict[Path, File]) -> list[Entry]:

@@ -22,6 +22,8 @@ from castlist.store.texts import Reading, digest
 
 log = logging.getLogger(__name__)
 
+UNREAD = "unread "
+
 
 @dataclass
 class Scan:
@@ -47,16 +49,20 @@ class Scan:
         self.progress(what, self._done[what], self._total[what])
 
     def read(self, wanted: Iterable[tuple[Path, Content, Text]]) -> Steps[list[Reading]]:
-        """Find the names in each file's text. A text that cannot be read is kept, with none."""
+        """Find the names in each file's text. A text that cannot be read is kept, with none.
+
+        Its digest is then not its own, so that the next scan tries again.
+        """
         texts = [(path, content, valid_text(text)) for path, content, text in wanted]
         mentions = yield from self.observer.mentions(text for _, _, text in texts)
         readings = []
         for path, content, text in texts:
-            if isinstance(found := mentions[text], UnreadableError):
+            found, mark = mentions[text], ""
+            if isinstance(found, UnreadableError):
                 self.report(path, f"its {text.source} {found}")
-                found = []
+                found, mark = [], UNREAD
             blanked = self.forgotten.blank(content.identity, text, found)
-            readings.append(Reading(digest(text), *blanked))
+            readings.append(Reading(mark + digest(text), *blanked))
         return readings
 
     def cut(

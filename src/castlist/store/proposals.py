@@ -112,7 +112,7 @@ def sum_people(db: Connection, people: Iterable[int], name_key: Callable[[str], 
     db.execute(f"DELETE FROM people WHERE id {wanted}", values)
     db.execute(
         f"""INSERT INTO people SELECT
-            person, max(name), name_key(max(name)), max(confidence), max(confirmed), max(ignored),
+            person, max(name), name_key(max(name)), max(confidence), max(confirmed), min(ignored),
             count(DISTINCT media), sum(kind = 'face'), sum(kind = 'voice'),
             total(iif(kind = 'face', end - start, 0)), total(iif(kind = 'voice', end - start, 0)),
             total(iif(ignored, 0, iif(confidence < :least, 1, 1 - confidence)))
