@@ -7,6 +7,8 @@ from PIL import Image
 
 from castlist import Catalog
 from castlist.core.box import Box
+from castlist.media.regions import read_regions
+from castlist.media.xmp import parse_xmp
 
 T = Image.Transpose
 # What stores an upright picture so that each EXIF orientation shows it upright again.
@@ -25,6 +27,14 @@ def others(tags):
 
 def faces(tags):
     return [r for r in tags.get(REGIONS, {}).get("RegionList", []) if r["Type"] == "Face"]
+
+
+def area_of(album, file):
+    sides = Image.open(album.folder / file).size * 2
+    box = Box(*(value / side for value, side in zip(album.row(file).box, sides, strict=True)))
+    return "{{X={:.4f},Y={:.4f},W={:.4f},H={:.4f},Unit=normalized}}".format(
+        *box.centre, box.w, box.h
+    )
 
 
 def rescanned(path, model_folder, tmp_path):
@@ -110,7 +120,8 @@ def test_a_suggestion_never_comes_back(album, exiftool, model_folder, tmp_path, 
     assert (len(faces(tags)), tags[HIERARCHY]) == (1, ["People|Tony Blair"])
     assert "confirmed" in {row.status for row in rescanned(photo, model_folder, tmp_path)}
 
-    album.label()
+    if format == "xmp":  # with a scan in between, and without
+        album.label()
     album.catalog.reject(album.row("b3.jpg").id)
     assert "Blair" not in str(export())
 
@@ -118,14 +129,9 @@ def test_a_suggestion_never_comes_back(album, exiftool, model_folder, tmp_path, 
 @pytest.mark.parametrize("format", ["xmp", "exiftool"])
 def test_only_a_decision_changes_somebodys_tag(album, exiftool, tmp_path, format):
     row, photo = album.row("a0.jpg"), album.folder / "a0.jpg"
-    box = Box(
-        *(value / side for value, side in zip(row.box, Image.open(photo).size * 2, strict=True))
-    )
-    area = "X={:.4f},Y={:.4f},W={:.4f},H={:.4f},Unit=normalized".format(*box.centre, box.w, box.h)
     tagged = photo.with_suffix(".xmp") if format == "xmp" else photo
-    exiftool(
-        f"-RegionList={{Name=Indy Jones,Type=Face,Area={{{area}}}}}", "-Subject=Indy Jones", tagged
-    )
+    region = f"Name=Indy Jones,Type=Face,Area={area_of(album, 'a0.jpg')}"
+    exiftool(f"-RegionList={{{region}}}", "-Subject=Indy Jones", tagged)
 
     def export():
         if format == "xmp":
@@ -142,6 +148,67 @@ def test_only_a_decision_changes_somebodys_tag(album, exiftool, tmp_path, format
     assert faces(tags) == [before | {"Name": "Han Solo"}]
     assert tags[KEYWORDS] == ["Indy Jones", "Han Solo"]
     assert not (album.folder / "a0.jpg.xmp").exists()
+
+
+def test_a_corrected_or_forgotten_name_is_taken_back(album, exiftool, tmp_path):
+    photo, sidecar = album.folder / "b0.jpg", album.folder / "r0.opus.xmp"
+    album.catalog.name_rows(album.row("b0.jpg").id, "Tony Blair")
+    embed(album.catalog, exiftool, tmp_path)
+    for name in ("Ada Okafur", "Ada Okafor"):
+        album.catalog.name_rows(album.row("r0.opus").id, name)
+        album.catalog.export("xmp", album.folder, paths=album.folder / "r0.opus")
+        album.label()
+    assert exiftool(*READ, sidecar)[sidecar.name][KEYWORDS] == ["Ada Okafor"]
+    assert "Okafur" not in sidecar.read_text()
+    assert album.catalog.export("vtt", tmp_path / "Ada Okafor", person="Ada Okafor").files
+
+    for name in ("Ada Okafor", "Tony Blair"):
+        album.catalog.forget(name)
+    assert b"Okafor" not in album.catalog.path.read_bytes()
+    album.catalog.export("xmp", album.folder)
+    embed(album.catalog, exiftool, tmp_path)
+    assert "Okafor" not in sidecar.read_text()
+    assert b"Blair" not in photo.read_bytes()
+
+
+def test_another_catalogs_tags_stay(album, model_folder, tmp_path):
+    """Among them a face that was drawn by hand, which no other scan finds."""
+    photo, sidecar = album.folder / "b0.jpg", album.folder / "b0.jpg.xmp"
+    album.catalog.add_face(photo, (5, 5, 30, 40), "Ada Okafor")
+    album.catalog.export("xmp", album.folder)
+    other = Catalog(tmp_path / "other.db", model_folder)
+    other.label(photo, jobs=1)
+    for name in ("Tony", "Tony Blair"):
+        other.name_rows(max(other.rows(), key=lambda row: row.box[2]).id, name)
+        other.export("xmp", album.folder)
+    regions = read_regions(parse_xmp(sidecar.read_bytes()))
+    assert [region.name for region in regions] == ["Ada Okafor", "Tony Blair"]
+
+
+def test_a_cameras_region_keeps_its_measurements(album, exiftool, tmp_path):
+    photo = album.folder / "a0.jpg"
+    region = f"Type=Face,Area={area_of(album, 'a0.jpg')},Extensions={{XMP-xmp:Label=yaw}}"
+    exiftool(f"-RegionList={{{region}}}", photo)
+    (before,) = faces(exiftool(*READ, photo)[photo.name])
+    album.catalog.confirm(album.row("a0.jpg").id)
+    embed(album.catalog, exiftool, tmp_path)
+    camera, named = faces(exiftool(*READ, photo)[photo.name])
+    assert (camera, named["Name"]) == (before, "Hamid Karzai")
+
+
+def test_tags_go_to_no_other_picture(album, tmp_path):
+    inner = album.folder / "inner"
+    inner.mkdir()
+    Image.open(album.folder / "c0.jpg").save(inner / "b1.png")
+    album.label()
+    album.catalog.confirm(person="Tony Blair")
+    shutil.copyfile(album.folder / "a0.jpg", album.folder / "b0.jpg")
+    args = album.catalog.export("exiftool", tmp_path / "names.args")
+    assert [path.name for path, _ in args.problems] == ["b0.jpg"]
+    assert "b0.jpg" not in args.files[0].read_text()
+    sidecars = album.catalog.export("xmp", inner, sidecar_name="stem")
+    assert [path.name for path, _ in sidecars.problems] == ["b0.jpg", "b1.jpg"]
+    assert not list(inner.glob("b[01].xmp"))
 
 
 def test_sidecars_names_and_a_mirror(album, exiftool, tmp_path):

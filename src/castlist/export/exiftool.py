@@ -3,9 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from castlist.export.packets import area
+from castlist.export.packets import area, remove
 from castlist.export.sidecars import read_embedded
-from castlist.export.tags import HIERARCHY, KEYWORDS, PEOPLE, FaceTag, changes, named_rows
+from castlist.export.tags import (
+    HIERARCHY,
+    KEYWORDS,
+    PEOPLE,
+    FaceTag,
+    Tagging,
+    changes,
+    named_rows,
+    region_elements,
+)
 from castlist.media import xmp
 from castlist.people.show import Listing
 
@@ -29,22 +38,28 @@ def is_writable(listing: Listing) -> bool:
 def argument_file(commands: Iterable[str]) -> Iterator[str]:
     """With no command at all, exiftool would show its manual."""
     yield _HEADER
-    some = filter(None, commands)
+    some = iter(commands)
     yield next(some, "-echo\nThere is no name to embed.\n")
     yield from (f"-execute\n{command}" for command in some)
 
 
-def arguments(listing: Listing, suggested: bool, everyone: bool) -> str:
+def arguments(listing: Listing, tagging: Tagging) -> str:
     """One file's command, or nothing. Each item is removed and added, so it can be run twice."""
     embedded = read_embedded(listing)
-    wanted = changes(
-        embedded.packet, listing, embedded.orientation, suggested=suggested, everyone=everyone
-    )
+    # exiftool renames a region by writing it anew. A camera's, which has no name but holds its own
+    # measurements, is passed over, so that the name goes on a region beside it.
+    for region in region_elements(embedded.packet):
+        if (
+            not xmp.field(region, "mwg-rs:Name")
+            and xmp.child(region, "mwg-rs:Extensions") is not None
+        ):
+            remove(region)
+    wanted = changes(embedded.packet, listing, embedded.orientation, tagging)
     if not wanted:
         return ""
     lines = [f"-{_TAGS[key]}-={text}" for key, text in sorted({*wanted.unlisted, *wanted.listed})]
     # Readers that find XMP keywords pass over IPTC's, so those come along.
-    first = named_rows(listing, suggested) and not xmp.items(embedded.packet, KEYWORDS)
+    first = named_rows(listing, tagging.suggested) and not xmp.items(embedded.packet, KEYWORDS)
     carried = [
         word for word in embedded.keywords if first and (KEYWORDS, word) not in wanted.listed
     ]

@@ -45,7 +45,7 @@ def apply(packet: Element, changes: Changes) -> None:
     for element, name in changes.renamed:
         _rename(element, name)
     for element in changes.dropped:
-        _remove(element)
+        remove(element)
     for face in changes.added:
         _add_region(packet, face, changes.size)
     for key, text in changes.listed:
@@ -53,7 +53,7 @@ def apply(packet: Element, changes: Changes) -> None:
     for key, text in changes.unlisted:
         for member in members(packet, key):
             if (member.text or "").strip() == text:
-                _remove(member)
+                remove(member)
 
 
 def serialise(packet: Element, fresh: bool) -> bytes:
@@ -144,5 +144,5 @@ def _rename(region: Element, name: str) -> None:
     (_add(fields, "mwg-rs:Name") if found is None else found).text = name
 
 
-def _remove(element: Element) -> None:
+def remove(element: Element) -> None:
     next(element.iterancestors()).remove(element)

@@ -10,7 +10,7 @@ from castlist.core.errors import UsageError
 from castlist.media.kinds import kind_of
 from castlist.media.tables import fold_file_name
 from castlist.media.text_files import SIDECARS
-from castlist.store.exports import Source
+from castlist.store.exports import Source, path_key
 
 
 class Folder:
@@ -44,7 +44,7 @@ class Mirror:
             raise UsageError(f"{output} is a file: this format needs a folder, for a file a source")
         self._output, self.base = output.resolve(), base_of(catalogued)
         self._stems = Counter(_stem(each.path) for each in catalogued if each.timed)
-        self.catalogued = {each.path for each in catalogued}
+        self.catalogued = {path_key(each.path) for each in catalogued}
         self.folder = lru_cache(maxsize=64)(Folder)
 
     def folder_for(self, source: Path) -> Folder:

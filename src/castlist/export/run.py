@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO, get_args
+from typing import TYPE_CHECKING, TextIO, get_args
 
 import xxhash
 
@@ -20,7 +21,10 @@ from castlist.export.places import Mirror, base_of, check_replaceable
 from castlist.people.show import Listing, listings
 from castlist.store import exports
 from castlist.store.database import Database
-from castlist.store.exports import Written
+from castlist.store.exports import Written, path_key
+
+if TYPE_CHECKING:
+    from castlist.export.tags import Tagging
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +41,7 @@ class Export:
     min_confidence: float
     sidecar_name: SidecarName
     _problems: list[tuple[Path, str]] = field(default_factory=list)
-    _written: dict[Path, Written] = field(default_factory=dict)
+    _written: dict[bytes, Written] = field(default_factory=dict)
 
     def to(self, output: Path | TextIO | None) -> Exported:
         for given, kind in ((self.format, Format), (self.sidecar_name, SidecarName)):
@@ -67,9 +71,25 @@ class Export:
         found = listings(self.database, self.places, self.person, self.min_confidence, with_texts)
         return chain(list(islice(found, 1)), found)
 
-    def _sources(self) -> list[exports.Source]:
+    @cached_property
+    def _sources(self) -> dict[Path, exports.Source]:
         with self.database.read() as db:
-            return exports.sources(db)
+            return {each.path: each for each in exports.sources(db)}
+
+    @cached_property
+    def _tagging(self) -> "Tagging":
+        from castlist.export.tags import Tagging
+
+        with self.database.read() as db:
+            return Tagging(self.suggested, self.person is None, exports.signature(db))
+
+    def _check_unchanged(self, listing: Listing) -> None:
+        """Face tags on a picture that was cropped or replaced would name the wrong people."""
+        from castlist.media.identity import identify
+
+        known = self._sources.get(listing.path)
+        if known and not known.timed and identify(known.path, "photo") != known.identity:
+            raise UnreadableError("its picture has changed: run `castlist label` again")
 
     def _lines(self) -> Iterable[str]:
         found = self._listings()
@@ -79,7 +99,7 @@ class Export:
         if self.format == "csv":
             return tables.csv_lines(rows)
         if self.format == "rttm":
-            sources = self._sources()
+            sources = list(self._sources.values())
             ids = tables.recording_ids((s.path for s in sources if s.timed), base_of(sources))
             return (line for listing in found for line in tables.rttm(listing.rows, ids))
         from castlist.export import exiftool
@@ -93,7 +113,9 @@ class Export:
         for listing in (each for each in found if each.shape.kind == "photo"):
             if exiftool.is_writable(listing) and not listing.missing:
                 try:
-                    yield exiftool.arguments(listing, self.suggested, self.person is None)
+                    if command := exiftool.arguments(listing, self._tagging):
+                        self._check_unchanged(listing)
+                        yield command
                 except UnreadableError as error:
                     self._fail(listing, str(error))
             elif named_rows(listing, self.suggested):
@@ -101,7 +123,7 @@ class Export:
                 log.warning("%s %s, so it is left out", listing.path, cause)
 
     def _to_folder(self, output: Path) -> list[Path]:
-        found, sources = self._listings(), self._sources()
+        found, sources = self._listings(), list(self._sources.values())
         mirror, cast = Mirror(output, sources), {each.path for each in sources if each.cast}
         unasked = {
             path for path in cast if not self.places and not path.is_relative_to(mirror.base)
@@ -134,7 +156,8 @@ class Export:
             raise UnreadableError(f"{target} is read-only")
         with replacing(target) as file:
             file.write(content)
-        self._written[target] = Written(listing.path, xxhash.xxh3_128_hexdigest(content))
+        digest = xxhash.xxh3_128_hexdigest(content)
+        self._written[path_key(target)] = Written(path_key(listing.path), digest)
         return target
 
     def _sidecar(self, listing: Listing, mirror: Mirror) -> Path | None:
@@ -151,14 +174,18 @@ class Export:
         target = sidecar_of(source, folder, beside, self.sidecar_name)
         if not named and not target.exists():
             return None
-        earlier = self._written.get(target)
-        rivals = {folder.path / source.name, *([earlier.source] if earlier else [])} - {source}
-        if any(each in mirror.catalogued for each in rivals):
+        rivals = {path_key(folder.path / source.name)}
+        if folder.path != beside.path and target.stem != source.name:
+            rivals.update(map(path_key, folder.media_called(source.stem)))
+        if earlier := self._written.get(path_key(target)):
+            rivals.add(earlier.source)
+        if (rivals - {path_key(source)}) & mirror.catalogued:
             raise UnreadableError(f"{target} is the sidecar of another file")
         own = sidecar_of(source, beside, beside, "auto")
-        content = sidecar(listing, target, own, self.suggested, not self.person, bool(earlier))
+        content = sidecar(listing, target, own, self._tagging)
         if content is None:
             return target if named else None
+        self._check_unchanged(listing)
         return self._save(listing, target, content)
 
     def _document(self, listing: Listing, mirror: Mirror) -> Path | None:
@@ -182,12 +209,12 @@ class Export:
         """Only what castlist wrote for this source, and nobody has touched since."""
         if not target.exists():
             return not target.is_symlink()
-        there, earlier = target.read_bytes(), self._written.get(target)
+        there, earlier = target.read_bytes(), self._written.get(path_key(target))
         untouched = earlier and earlier.digest == xxhash.xxh3_128_hexdigest(there)
         ours = (
             earlier
             and untouched
-            and (earlier.source == source or earlier.source not in mirror.catalogued)
+            and (earlier.source == path_key(source) or earlier.source not in mirror.catalogued)
         )
         return bool(ours) or there == content
 

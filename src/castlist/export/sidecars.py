@@ -9,7 +9,7 @@ from castlist.export import packets
 from castlist.export.formats import SidecarName
 from castlist.export.labels import one_line
 from castlist.export.places import Folder
-from castlist.export.tags import changes, named_rows
+from castlist.export.tags import Tagging, changes, named_rows
 from castlist.media.image import open_image
 from castlist.media.kinds import RAW, kind_of
 from castlist.media.metadata import read_metadata, xmp_packets
@@ -72,23 +72,14 @@ def _read(sidecar: Path) -> Element:
         raise UnreadableError(f"{sidecar.name} is left as it is: {error}") from error
 
 
-def sidecar(
-    listing: Listing, target: Path, own: Path, suggested: bool, everyone: bool, written_before: bool
-) -> bytes | None:
+def sidecar(listing: Listing, target: Path, own: Path, tagging: Tagging) -> bytes | None:
     """What `target` should hold, or None if it needs no change. `own` lies beside the source."""
     embedded = read_embedded(listing)
     start = next((path for path in (target, own) if path.exists()), None)
     packet = _read(start) if start else packets.empty_packet()
     packets.seed(packet, embedded.packet, embedded.keywords)
-    wanted = changes(
-        packet,
-        listing,
-        embedded.orientation,
-        suggested=suggested,
-        everyone=everyone,
-        written_before=written_before,
-    )
-    if not wanted and (start == target or not named_rows(listing, suggested)):
+    wanted = changes(packet, listing, embedded.orientation, tagging)
+    if not wanted and (start == target or not named_rows(listing, tagging.suggested)):
         return None
     packets.apply(packet, wanted)
     return packets.serialise(packet, fresh=start is None)

@@ -19,9 +19,26 @@ from castlist.media.regions import Size, mwg_regions
 from castlist.people.show import Listing
 
 PEOPLE, KEYWORDS, HIERARCHY = "Iptc4xmpExt:PersonInImage", "dc:subject", "lr:hierarchicalSubject"
+_ADDED = "castlist:Added"
+"""A recording has no region to bear a mark, so its confirmed names are listed here, signed."""
 _CONFIRMED_REGION = "Confirmed in castlist"
 _WITH_KEYWORDS = ", with keywords"
-_MARK = re.compile(rf"({xmp.SUGGESTED_REGION}|{_CONFIRMED_REGION})({_WITH_KEYWORDS})?: (.+)")
+_MARK = re.compile(rf"({xmp.SUGGESTED_REGION}|{_CONFIRMED_REGION} \w+)({_WITH_KEYWORDS})?: (.+)")
+
+
+class Tagging(NamedTuple):
+    """Earlier tags are taken back only by an export of `everyone`.
+
+    Confirmed ones bear their catalog's `signature`, since another's are somebody else's work.
+    """
+
+    suggested: bool
+    everyone: bool
+    signature: str
+
+    @property
+    def confirmed_mark(self) -> str:
+        return f"{_CONFIRMED_REGION} {self.signature}"
 
 
 class FaceTag(NamedTuple):
@@ -52,7 +69,7 @@ class _Region(NamedTuple):
     name: str
     box: Box | None
     mark: re.Match[str] | None
-    """None unless castlist added the region, and nobody has renamed it since."""
+    """None unless it is a suggestion or this catalog's, and nobody has renamed it since."""
 
 
 def region_elements(packet: xmp.Element) -> list[xmp.Element]:
@@ -63,34 +80,23 @@ def named_rows(listing: Listing, suggested: bool) -> list[Row]:
     return [row for row in listing.rows if row.name and (suggested or row.status == "confirmed")]
 
 
-def changes(
-    packet: xmp.Element,
-    listing: Listing,
-    orientation: int,
-    *,
-    suggested: bool,
-    everyone: bool,
-    written_before: bool = False,
-) -> Changes:
-    """`orientation` turns the stored picture upright.
-
-    Earlier tags are taken back only where the listing has `everyone` in the file. Confirmed ones
-    may be another catalog's, so they go only if this one has read them or `written_before`.
-    """
+def changes(packet: xmp.Element, listing: Listing, orientation: int, tagging: Tagging) -> Changes:
+    """`orientation` turns the stored picture upright."""
     upright = listing.shape.width or 0, listing.shape.height or 0
     result = Changes((upright[1], upright[0]) if orientation > 4 else upright)
-    rows = named_rows(listing, suggested)
-    regions = dict(enumerate(_face_regions(packet, result.size)))
+    rows, signed = named_rows(listing, tagging.suggested), f"{tagging.signature}: "
+    regions = dict(enumerate(_face_regions(packet, result.size, tagging)))
     had = {(key, text) for key in (PEOPLE, KEYWORDS, HIERARCHY) for text in xmp.items(packet, key)}
     guessed = {text for _, text in had if (HIERARCHY, _guess(text)) in had}
-    ours = guessed | {each.name for each in regions.values() if each.mark and each.mark[2]}
+    added = {t.removeprefix(signed) for t in xmp.items(packet, _ADDED) if t.startswith(signed)}
+    ours = guessed | added | {each.name for each in regions.values() if each.mark and each.mark[2]}
     theirs = {text for _, text in had} - ours
 
     for row in rows:
         if row.box is None or row.span:
             continue
         name, box = _name(row), _fractions(row.box, upright).stored(orientation)
-        mark = _CONFIRMED_REGION if row.status == "confirmed" else xmp.SUGGESTED_REGION
+        mark = tagging.confirmed_mark if row.status == "confirmed" else xmp.SUGGESTED_REGION
         tag = FaceTag(name, box, f"{mark}{_WITH_KEYWORDS * (name not in theirs)}: {name}")
         there = []
         for marked in (True, False):
@@ -102,20 +108,18 @@ def changes(
             there.append(next(map(regions.pop, Anchor("face", None, box).matches(places)), None))
         _place(result, tag, row, *there)
 
-    read = {text.text for text in listing.texts if text.source == "region"}
-    stale = [
-        each
-        for each in regions.values()
-        if everyone and each.mark
-        if each.mark[1] == xmp.SUGGESTED_REGION or written_before or each.name in read
-    ]
+    stale = [each for each in regions.values() if tagging.everyone and each.mark]
     result.dropped += [each.element for each in stale]
     still = {each.name for each in regions.values() if each not in stale}
     gone = {xmp.field(element, "mwg-rs:Name") for element in result.dropped} & ours
-    gone = (gone | guessed) - still if everyone else set()
+    gone = (gone | guessed | added) - still if tagging.everyone else set()
     wanted = _list_items(rows, theirs | (ours - guessed - gone))
     cleared = {item for name in gone for item in _items_of(name)}
     cleared |= {(HIERARCHY, _guess(_name(row))) for row in rows}
+    timed = {_name(row) for row in rows if row.span and row.status == "confirmed"} - theirs
+    wanted += [(_ADDED, signed + name) for name in sorted(timed)]
+    had |= {(_ADDED, signed + name) for name in added}
+    cleared |= {(_ADDED, signed + name) for name in gone}
     result.unlisted = (cleared & had) - set(wanted)
     result.listed = [item for item in wanted if item not in had]
     return result
@@ -171,11 +175,11 @@ def _fractions(box: tuple[int, int, int, int], size: tuple[int, int]) -> Box:
     return Box(left / width, top / height, (right - left) / width, (bottom - top) / height)
 
 
-def _face_regions(packet: xmp.Element, size: Size) -> list[_Region]:
-    found = []
+def _face_regions(packet: xmp.Element, size: Size, tagging: Tagging) -> list[_Region]:
+    found, own = [], (xmp.SUGGESTED_REGION, tagging.confirmed_mark)
     for element, region in zip(region_elements(packet), mwg_regions(packet, size), strict=True):
         mark = _MARK.fullmatch(xmp.field(element, "mwg-rs:Description"))
         if region.face:
-            intact = mark if mark and mark[3] == region.name else None
+            intact = mark if mark and mark[1] in own and mark[3] == region.name else None
             found.append(_Region(element, region.name, region.box, intact))
     return found

@@ -31,6 +31,7 @@ NAMESPACES = {
     "MP": "http://ns.microsoft.com/photo/1.2/",
     "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
+    "castlist": "urn:castlist:xmp:1.0/",
 }
 
 SUGGESTED_REGION = "Suggested by castlist"

@@ -49,7 +49,7 @@ def _refuse(request: Request, error: Exception) -> JSONResponse:
 
 
 def _fail(request: Request, error: Exception) -> JSONResponse:
-    log.error("the page's request failed: %r", error, exc_info=error)
+    log.error("the page's request failed: %r", error)
     return JSONResponse({"detail": valid(f"castlist failed: {error!r}")}, 500)
 
 
