@@ -66,7 +66,7 @@ def readers(shared, work):
 
 
 def subtitles(shared, work):
-    """Each conversation alone, in cues of up to three seconds, of which every fifth has a name."""
+    """Each conversation alone, in cues of up to 3 s. Every fifth of each speaker's has a name."""
     recorded, figures = read_readers(shared / "data/readers"), {}
     names = dict(zip(recorded, NAMES, strict=True))
     for speakers in 2, 4, 7, 10:
@@ -76,16 +76,18 @@ def subtitles(shared, work):
             for turn, reader in made.turns
             for start in np.arange(turn.start, turn.end - 0.5, 3)
         ]
-        lines = ["WEBVTT"]
-        for number, (cue, reader) in enumerate(cues):
+        lines, said = ["WEBVTT"], Counter()
+        for cue, reader in cues:
+            tag = f"<v {names[reader]}>" if said[reader] % 5 == 0 else ""
+            said[reader] += 1
             times = " --> ".join(f"{int(t // 60):02}:{t % 60:06.3f}" for t in cue)
-            lines.append(f"{times}\n{f'<v {names[reader]}>' * (number % 5 == 0)}and so it went on")
+            lines.append(f"{times}\n{tag}and so it went on")
         if not folder.exists():
             folder.mkdir()
-            made.save(folder / "talk.wav").with_suffix(".vtt").write_text("\n\n".join(lines))
+            made.save(folder / "talk.wav")
+        (folder / "talk.vtt").write_text("\n\n".join(lines))
         right, wrong = rightly_named(label(folder), made.turns, names)
-        labelled = len({reader for _, reader in cues[::5]})
-        figures[speakers] = {"right": right, "wrong": wrong, "speakers with a label": labelled}
+        figures[speakers] = {"right": right, "wrong": wrong}
     return figures
 
 

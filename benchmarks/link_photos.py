@@ -19,6 +19,7 @@ from link_people import label, main
 from castlist.align.items import Items, as_jsonl
 from castlist.link.collection import Collection, Faces, Files, Voices
 from castlist.link.linker import assign, link
+from castlist.models.folder import Models
 
 
 @cache
@@ -109,6 +110,32 @@ def shuffled(shared, work):
     }
 
 
+def small(shared, work):
+    """Many tiny collections, each of a few photos from one day's news, linked by itself."""
+    news, figures = read_news(shared / "data/news"), {}
+    news = replace(
+        news, faces=replace(news.faces, calibration=Models().calibration("face_embedder"))
+    )
+    truth = [face for _, item in scorers(shared)["news_items"]() for face in item["faces"]]
+    for size, count in (3, 100), (30, 30):
+        guesses, groups, people, nameable = [], [], [], 0
+        for start in range(5000, 5000 + 50 * count, 50):
+            few, rows = part(news, np.arange(start, start + size))
+            links = link(few)[1]
+            for face, row in enumerate(rows):
+                if links.mention_confidence[face] >= 0.5:
+                    name = few.files.mentions[few.faces.file[face]][links.mentions[face]].name
+                    guesses.append((links.mention_confidence[face], name == truth[row]["name"]))
+                if truth[row]["person"]:
+                    nameable += 1
+                    groups.append((start, links.groups[face]))
+                    people.append((start, truth[row]["person"]))
+        figures[size] = scorers(shared)["trust"](guesses, nameable) | {
+            "groups": b_cubed(groups, people)
+        }
+    return figures
+
+
 def labelled(shared, work, manifest, scorer="photos", scored=None):
     """Label the news photos under a manifest. They are scanned once, for every measure."""
     photos, scan = shared / "data/news/photos", work.parent / "scan"
@@ -156,4 +183,4 @@ def places(shared, work):
 
 
 if __name__ == "__main__":
-    main(__doc__, [align, rotated, embedders, shuffled, photos, spread, places])
+    main(__doc__, [align, rotated, embedders, shuffled, small, photos, spread, places])

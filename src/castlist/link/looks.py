@@ -16,11 +16,11 @@ from castlist.link.vectors import dots
 _UNLIKE = -2.0
 """The log likelihood ratio below which not even one name makes two neighbours one look."""
 _LEAST_BELIEF, _FIRM_BELIEF = 0.02, 0.75
-_MERGED = 1.5
+_MERGED = 0.75
 """The log-odds gained by having been merged at all: nothing else claimed the presence first."""
 _SOUGHT = 2.0
 """The log-odds gained by a portrait, or a face chosen to be named: it is of somebody here."""
-_RIVALS, _STRONGEST_RIVAL = 0.017, 6.0
+_RIVALS, _STRONGEST_RIVAL = 0.04, 6.0
 """The weight of a look-alike in another look, and the highest log ratio counted for one."""
 
 
