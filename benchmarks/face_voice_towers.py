@@ -28,7 +28,8 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     parser.add_argument("recipe", choices=["pins-paper", "biq-paper"])
     parser.add_argument("--pairs", type=int, default=24)
-    parser.add_argument("--epochs", type=int, default=20)
+    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--set", action="append", default=[])
     options = parser.parse_args()
@@ -39,15 +40,20 @@ def main() -> None:
     # The papers' rates suit a hundred thousand tracks. A few dozen steps need Adam.
     settings = [
         *("workers=0", "face.pretrain=false", "voice.pretrain=false", "biq.samples=1"),
-        *(f"pins.tracks={count}", f"biq.identities={count}", f"training.epochs={options.epochs}"),
+        *(
+            f"pins.tracks={options.batch}",
+            f"biq.identities={options.batch}",
+            f"training.epochs={options.epochs}",
+        ),
         *("training.optimiser=adam", "training.rate=5e-4", "training.schedule=cosine"),
-        *("training.weight_decay=0", *options.set),
+        *("training.weight_decay=0", "pins.tau=0.8", "augment.seconds=2", *options.set),
     ]
     steps = []
 
     def progress(what: str, done: float, total: float) -> None:
         if what == "joint epochs":
             steps.append((time.perf_counter(), time.process_time()))
+            print(f"epoch {done:.1f} of {total}", end="\r", file=sys.stderr, flush=True)
 
     recipe = read_recipe(None, options.recipe, settings)
     model = train_on_pairs(pairs, recipe, Run(None, options.device, progress))
@@ -56,8 +62,9 @@ def main() -> None:
     auc = 100 * Roc(scores.ravel(), np.eye(count, dtype=bool).ravel()).auc_and_eer()[0]
     found = (scores.argmax(1) == np.arange(count)).sum()
     first, last = model.card.history[0], model.card.history[-1]
-    wall, processor = count * (len(steps) - 1) / np.subtract(steps[-1], steps[0])
+    wall, processor = options.batch * (len(steps) - 1) / np.subtract(steps[-1], steps[0])
     print(f"loss {first['loss']:.3f} to {last['loss']:.3f} in {len(steps)} steps")
+    print(f"1:2 accuracy in the last epoch's batches {100 * last['training_1_of_2']:.1f}")
     print(f"AUC {auc:.1f}; {found} of {count} faces rank their own voice first")
     print(f"{wall:.1f} pairs a second; {processor:.1f} for each second of processor time")
     sys.exit(int(auc < 95))

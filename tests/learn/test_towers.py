@@ -88,7 +88,7 @@ def test_end_to_end_overfits_and_runs_from_onnx(pairs, models, tmp_path, monkeyp
     settings = [
         *("face.network=vgg-m", f"face.weights={tmp_path / 'face.safetensors'}", "width=16"),
         *("voice.network=dimnet", "voice.pretrain=true", "pretraining.epochs=1", "start=random"),
-        *("biq.samples=1", "training.epochs=12", "training.rate=2e-3", "augment.flip=false"),
+        *("biq.samples=1", "training.epochs=20", "training.rate=2e-3", "augment.flip=false"),
     ]
     run = recipe.Run(tmp_path)
     trained(pairs, "biq", *settings, models=models, run=run).save(tmp_path / "model")
