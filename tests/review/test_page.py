@@ -171,6 +171,19 @@ def test_the_queue_by_keyboard(page, site):
     expect(page.locator(".question")).to_be_visible()
 
 
+def test_no_face_is_confirmed_unseen(page, site):
+    for question in site.catalog.questions(20):
+        if question.person.name != "Tony Blair":
+            site.catalog.skip([row.id for row in question.rows])
+    (question,), size = site.catalog.questions(), page.viewport_size
+    page.set_viewport_size({"width": 200, "height": 300})
+    visit(site, "review")
+    page.set_viewport_size(size)
+    expect(page.locator(".tile")).to_have_count(1)
+    press(page, "y")
+    assert sum(row.status == "confirmed" for row in site.catalog.rows()) == 1 < len(question.rows)
+
+
 def test_bulk_confirming_listening_and_a_dropped_photo(page, site, album):
     play = page.get_by_role("button", name=re.compile("Play the voice")).first
     with page.expect_response("**/sound") as sound:
@@ -186,6 +199,11 @@ def test_bulk_confirming_listening_and_a_dropped_photo(page, site, album):
     page.evaluate(drop, list((album.folder / "b3.jpg").read_bytes()))
     expect(page.locator("h1")).to_have_text("Who is in who.jpg?")
     expect(page.locator(".card").first).to_contain_text("Tony Blair")
+    page.evaluate(
+        "async (body) => (await import('./app.js')).decide('name', body, '')",
+        {"person": "Tony Blair", "name": "Ada Okafor"},
+    )
+    expect(page.locator(".card").first).to_contain_text("Ada Okafor")
 
     sure = {row.id for row in site.catalog.rows(min_confidence=0.8) if row.name}
     press(page, "q", "b")

@@ -1,5 +1,7 @@
 // Talking to the server. Addresses are relative, so each one carries the page's token.
 
+import { capital } from "./words.js";
+
 export const address = (path, query) =>
   `api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
 
@@ -10,7 +12,7 @@ export async function request(path, query, options) {
   if (response.ok) return response;
   const isJson = response.headers.get("content-type") === "application/json";
   const cause = isJson ? (await response.json()).detail : await response.text();
-  throw new Error(cause[0].toUpperCase() + cause.slice(1));
+  throw new Error(capital(cause));
 }
 
 export const get = async (path, query) => (await request(path, query)).json();

@@ -13,6 +13,7 @@ let latest = 0;
 let shownAt = null;
 let leaving = new AbortController();
 let deciding = false;
+let decisions = 0;
 let toastTimer;
 
 /**
@@ -30,6 +31,9 @@ export function start(known) {
   setInterval(() => document.hidden || readStatus().catch(() => {}), 10_000);
   show();
 }
+
+/** Changes with each decision, so that a view can tell when what it has kept is out of date. */
+export const revision = () => decisions;
 
 export const isBusy = () => main.getAttribute("aria-busy") === "true";
 
@@ -117,6 +121,7 @@ export async function decide(action, body, said, then = () => location.hash) {
   main.setAttribute("aria-busy", true);
   try {
     const outcome = await post(action, body);
+    decisions++;
     const others = outcome?.changed - outcome?.rows?.length;
     const reach =
       others > 0 && action !== "undo" ? ` ${count(others, "other")} changed with it.` : "";

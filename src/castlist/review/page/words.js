@@ -31,5 +31,10 @@ export function rowsInWords(rows) {
     .join(" and ");
 }
 
-const SOURCES = { names: "names", people: "people tag", region: "face tag", screen: "on screen" };
+const SOURCES = {
+  names: "list of names",
+  people: "people tag",
+  region: "face tag",
+  screen: "on screen",
+};
 export const sourceInWords = (source) => capital(SOURCES[source] ?? source);

@@ -22,6 +22,10 @@ export function badge(each) {
   return h("span.badge.suggested", { title: "Suggested" }, `${percent(each.confidence)} sure`);
 }
 
+/** A row that is with a named person, but is too doubtful to bear the name, says so. */
+export const badgeAmong = (person, row) =>
+  badge(row) ?? (person.name && h("span.badge", null, "Unsure"));
+
 export const nameOf = (each) => h(each.name ? "bdi.name" : "bdi.name.muted", null, called(each));
 
 export const voiceOf = (person) =>

@@ -2,7 +2,7 @@
 
 import { h, svg } from "../dom.js";
 import { called, clock } from "../words.js";
-import { badge, nameOf, personLink, portrait } from "./cards.js";
+import { badgeAmong, nameOf, personLink, portrait } from "./cards.js";
 
 const TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 18000, 36000, 72000];
 const seconds = (rows) => rows.reduce((sum, row) => sum + row.end - row.start, 0);
@@ -57,11 +57,13 @@ export function lanes(file, onpick) {
       const kind = event.clientY - top < height / 2 ? "face" : "voice";
       onpick(time, there.find((row) => row.kind === kind) ?? there[0]);
     };
+    // A person may be confirmed elsewhere, and only suggested here.
+    const doubted = rows.find((row) => row.status === "suggested");
     const who = h(
       "a.who",
       { href: personLink(person.id) },
       portrait(person),
-      h("span", null, nameOf(person), badge(person)),
+      h("span", null, nameOf(person), badgeAmong(person, doubted ?? rows[0])),
     );
     return h("li.lane", null, who, strip);
   }

@@ -45,8 +45,11 @@ export function tileGrid(rows, { under, chosen = false, onchange, onlook }) {
     tile,
     chosen: () => those("true"),
     others: () => those("false"),
-    /** Keep the first line of tiles, and whichever others end above this height. */
-    cutAt(bottom) {
+    all: () => [...toggles.keys()],
+    /** Keep the first line of tiles and those that show above a bar, so none is confirmed unseen. */
+    fitAbove(bar) {
+      scrollTo(0, 0);
+      const bottom = innerHeight - bar.offsetHeight - 16;
       const tiles = [...toggles].map(([row, each]) => [
         row,
         each.parentElement.getBoundingClientRect(),

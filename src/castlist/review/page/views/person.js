@@ -4,10 +4,22 @@ import { get } from "../api.js";
 import { decide } from "../app.js";
 import { button, fill, h, showMore } from "../dom.js";
 import { rowActions } from "../parts/actions.js";
-import { badge, nameOf, personLink, portrait, reasons, rowLink, voiceOf } from "../parts/cards.js";
+import {
+  badge,
+  badgeAmong,
+  nameOf,
+  personLink,
+  portrait,
+  reasons,
+  rowLink,
+  voiceOf,
+} from "../parts/cards.js";
 import { askName, askPerson, askYes, inform } from "../parts/dialogs.js";
 import { ids, tileGrid } from "../parts/tiles.js";
 import { called, clock, count, percent, rowsInWords, where } from "../words.js";
+
+/** Weaker matches are offered only to somebody who sets out to merge. */
+const LIKELY = 0.25;
 
 const toResult = ({ people }) => (people.length ? personLink(people[0]) : "#/people");
 
@@ -15,6 +27,7 @@ export async function personView({ id }) {
   const { person, rows, more, suggested } = await get(`people/${id}`);
   const alike = get(`people/${person.id}/lookalikes`);
   const selection = h(".selection", { hidden: "", role: "group", "aria-label": "The selection" });
+  const under = (row) => caption(person, row);
   const grid = tileGrid(rows, { under, onchange: () => showSelection(selection, grid, person) });
   const load = async (offset) => {
     const page = await get(`people/${person.id}`, { offset });
@@ -32,7 +45,7 @@ export async function personView({ id }) {
       ".subheading",
       null,
       h("h2", null, "Appearances"),
-      h("p.muted", null, "Select any that are wrong."),
+      h("p.muted", null, "Select some to confirm or correct."),
       button("Select all", () => grid.chooseAll(true), { key: "A", kind: "quiet" }),
     ),
     grid.element,
@@ -50,13 +63,13 @@ export async function personView({ id }) {
   };
 }
 
-const under = (row) => [
+const caption = (person, row) => [
   h(
     "a.clipped",
     { href: rowLink(row), title: where(row) },
     row.start === null ? row.fileName : `${clock(row.start)} ${row.fileName}`,
   ),
-  h("p.facts", null, badge(row), row.speaking > 0 && h("span", null, "speaking")),
+  h("p.facts", null, badgeAmong(person, row), row.speaking > 0 && h("span", null, "speaking")),
 ];
 
 function hero(person, suggested, alike) {
@@ -100,7 +113,7 @@ function hero(person, suggested, alike) {
       ".actions",
       null,
       suggested &&
-        button(suggested > 1 ? `Confirm all ${suggested}` : "Confirm", confirm, {
+        button(`Confirm ${count(suggested, "suggestion")}`, confirm, {
           key: "C",
           kind: "primary",
         }),
@@ -123,7 +136,8 @@ const merge = (person, other) =>
     toResult,
   );
 
-function duplicateList(person, people) {
+function duplicateList(person, alike) {
+  const people = alike.filter(({ match, score }) => match === "resemblance" || score >= LIKELY);
   if (!people.length) return h("p.muted", null, "Nobody else looks or sounds like them.");
   const how = ({ match, score }) =>
     match === "resemblance" ? "A guess between face and voice" : `${percent(score)} by ${match}`;

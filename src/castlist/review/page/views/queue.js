@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { decide } from "../app.js";
 import { button, fill, h } from "../dom.js";
 import { nameRows, nothingButton, rejectRows } from "../parts/actions.js";
-import { badge, personLink } from "../parts/cards.js";
+import { badgeAmong, personLink } from "../parts/cards.js";
 import { contextPanel } from "../parts/context.js";
 import { askName } from "../parts/dialogs.js";
 import { finished, reviewHeading } from "../parts/progress.js";
@@ -18,9 +18,13 @@ export async function queueView({ status: coming }) {
   const { person, rows } = question;
   const context = contextPanel();
   const answers = h(".answers");
+  const notes = h("p.muted");
   const under = (row) =>
-    h("p.facts", null, badge(row), row.kind === "voice" && clock(row.end - row.start));
-  const offer = () => fill(answers, buttons(question, grid));
+    h("p.facts", null, badgeAmong(person, row), row.kind === "voice" && clock(row.end - row.start));
+  const offer = () => {
+    fill(notes, remarks(person, grid.all()));
+    fill(answers, buttons(question, grid));
+  };
   const grid = tileGrid(rows, { under, chosen: true, onchange: offer, onlook: context.show });
   grid.element.classList.toggle("few", rows.length <= 3);
   grid.element.querySelector(".play")?.setAttribute("aria-keyshortcuts", "L");
@@ -28,14 +32,6 @@ export async function queueView({ status: coming }) {
   context.show(rows[0]);
 
   const name = h("a", { href: personLink(person.id) }, h("bdi", null, person.name ?? "this"));
-  const unseen = person.faces + person.turns - rows.length;
-  const notes = [
-    `In ${count(person.files, "file")}.`,
-    unseen > 0 && `Your answer also bears on ${count(unseen, "other appearance")}.`,
-    rows.length > 1 && "Cross out any that do not belong.",
-    rows.some((row) => row.kind === "voice") &&
-      h("span", null, "Listen with ", h("kbd", null, "L")),
-  ];
   const asking = h(
     "section.question.panel",
     null,
@@ -46,19 +42,31 @@ export async function queueView({ status: coming }) {
         ? [rows.length > 1 ? "Are these " : "Is this ", name, "?"]
         : ["Who is ", name, "?"],
     ),
-    h(
-      "p.muted",
-      null,
-      notes.filter(Boolean).map((note) => [note, " "]),
-    ),
+    notes,
     grid.element,
     answers,
   );
-  return { title: "Review", nodes: [heading, h(".columns.even", null, asking, context.element)] };
+  return {
+    title: "Review",
+    nodes: [heading, h(".columns.even", null, asking, context.element)],
+    onshown: () => grid.fitAbove(answers),
+  };
 }
 
-function buttons({ person, rows, choices }, grid) {
-  const [kept, crossed] = [grid.chosen(), grid.others()];
+function remarks(person, rows) {
+  const unseen = person.faces + person.turns - rows.length;
+  const notes = [
+    `In ${count(person.files, "file")}.`,
+    unseen > 0 && `Your answer also bears on ${count(unseen, "other appearance")}.`,
+    rows.length > 1 && "Cross out any that do not belong.",
+    rows.some((row) => row.kind === "voice") &&
+      h("span", null, "Listen with ", h("kbd", null, "L")),
+  ];
+  return notes.filter(Boolean).map((note) => [note, " "]);
+}
+
+function buttons({ person, choices }, grid) {
+  const [rows, kept, crossed] = [grid.all(), grid.chosen(), grid.others()];
   const call = (name) => nameRows(kept, name, crossed);
   const type = async () => {
     const name = await askName("Who is this?");
@@ -97,7 +105,8 @@ function buttons({ person, rows, choices }, grid) {
     h(
       ".actions.lesser",
       null,
-      person.status !== "confirmed" && button("A stranger", ignore, { key: "I" }),
+      // To ignore is about the whole person, so it would take the crossed out along.
+      person.status !== "confirmed" && !crossed.length && button("A stranger", ignore, { key: "I" }),
       nothingButton(kept),
       skip,
     ),

@@ -1,7 +1,7 @@
 // Who fits a name, or the face or voice in a dropped file.
 
 import { get, searchWith } from "../api.js";
-import { go } from "../app.js";
+import { go, revision } from "../app.js";
 import { empty, fill, h } from "../dom.js";
 import { nameOf, personLink, portrait, rowLink, wall } from "../parts/cards.js";
 import { playButton } from "../parts/voice.js";
@@ -11,7 +11,7 @@ let sample = null;
 
 export function searchFor(file) {
   if (!file) return;
-  sample = { name: file.name, hits: searchWith(file).catch((error) => error) };
+  sample = { file };
   document.getElementById("search").value = "";
   go("#/search/sample");
 }
@@ -23,9 +23,13 @@ const page = (title, ...nodes) => ({
 
 export async function searchView({ id }) {
   if (id === "sample" && sample) {
+    if (sample.revision !== revision()) {
+      sample.revision = revision();
+      sample.hits = searchWith(sample.file).catch((error) => error);
+    }
     const results = h("div", { "aria-live": "polite" }, empty("Looking and listening…"));
     sample.hits.then((hits) => fill(results, found(hits)));
-    return page(["Who is in ", h("bdi", null, sample.name), "?"], results);
+    return page(["Who is in ", h("bdi", null, sample.file.name), "?"], results);
   }
   const name = document.getElementById("search").value.trim();
   if (!name)

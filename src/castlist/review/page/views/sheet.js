@@ -50,14 +50,9 @@ export async function sheetView({ status: coming }) {
   const grid = tileGrid(rows, { under, chosen: true, onchange: offer, onlook: context.show });
   offer();
   context.show(rows[0]);
-  // Only what fits the window is asked about, so that no face is confirmed unseen.
-  const onshown = () => {
-    scrollTo(0, 0);
-    grid.cutAt(innerHeight - bar.offsetHeight - 16);
-  };
   return {
     title: "Review",
     nodes: [heading, h(".columns.sheet", null, grid.element, context.element), bar],
-    onshown,
+    onshown: () => grid.fitAbove(bar),
   };
 }
