@@ -108,7 +108,8 @@ def _claims(roster: Roster) -> Bools:
             )
             if usable[index]:
                 kept[name] = mention
-    return usable & np.array([m.role != "absent" for m in said], bool)
+    claims: Bools = usable & np.array([m.role != "absent" for m in said], bool)
+    return claims
 
 
 def _standing(mention: Mention) -> tuple[bool, bool, bool, float]:

@@ -77,7 +77,8 @@ def _turned(faces: Faces) -> Floats:
     """How far the nose is from between the eyes, in distances between them."""
     left_eye, right_eye, nose = faces.landmarks[:, :3, 0].T
     aside = abs(nose - (left_eye + right_eye) / 2) / np.maximum(abs(right_eye - left_eye), 1e-6)
-    return np.nan_to_num(aside)
+    turned: Floats = np.nan_to_num(aside)
+    return turned
 
 
 def poorness(collection: Collection, usual: float | None) -> Floats:

@@ -187,7 +187,7 @@ class Reasons(Sequence[Sequence[Evidence]]):
         return self._is_face(unit) and bool(np.isnan(self.collection.faces.spans[unit, 0]))
 
     def _label(self, unit: int) -> str:
-        return self.collection.files.labels[self.sides.file[self.sides.presence[unit]]]
+        return self.collection.files.labels[int(self.sides.file[self.sides.presence[unit]])]
 
     def _place(self, unit: int) -> str:
         faces, voices = self.collection.faces, self.collection.voices

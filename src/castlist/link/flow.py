@@ -72,7 +72,7 @@ def confidences(sides: Sides, roster: Roster, flowed: Flow, photos: Bools) -> Fl
     """For each presence, the probability that its person's name is its own."""
     name = flowed.name[sides.look]
     own, other = agreement(sides.beliefs, name, roster)
-    spread = flowed.chance[sides.look] * sides.membership
+    spread: Floats = flowed.chance[sides.look] * sides.membership
     # A caption for another name is outweighed only by a decision, and a close likeness to it.
     overruled = _scale_odds(spread, np.maximum(1 - other, _CORRECTED))
     spread = np.where(flowed.confirmed[sides.look], overruled, spread * (1 - other))

@@ -77,11 +77,9 @@ class _Linkage:
                 changed = np.zeros(len(moved), bool)
                 changed[a[chosen]] = changed[b[chosen]] = True
                 stale = changed[a] | changed[b]
-                fresh = self._weigh(*_distinct(moved[a[stale]], moved[b[stale]]))
-                a, b, log_odds = (
-                    np.concatenate([old[~stale], new])
-                    for old, new in zip((a, b, log_odds), fresh, strict=True)
-                )
+                one, two, fresh = self._weigh(*_distinct(moved[a[stale]], moved[b[stale]]))
+                a, b = np.append(a[~stale], one), np.append(b[~stale], two)
+                log_odds = np.append(log_odds[~stale], fresh)
 
     def _merge(self, a: Ints, b: Ints) -> Ints:
         self.centres.merge(a, b)

@@ -119,7 +119,7 @@ def _joins(voice: int, files: list[_Heard]) -> Iterator[Join]:
 
 def speaking_spans(sightings: list[Sighting], groups: Ints) -> dict[int, list[Span]]:
     """When each track is heard: its own person's voice is, and its mouth does not deny it."""
-    speaking = defaultdict(list)
+    speaking: defaultdict[int, list[Span]] = defaultdict(list)
     for track, voice, spans, lips in sightings:
         if groups[track] == groups[voice] and lips > _SILENT:
             speaking[track] += spans

@@ -103,9 +103,9 @@ def _faces(
     # Whoever is in one shot is likely to be in the next, however many the collection holds.
     few = Likeness(likeness.strangers, likeness.spread)
     of_unit[tracks] = len(row) + group(shots, pairs, few, rules.regroup(row), bar=_CLEARLY)
-    of_unit = renumber(of_unit)
-    centres = centres.grouped(of_unit)
-    return of_unit, Centres.single(centres.means, centres.traits)
+    presence = renumber(of_unit)
+    centres = centres.grouped(presence)
+    return presence, Centres.single(centres.means, centres.traits)
 
 
 def _within_files(points: Floats, file: Ints) -> tuple[Ints, Ints]:

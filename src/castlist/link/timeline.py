@@ -46,7 +46,8 @@ class Timeline:
 
     @cached_property
     def _spans(self) -> Floats:
-        return self._faces.spans[self.tracks]
+        spans: Floats = self._faces.spans[self.tracks]
+        return spans
 
 
 def timelines(collection: Collection) -> dict[int, Timeline]:
