@@ -19,7 +19,8 @@ class Network:
     @cached_property
     def _session(self) -> Session:
         provider = CUDA if wants_cuda(self.device) else CPU
-        return Session(self.graph, "the joint model", provider, threads=1)
+        # ONNX Runtime takes a graph's bytes wherever it takes its path.
+        return Session(self.graph, "the joint model", provider, threads=1)  # type: ignore[arg-type]
 
     def __call__(self, inputs: Floats) -> Floats:
         vectors: Floats = self._session.run(None, {"input": inputs.astype(np.float32)})[0]
