@@ -145,4 +145,5 @@ class Tally:
 
 
 def _key(rows: ArrayLike, columns: ArrayLike) -> Ints:
-    return (np.asarray(rows, np.int64) << 32) | np.asarray(columns, np.int64)
+    keys: Ints = (np.asarray(rows, np.int64) << 32) | np.asarray(columns, np.int64)
+    return keys
