@@ -4,14 +4,14 @@
 
 benchmarks/synthetic.py makes LARGE.db. It is copied, not changed. The first view is from the start
 of navigation until the wall's faces are painted. A decision is from the key press until the next
-question is painted.
+question is painted. Prints milliseconds, as one JSON object.
 """
 
+import json
 import shutil
 import statistics
 import sys
 import tempfile
-import time
 
 from browsing import find_chromium, reviewing
 from playwright.sync_api import sync_playwright
@@ -58,15 +58,18 @@ def measure(page, address, decisions):
 
 
 def main(source, decisions=40):
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        catalog, began = shutil.copy(source, folder), time.perf_counter()
-        with reviewing(catalog) as address:
-            print(f"{'address printed':20} {1000 * (time.perf_counter() - began):6.0f} ms")
-            with playwright.chromium.launch(executable_path=find_chromium(playwright)) as browser:
-                waits = measure(browser.new_page(), address, int(decisions))
-    for what, each in waits.items():
-        spread = f" (median of {len(each)}; slowest {max(each):.0f} ms)" if len(each) > 1 else ""
-        print(f"{what:20} {statistics.median(each):6.0f} ms{spread}")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        sync_playwright() as playwright,
+        reviewing(shutil.copy(source, folder)) as address,
+        playwright.chromium.launch(executable_path=find_chromium(playwright)) as browser,
+    ):
+        waits = measure(browser.new_page(), address, int(decisions))
+    spreads = {
+        what: {"median": round(statistics.median(each)), "slowest": round(max(each))}
+        for what, each in waits.items()
+    }
+    print(json.dumps(spreads, indent=2))
 
 
 if __name__ == "__main__":

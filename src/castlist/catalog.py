@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeAlias
 
-from castlist.core.paths import absolute
+from castlist.core.paths import absolute, expanded
 from castlist.core.progress import Progress, silent
 from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
 from castlist.people import show
@@ -48,7 +48,7 @@ class Catalog:
     """
 
     def __init__(self, path: Place = "castlist.db", models: Place | None = None) -> None:
-        self.database = Database(Path(path).expanduser())
+        self.database = Database(expanded(path))
         self._model_folder = None if models is None else Path(models)
 
     @property

@@ -138,7 +138,7 @@ def test_bad_files_get_a_line_each_and_the_rest_finish(data, command, model_fold
 
 
 def test_a_wrong_call_writes_nothing(command, tmp_path):
-    assert "does not exist" in command("label", "typo", status=2, cwd=tmp_path).stderr
+    assert "does not exist" in command("label", "~typo", status=2, cwd=tmp_path).stderr
     assert "no catalog" in command("people", status=1, cwd=tmp_path).stderr
     assert not list(tmp_path.iterdir())
 

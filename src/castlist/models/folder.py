@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from castlist.core.calibration import Calibration
+from castlist.core.paths import expanded
 from castlist.core.progress import Progress, silent
 from castlist.models import hub, runtime
 from castlist.models.cache import has_checksum
@@ -32,7 +33,7 @@ class Models:
 
     def __init__(self, folder: Path | None = None, device: str = "auto", threads: int = 1) -> None:
         chosen = folder or os.environ.get("CASTLIST_MODELS")
-        self.folder = Path(chosen).expanduser().absolute() if chosen else None
+        self.folder = expanded(chosen).absolute() if chosen else None
         self.device, self.threads = str(device), threads
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -15,6 +15,7 @@ from castlist.names.spelling import fold
 from castlist.people.index import Index
 from castlist.people.lookup import people_meant, person_meant, rows_meant
 from castlist.people.relink import relink_around
+from castlist.people.scope import SURE
 from castlist.store import anchors, decisions, files, observations, proposals, queries
 from castlist.store.database import Connection, Database
 from castlist.store.decisions import Verb
@@ -191,8 +192,11 @@ class Decision:
             ):
                 self._part(own, old)
                 left.add(person)
-            else:
-                self.shaken.add(person)
+                continue
+            self.shaken.add(person)
+            if renamed and suggested:
+                # The old name may be all that holds the person's several looks together.
+                self._claim("together", [key for key in everyone if key.confidence >= SURE], name)
         self._claim("is", keys, name)
         return left
 

@@ -12,7 +12,7 @@ from castlist.store.database import Connection
 
 _NEIGHBOURS = 10
 _UNLIKELY = 0.02
-_SURE = 0.9
+SURE = 0.9
 _SEARCHES = 20
 """How many of one person's rows are used to find look-alikes."""
 _LARGE_PERSON = 100
@@ -42,7 +42,7 @@ def scope_of(
     people.update(queries.people_called(db, map(name_key, names), 0))
     large = set[int]()
     if shaken is not None:
-        large = proposals.large_people(db, people - shaken, _LARGE_PERSON, _SURE)
+        large = proposals.large_people(db, people - shaken, _LARGE_PERSON, SURE)
     own = proposals.proposals_of(db, proposals.rows_in(db, proposals.media_of(db, rows)))
     scope = rows | proposals.rows_of(db, people - large)
     scope.update(row for row, each in own.items() if each.person in large)
@@ -53,7 +53,7 @@ def scope_of(
             for kind in KINDS:
                 media |= proposals.surest_media(db, person, kind, _SAMPLES)
     company = proposals.proposals_of(db, proposals.rows_in(db, media) - scope).values()
-    held = {each.row: each.name for each in company if each.name and each.confidence >= _SURE}
+    held = {each.row: each.name for each in company if each.name and each.confidence >= SURE}
     return Scope(scope, media, held)
 
 

@@ -1,6 +1,5 @@
 """Where somebody is, given their name or a sample of them."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from castlist.core.arrays import Floats
 from castlist.core.errors import UsageError
+from castlist.core.paths import expanded
 from castlist.core.proposals import KINDS, MIN_CONFIDENCE, Kind, Presence, Row
 from castlist.media.kinds import kind_of
 from castlist.people.index import Index
@@ -59,8 +59,7 @@ def find(
 ) -> list[Hit]:
     if within not in _WITHIN or top < 1:
         raise UsageError("search within faces, voices or both, for one hit or more")
-    # `Path.expanduser` raises where what follows the `~` is no user.
-    kinds, path = _WITHIN[within], Path(os.path.expanduser(query))  # noqa: PTH111
+    kinds, path = _WITHIN[within], expanded(query)
     if isinstance(query, str) and kind_of(path) is None:
         with database.read() as db:
             return _hits(db, _by_name(db, query, kinds, top), top)
