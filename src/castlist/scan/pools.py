@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, Protocol
 
 from castlist.core.errors import CastlistError, UsageError
@@ -85,7 +86,7 @@ class ClusterPool:
             from distributed import Client
         except ImportError:
             raise UsageError("--scheduler needs the extra `cluster`: castlist[cluster]") from None
-        self._connect = lambda: Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        self._connect = partial(Client, address, timeout=_CONNECT_SECONDS, set_as_default=False)
         self._address = address
         self._client: Any = None
         self._size, self._counted = 0, -float("inf")

@@ -111,11 +111,23 @@ CREATE TABLE people (
     turns INTEGER NOT NULL,
     screen_time REAL NOT NULL,
     speaking_time REAL NOT NULL,
-    doubt REAL NOT NULL
+    doubt REAL NOT NULL,
+    -- The person's status at the default confidence, or else 'ignored'.
+    shelf TEXT AS (CASE
+        WHEN ignored THEN 'ignored' WHEN confirmed THEN 'confirmed'
+        WHEN name IS NOT NULL AND confidence >= 0.5 THEN 'suggested' ELSE 'unnamed' END),
+    -- Orders the review queue: the doubt that an answer settles, for the time that it takes. A
+    -- wrong name is twice as bad as none. An unnamed row gains a name only if the reviewer knows
+    -- it, which is likelier where a text offers one, where the person recurs, and where they
+    -- speak. Each row shown adds a quarter to the time.
+    worth REAL AS (doubt * iif(shelf = 'unnamed',
+        0.02 + max(confidence, 1 - 3.0 / (2 + files), speaking_time / (30 + speaking_time)), 2
+    ) / (0.75 + min(faces + turns, 12) / 4.0))
 );
 CREATE INDEX people_key ON people (key);
 CREATE INDEX people_size ON people (files DESC, faces + turns DESC, id);
-CREATE INDEX people_doubt ON people (doubt DESC, id);
+CREATE INDEX people_shelf ON people (shelf, files DESC, faces + turns DESC, id);
+CREATE INDEX people_worth ON people (worth DESC, id);
 CREATE TABLE merged (old INTEGER PRIMARY KEY, new INTEGER NOT NULL);
 
 -- A decision is a list of claims, each anchored to a place in a picture as stored, or to a time.
@@ -145,42 +157,20 @@ CREATE TABLE undo (
 );
 CREATE TABLE forgotten_names (hash BLOB PRIMARY KEY) WITHOUT ROWID;
 
-INSERT INTO settings VALUES ('salt', randomblob(16));
-"""
-
-_EXPORTS = """
--- Each file that an export wrote, so that the next replaces only what nobody has touched.
-CREATE TABLE exports (path BLOB PRIMARY KEY, source BLOB NOT NULL, digest TEXT NOT NULL);
-"""
-
-_SKIPPED = """
 -- The ids of rows that a reviewer could not answer for, which the queue does not show again.
 CREATE TABLE skipped (
     row TEXT PRIMARY KEY,
     decision INTEGER NOT NULL REFERENCES decisions ON DELETE CASCADE
 );
 CREATE INDEX skipped_decision ON skipped (decision);
+
+-- Each file that an export wrote, so that the next replaces only what nobody has touched.
+CREATE TABLE exports (path BLOB PRIMARY KEY, source BLOB NOT NULL, digest TEXT NOT NULL);
+
+INSERT INTO settings VALUES ('salt', randomblob(16));
 """
 
-_REVIEW = """
--- `shelf` is the person's status at the default confidence, or else 'ignored'.
-ALTER TABLE people ADD COLUMN shelf TEXT AS (CASE
-    WHEN ignored THEN 'ignored' WHEN confirmed THEN 'confirmed'
-    WHEN name IS NOT NULL AND confidence >= 0.5 THEN 'suggested' ELSE 'unnamed' END);
-CREATE INDEX people_shelf ON people (shelf, files DESC, faces + turns DESC, id);
-
--- `worth` orders the review queue: the doubt that an answer settles, for the time that it takes.
--- A wrong name is twice as bad as none. An unnamed row gains a name only if the reviewer knows it,
--- which is likelier where a text offers one, where the person recurs, and where they speak. Each
--- row shown adds a quarter to the time.
-ALTER TABLE people ADD COLUMN worth REAL AS (doubt * iif(shelf = 'unnamed',
-    0.02 + max(confidence, 1 - 3.0 / (2 + files), speaking_time / (30 + speaking_time)), 2
-) / (0.75 + min(faces + turns, 12) / 4.0));
-CREATE INDEX people_worth ON people (worth DESC, id);
-DROP INDEX people_doubt;
-"""
-
-MIGRATIONS: tuple[str, ...] = (_FIRST, _EXPORTS, _SKIPPED, _REVIEW)
+MIGRATIONS: tuple[str, ...] = (_FIRST,)
 """Step n turns format n into format n + 1. A released step is never edited: add another."""
 
 
