@@ -66,7 +66,10 @@ def main():
     parser.add_argument("--faces", type=int, default=100_000)
     options = parser.parse_args()
     home, large = options.large.resolve().parent, options.large
-    catalog = enlarge(real_catalog(options.photos, home), large, options.faces, options.faces < 2e5)
+    if not (made := home / f"unlinked-{options.faces}.db").exists():
+        enlarge(real_catalog(options.photos, home), large, options.faces, options.faces < 2e5)
+        large.rename(made)
+    catalog = Catalog(shutil.copyfile(made, large))
     results = {"faces": options.faces, "link": timed(sys.executable, "-c", LINK, large)[1]}
     results["people"] = quickest(*CASTLIST, "people", "--catalog", large, runs=1)
     added = (home / "added", "--manifest", home / "added/captions.csv")
