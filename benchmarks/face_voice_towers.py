@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     parser.add_argument("recipe", choices=["pins-paper", "biq-paper"])
     parser.add_argument("--pairs", type=int, default=24)
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=40)
     parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--set", action="append", default=[])
@@ -45,8 +45,8 @@ def main() -> None:
             f"biq.identities={options.batch}",
             f"training.epochs={options.epochs}",
         ),
-        *("training.optimiser=adam", "training.rate=5e-4", "training.schedule=cosine"),
-        *("training.weight_decay=0", "pins.tau=0.8", "augment.seconds=2", *options.set),
+        *("training.optimiser=adam", "training.rate=1e-4", "training.schedule=cosine"),
+        *("training.weight_decay=0", "augment.seconds=2", *options.set),
     ]
     steps = []
 
