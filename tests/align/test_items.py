@@ -92,3 +92,10 @@ def test_pixels_become_fractions_and_unknowns_nan(tmp_path):
     np.testing.assert_allclose(found.faces.scores, [0.5, np.nan, np.nan])
     np.testing.assert_allclose(found.faces.landmarks[0], [[0.5, 0.25]] * 5)
     assert [(m.name, m.order) for m in found.files.mentions[0]] == [("B", 0), ("A", 1)]
+
+
+def test_keys_are_read_in_any_case_at_every_depth(tmp_path):
+    path = tmp_path / "items.jsonl"
+    path.write_text('{"ID": 1, "Names": ["Ada"], "Faces": [{"Box": [1, 2, 3, 4], "Score": 0.5}]}')
+    (face,) = Items.read(path, np.ones((1, 2))).items[0].faces
+    assert (face.box, face.score) == ((1, 2, 3, 4), 0.5)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
 from castlist.core.arrays import Floats
 from castlist.core.errors import CastlistError
@@ -45,13 +45,6 @@ class Item(Record):
     faces: Annotated[tuple[ItemFace, ...], BeforeValidator(lambda faces: faces or ())] = ()
     width: PositiveFloat | None = None
     height: PositiveFloat | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _any_case(cls, values: Any) -> Any:
-        if not isinstance(values, dict):
-            return values
-        return {key.strip().lower(): value for key, value in values.items()}
 
     @property
     def candidates(self) -> list[str]:

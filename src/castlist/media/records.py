@@ -1,9 +1,9 @@
 """Reading JSON Lines: one record a line, each with an id of its own."""
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, StrictInt, StrictStr, ValidationError
+from pydantic import BaseModel, ConfigDict, StrictInt, StrictStr, ValidationError, model_validator
 
 from castlist.core.errors import CastlistError
 
@@ -15,6 +15,13 @@ class Part(BaseModel):
     """A record or a piece of one. Unknown keys are the user's own, and are ignored."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_case(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return {key.strip().lower(): value for key, value in values.items()}
 
 
 class Record(Part):
