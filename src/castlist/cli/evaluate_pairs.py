@@ -76,9 +76,9 @@ def pairs(
     folder.check_device()
     model = JointModel.load(joint, device) if joint else None
     card, features = model.card if model else None, None
-    met = card.seen if card else None
+    met = card.seen if card else Seen()
     if training:
-        met = Seen.of(read_pairs(training).columns, clips=())
+        met |= Seen.of(read_pairs(training).columns, clips=())
     with progress_bars() as progress:
         if not trial_lists.is_trial_list(source):
             if voices or faces or meta or scores or truth or write_scores:

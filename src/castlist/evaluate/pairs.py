@@ -62,7 +62,7 @@ def evaluate_pairs(
     """Score vectors that are in one space.
 
     Each of `matches` is columns with commas between, or letters of GNA; by default, those of the
-    papers that the columns allow. `training` stands in for what the model recorded of its own.
+    papers that the columns allow. `training` adds to what the model recorded of its own.
     """
     for given in filter(None, (features, rival)):
         _check_space(given)
@@ -72,7 +72,7 @@ def evaluate_pairs(
         rival.columns.cells(key) != columns.cells(key) for key in ("identity", "video")
     ):
         raise CastlistError("the features to compare with are not of the same pairs, in order")
-    seen = training or (features.card.seen if features.card else None)
+    seen = (training or Seen()) | (features.card.seen if features.card else Seen())
     people, videos = [[name] for name in columns.values("identity")], columns.values("video")
     checked = check_overlap(protocol, seen, people, videos, features.clips())
     if rival and rival.card:
@@ -80,7 +80,7 @@ def evaluate_pairs(
     wanted: list[tuple[tuple[str, ...], str | None]] = [
         (names, None) for names in dict.fromkeys([(), *_matches(matches, columns)])
     ]
-    heard = [fold(language) for language in seen.languages] if seen else []
+    heard = [fold(language) for language in seen.languages]
     if len(languages := columns.values("language")) > 1 or heard:
         wanted += [((), language) for language in languages]
     sections = []
@@ -133,7 +133,7 @@ def _section(
         return None
     columns = features.columns.take(kept)
     groups = columns.codes(*names) if names else np.zeros(columns.rows, np.int32)
-    labels = Labels(columns.codes("identity"), columns.codes("video"), groups)
+    labels = Labels(columns.codes("identity"), columns.videos(), groups)
     trials = all_trials(labels)
     if trials.same.all() or not trials.same.any():
         return None

@@ -47,6 +47,10 @@ class Seen:
         )
         return cls(people, videos, sorted(set(clips)), columns.values("language"))
 
+    def __or__(self, other: "Seen") -> "Seen":
+        theirs = vars(other)
+        return Seen(**{key: sorted({*own, *theirs[key]}) for key, own in vars(self).items()})
+
 
 def token(value: str | bytes) -> str:
     """A short hash of a cell or a vector, by which it is recognised again."""

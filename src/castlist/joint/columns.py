@@ -1,5 +1,6 @@
 """What is known of each pair besides its face and voice: who, which video, which language."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +12,14 @@ from castlist.core.arrays import Bools, Ints
 from castlist.core.errors import UsageError
 from castlist.media.tables import column_key
 
+_MISSING = frozenset({"nan", "NaN", "None", "<NA>", "NA", "N/A", "n/a", "#N/A"})
+"""How pandas, R and spreadsheets write a blank. Taken as text, these would be one person."""
+_REAL_CODES = {"language": "nan", "nationality": "NA"}  # Min Nan, and Namibia
+
 
 def fold(cell: str) -> str:
     """The form in which cells are compared, so that `English ` is `english`."""
-    return " ".join(cell.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", cell).split()).casefold()
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +38,11 @@ class Columns:
             if column_key(key) == column_key(name):
                 if array.dtype.kind == "f":
                     return ["" if np.isnan(value) else f"{value:.15g}" for value in array]
-                return [str(value).strip() for value in array.astype(str)]
+                if array.dtype.kind == "S":
+                    array = np.char.decode(array, "utf-8", "replace")
+                missing = _MISSING - {_REAL_CODES.get(column_key(name))}
+                texts = (str(value).strip() for value in array)
+                return ["" if text in missing else text for text in texts]
         return [""] * self.rows
 
     def values(self, name: str) -> list[str]:
@@ -47,6 +56,10 @@ class Columns:
         seen: dict[object, int] = {}
         keys = (cells if all(cells) else row for row, cells in enumerate(rows))
         return np.array([seen.setdefault(key, len(seen)) for key in keys], np.int32)
+
+    def videos(self) -> Ints:
+        """`codes` of each row's video. With no such column, a track's rows still share one."""
+        return self.codes("video" if "video" in self else "track")
 
     def require(self, name: str, purpose: str) -> None:
         if name not in self:

@@ -80,6 +80,10 @@ class Features:
             raise CastlistError(f"it has no array `{missing[0]}`, only: {', '.join(arrays)}")
         vectors = {modality: checked_vectors(arrays[modality], modality) for modality in MODALITIES}
         rows = len(vectors["face"])
+        arrays = {
+            name: array[:, 0] if array.shape[1:] == (1,) else array
+            for name, array in arrays.items()
+        }
         for name, array in arrays.items():
             if (array.ndim == 1 or name == "voice") and len(array) != rows:
                 raise CastlistError(f"`{name}` has {len(array)} rows, and `face` has {rows}")

@@ -17,7 +17,7 @@ class Tracks:
     of: dict[Modality, Ints]
     """The track of each face, and of each voice."""
     videos: Ints
-    """Of each track."""
+    """Of each track, numbered from 0."""
     identities: Ints | None = None
     """Of each track, numbered from 0; None where the method may not know them."""
 
@@ -28,7 +28,8 @@ class Tracks:
         track = columns.codes(*scope, "track", *(["identity"] if labelled else []))
         first = np.unique(track, return_index=True)[1]
         identities = columns.codes("identity")[first] if labelled else None
-        return cls({"face": track, "voice": track}, columns.codes("video")[first], identities)
+        videos = np.unique(columns.videos()[first], return_inverse=True)[1].astype(np.int32)
+        return cls({"face": track, "voice": track}, videos, identities)
 
     def __len__(self) -> int:
         return len(self.videos)
