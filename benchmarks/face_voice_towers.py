@@ -38,13 +38,13 @@ def main() -> None:
     firsts = np.isin(np.arange(len(listed)), np.unique(videos, return_index=True)[1][:count])
     pairs = PairList(listed.take(firsts).files, Columns(count, {"identity": np.arange(count)}))
     # The papers' rates suit a hundred thousand tracks. A few dozen steps need Adam.
+    batch = {
+        "pins-paper": [f"pins.tracks={options.batch}"],
+        "biq-paper": [f"biq.identities={options.batch}", "biq.samples=1"],
+    }
     settings = [
-        *("workers=0", "face.pretrain=false", "voice.pretrain=false", "biq.samples=1"),
-        *(
-            f"pins.tracks={options.batch}",
-            f"biq.identities={options.batch}",
-            f"training.epochs={options.epochs}",
-        ),
+        *("workers=0", "face.pretrain=false", "voice.pretrain=false"),
+        *(*batch[options.recipe], f"training.epochs={options.epochs}"),
         *("training.optimiser=adam", "training.rate=1e-4", "training.schedule=cosine"),
         *("training.weight_decay=0", "augment.seconds=2", *options.set),
     ]

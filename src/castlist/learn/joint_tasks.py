@@ -212,7 +212,8 @@ class PretrainingTask(_IdentityTask):
         self.sides = (side,)
 
     def loss(self, batch: Batch) -> Tensor:
-        logits = self.classifier(self.embed(batch, self.sides[0]))
+        side = self.sides[0]
+        logits = self.classifier(ranks.gather(self.towers.alone(side, batch.inputs[side])))
         identity = batch.labels.to(logits.device)
         self.note(accuracy=logits.argmax(1) == identity)
         return cross_entropy(logits, identity)

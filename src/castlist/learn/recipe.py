@@ -48,6 +48,10 @@ class Pins:
     tau_epochs: Count = 2
     tau_end: Share = 0.8
 
+    def __post_init__(self) -> None:
+        if self.mining == "curriculum" and self.tau > self.tau_end:
+            raise ValueError('tau is above tau_end: raise that too, or set mining = "fixed"')
+
     def tau_at(self, epoch: int) -> float:
         if self.mining == "fixed":
             return self.tau

@@ -8,7 +8,7 @@ from typing import Any
 
 from castlist.core.errors import UsageError
 from castlist.core.settings import override, read_settings
-from castlist.learn.recipe import Recipe
+from castlist.learn.recipe import Biq, Pins, Recipe
 
 RECIPES = Path(__file__).with_name("recipes")
 
@@ -20,6 +20,7 @@ def read_recipe(
     file = None if config is None else _locate(Path(config))
     changes = _nested(settings)
     named = changes.get("method") or (file and _table(file).get("method"))
+    named = named and override(Recipe(), {"method": named}).method
     if method and named and named != method:
         raise UsageError(f"--method is {method}, but the settings are for the method {named}")
     recipe = override(Recipe(), {"method": method or named or "default"})
@@ -35,12 +36,21 @@ def read_recipe(
         )
         recipe = replace(recipe, face=face, voice=voice)
     recipe = override(recipe, changes)
+    _check_all_used(recipe)
+    return recipe
+
+
+def _check_all_used(recipe: Recipe) -> None:
+    """A setting that the method never reads would pass for an ablation, and change nothing."""
     if not recipe.uses_torch and recipe != Recipe(recipe.method, recipe.seed, recipe.width):
         raise UsageError(
             f"the method {recipe.method} takes only `seed` and `width`: "
             "the other settings need --method pins or --method biq"
         )
-    return recipe
+    if recipe.method == "biq" and recipe.pins != Pins():
+        raise UsageError("the method biq does not read [pins]: leave those settings out")
+    if not recipe.needs_identities and recipe.biq != Biq():
+        raise UsageError("the method pins does not read [biq], unless a tower has `pretrain`")
 
 
 def _locate(config: Path) -> Path:

@@ -3,6 +3,7 @@
 import io
 import logging
 import pickle
+import struct
 import warnings
 from pathlib import Path
 from typing import Self
@@ -25,6 +26,10 @@ from castlist.learn.towers.vgg import VggM, VggVox
 
 log = logging.getLogger(__name__)
 
+_TORCH_LOAD_ERRORS = (
+    *(pickle.UnpicklingError, struct.error),
+    *(RuntimeError, EOFError, TypeError, ValueError, LookupError),
+)
 _NETWORKS = {
     "vgg-m": VggM,
     "inception-resnet-v1": inception_resnet_v1,
@@ -48,8 +53,12 @@ class TowerPair(nn.Module):
         self.frozen: list[nn.Module] = []
 
     def forward(self, side: Modality, inputs: Tensor) -> Tensor:
-        device = next(self.parameters()).device
-        vectors: Tensor = self.head(self.towers[side](inputs.to(device)))
+        vectors: Tensor = self.head(self.alone(side, inputs))
+        return vectors
+
+    def alone(self, side: Modality, inputs: Tensor) -> Tensor:
+        """Without the shared head, which must still be as it began when joint training starts."""
+        vectors: Tensor = self.towers[side](inputs.to(next(self.parameters()).device))
         return vectors
 
     def freeze(self, side: Modality) -> None:
@@ -113,7 +122,7 @@ def _load(network: nn.Module, path: Path, name: str) -> None:
             given = load_file(path)
         else:
             given = dict(torch.load(path, "cpu", weights_only=True))
-    except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, TypeError) as error:
+    except (SafetensorError, *_TORCH_LOAD_ERRORS) as error:
         raise CastlistError(f"{path} is neither safetensors nor a plain state dict") from error
     own = network.state_dict()
     fitting = {
