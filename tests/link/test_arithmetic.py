@@ -124,3 +124,9 @@ def test_a_fit_is_saved_whole_and_a_damaged_one_is_refused():
     for damaged in saved[:-5], b"[]", saved.replace(b'"format": 1', b'"format": 2'):
         with pytest.raises(CastlistError):
             Fit.from_bytes(damaged)
+
+
+def test_matching_takes_claims_with_very_large_numbers():
+    file, presence, claim = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 3 << 32, 1, 5 << 32]])
+    chances = Matching(file, presence, claim).solve(np.log([1.0, 2, 3, 4]))
+    assert chances == pytest.approx([1 / 4, 2 / 4, 3 / 8, 4 / 8])

@@ -70,7 +70,8 @@ def _others(index: Ints, values: Floats) -> Floats:
 
 def _within(file: Ints, side: Ints, files: int) -> tuple[Ints, Ints]:
     """Each pair's row within its file, and each file's number of rows."""
-    number = renumber(file.astype(np.int64) << 32 | side)
+    # In a large collection a claim's own number does not fit beside its file's.
+    number = renumber(file.astype(np.int64) << 32 | renumber(side))
     first = -largest(file, -number.astype(float), files, -np.inf).astype(int)
     return number - first[file], np.diff(first, append=number.max(initial=-1) + 1)
 
