@@ -6,7 +6,7 @@ from scenes import Scene, direction, listed, partition
 
 from castlist.core.text import Mention, Place
 from castlist.link.cues import WEIGHTS
-from castlist.link.linker import assign, fit
+from castlist.link.linker import assign, fit, link
 
 
 def test_nothing_at_all():
@@ -207,3 +207,13 @@ def test_a_crowd_of_300():
     links = scene.link()
     assert [face for face in faces if links.names[face]] == [faces[-1]]
     assert len(set(links.groups[faces])) == 300
+
+
+@pytest.mark.parametrize("broken", [0, np.nan, np.inf])
+def test_one_broken_vector_spoils_nobody_else(broken):
+    scene = Scene()
+    for who in "aababb":
+        scene.photo(who)
+    collection = scene.collection()
+    collection.faces.vectors[0] = broken
+    assert partition(link(collection)[1].groups) == [0, 1, 2, 1, 2, 2]

@@ -42,10 +42,15 @@ def closeness(scores: ArrayLike) -> Floats:
 
 
 def project(vectors: Floats) -> Floats:
-    """An embedder's vectors as points whose dot product is a score."""
+    """An embedder's vectors as points whose dot product is a score.
+
+    A vector that is not finite becomes zero, which is like nobody, and spoils no estimate.
+    """
     points = np.empty(vectors.shape, np.float32)
     for block in blocks(len(vectors), 4096):
-        points[block] = unit(vectors[block].astype(np.float32))
+        some = vectors[block].astype(np.float32)
+        some[~np.isfinite(some).all(axis=1)] = 0
+        points[block] = unit(some)
     return points
 
 
@@ -88,6 +93,9 @@ def estimate(vectors: Floats, rows: Ints, files: Ints, calibration: Calibration 
     `files` is equal where two vectors are known to be two people, as in one photo. Those pairs
     and the calibration keep the estimate right where most pairs are one person, or relatives.
     """
+    rows = np.intersect1d(
+        rows, np.flatnonzero(np.isfinite(vectors).all(axis=1)), assume_unique=True
+    )
     order = rows[canonical(vectors[rows, :3])]
     sample = order[:: len(order) // _SAMPLE + 1]
     points = project(vectors[sample])
