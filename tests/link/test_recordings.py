@@ -1,11 +1,14 @@
 """Names for voices and tracks, and the joins between the two."""
 
+import pytest
 from scenes import Scene, direction, listed, partition
 
 from castlist.core.box import Box
 from castlist.core.proposals import Evidence
 from castlist.core.span import Span
 from castlist.core.text import Mention
+from castlist.link.joins import find_sightings
+from castlist.link.timeline import timelines
 
 
 def cue(name, start, end, role="speaker", strength=1.0):
@@ -194,3 +197,14 @@ def test_a_cast_name_joins_a_longer_one_only_when_the_faces_agree():
     links = scene.link(named={0: "Chase"})
     assert links.names == ["Chase", "Chase", "Chevy Chase"]
     assert partition(links.groups) == [0, 0, 1]
+
+
+def test_a_long_shot_is_weighed_against_each_rival_for_as_long_as_it_shows():
+    scene = Scene().file()
+    scene.track("ada", 0, 60, True)
+    scene.track("ben", 20, 24, True, x=0.7)
+    scene.voice("ada", *[(start, start + 3) for start in range(0, 60, 6)], (21, 23))
+    collection = scene.collection()
+    long, short = find_sightings(collection, timelines(collection))
+    # Each scores 1.5 a second, for 32 s of speech and for the 3 s of it that they share.
+    assert (long.lips, short.lips) == pytest.approx((1.5 * 29, 0), abs=1e-6)

@@ -1,8 +1,10 @@
 """Which face a voice comes from, on the evidence of every file in which both are found."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
 from math import exp, log
 from typing import NamedTuple
 
@@ -30,6 +32,8 @@ _COMPANY, _MOST_COMPANY = 0.7, 2.0
 """The log-odds for each further file with both the face and the voice, and for all."""
 _SILENT = -2.0
 """Below this a face is not taken to be speaking, though the voice is its owner's."""
+_SLACK = 1.0
+"""Seconds. A track's speaking scores are on a grid, and so run a little past its ends."""
 
 
 class Sighting(NamedTuple):
@@ -64,9 +68,20 @@ def find_sightings(collection: Collection, timelines: Mapping[int, Timeline]) ->
             for voice, spans in timeline.heard(timeline.span(track)).items():
                 lips = timeline.lips(track, spans)
                 if lips > 0:
-                    lips -= max([0.0, *(timeline.lips(other, spans) for other in beside[track])])
+                    lips -= _best_rival(timeline, beside[track], spans)
                 sightings.append(Sighting(track, len(faces.file) + voice, spans, lips))
     return sightings
+
+
+def _best_rival(timeline: Timeline, others: list[int], spans: list[Span]) -> float:
+    """A track that lasts for hours has thousands of turns and rivals, and each rival meets few."""
+    ends, best = list(accumulate((span.end for span in spans), max)), 0.0
+    for other in others:
+        start, end = timeline.span(other)
+        first = bisect_left(ends, start - _SLACK)
+        last = bisect_left(spans, end + _SLACK, key=lambda span: span.start)
+        best = max(best, timeline.lips(other, spans[first:last]))
+    return best
 
 
 @dataclass

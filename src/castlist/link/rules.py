@@ -14,6 +14,7 @@ from castlist.core.arrays import Bools, Floats, Ints
 from castlist.link.collection import Collection
 from castlist.link.roster import Roster
 from castlist.link.tally import Tally, expand, renumber
+from castlist.link.timeline import seconds
 from castlist.names.spelling import fold, given_first
 
 _TOGETHER_ON_SCREEN = 0.25
@@ -101,8 +102,7 @@ def _observed(collection: Collection) -> Marks:
     files = len(collection.files.labels)
     stills = np.flatnonzero(np.isnan(faces.spans[:, 0]))
     stills = stills[np.bincount(faces.file[stills], minlength=1)[faces.file[stills]] > 1]
-    seconds = np.array([sum(turn.duration for turn in turns) for turns in voices.turns])
-    speakers = np.flatnonzero(seconds >= _DISTINCT_VOICE)
+    speakers = np.flatnonzero([seconds(turns) >= _DISTINCT_VOICE for turns in voices.turns])
     units = np.concatenate([stills, len(faces.file) + speakers])
     marks = np.concatenate([faces.file[stills], files + voices.file[speakers]])
     # A track carries a mark of its own, and bars those of the tracks on screen with it.

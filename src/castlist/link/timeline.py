@@ -24,13 +24,13 @@ class Timeline:
 
     def seen(self, span: Span) -> dict[int, float]:
         """The seconds of the span for which each track is on screen."""
-        seconds = _overlaps(self._spans, span)
+        seconds = overlaps(self._spans, span)
         return dict(zip(self.tracks[seconds > 0].tolist(), seconds[seconds > 0], strict=True))
 
     def heard(self, span: Span) -> dict[int, list[Span]]:
         """Each voice's speech within the span."""
         speech: dict[int, list[Span]] = {}
-        during = np.flatnonzero(_overlaps(self.turns, span))
+        during = np.flatnonzero(overlaps(self.turns, span))
         clipped = self.turns[during].clip(span.start, span.end).tolist()
         for voice, (start, end) in zip(self.speakers[during].tolist(), clipped, strict=True):
             speech.setdefault(voice, []).append(Span(start, end))
@@ -66,6 +66,6 @@ def seconds(spans: Sequence[Span]) -> float:
     return sum(span.duration for span in spans)
 
 
-def _overlaps(spans: Floats, span: Span) -> Floats:
+def overlaps(spans: Floats, span: Span) -> Floats:
     shared: Floats = np.minimum(spans[:, 1], span.end) - np.maximum(spans[:, 0], span.start)
     return np.maximum(shared, 0)
