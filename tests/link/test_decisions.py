@@ -98,3 +98,20 @@ def test_any_consistent_decisions_hold(seed):
             )
     assert all(links.evidence[unit] for unit in range(count) if links.names[unit])
     assert ((links.confidence >= 0) & (links.confidence <= 1)).all()
+
+
+@pytest.mark.parametrize("confirmed", [[0], [0, 2, 4]])
+def test_a_renamed_person_does_not_hand_their_caption_to_a_bystander(confirmed):
+    scene = Scene()
+    for bystander in "xyz":
+        scene.photo(["john", bystander], listed("John Smith"))
+    assert scene.link(named=dict.fromkeys(confirmed, "Dad")).names == ["Dad", None] * 3
+
+
+@pytest.mark.parametrize("photos", [1, 6])
+def test_a_tagged_face_leaves_the_caption_to_its_companion(photos):
+    scene = Scene()
+    for _ in range(photos):
+        scene.photo(["ada", "ben"], listed("Ben Lund"))
+    tagged = dict.fromkeys(range(0, 2 * photos, 2), "Ada")
+    assert scene.link(named=tagged).names == ["Ada", "Ben Lund"] * photos

@@ -20,13 +20,15 @@ from castlist.link.presences import Presences
 from castlist.link.roster import Roster
 from castlist.link.tally import Tally, by_index, expand, largest, total
 from castlist.link.timed import dubbing, tracks_meant, voices_meant
-from castlist.link.timeline import Timeline, seconds
+from castlist.link.timeline import Timeline, overlaps, seconds
 
 _ELSEWHERE = ("region", "cast", "folder")
-"""The first two come as confirmed names, and `link.folders` weighs the third."""
+"""The first two come as confirmed names, and `link.naming` weighs the third."""
 _SOURCES = {source: number for number, source in enumerate(get_args(Source))}
 _CERTAIN = 12.0
 """The log-odds with which a confirmed presence takes its own name's claim."""
+_RENAMED = -3.0
+"""The log-odds that a name in a confirmed presence's file is another name for the same person."""
 _UNSURE = 0.03
 """Even a speaker's label is wrong this often, or the turns under it are."""
 _TITLED = 1.5
@@ -161,15 +163,17 @@ def _in_recording(
     votes: defaultdict[int, defaultdict[int, list[tuple[float, int]]]]
     votes = defaultdict(lambda: defaultdict(list))
     said = [roster.mentions[index] for index in mentions]
-    captions = [(each.name, each.span) for each in said if each.source == "screen" and each.span]
+    on_screen = [index for index in mentions if roster.mentions[index].source == "screen"]
+    captions = np.array([roster.mentions[i].span or (0, 0) for i in on_screen]).reshape(-1, 2)
+    captioned = roster.name[on_screen]
     for index, mention in zip(mentions, said, strict=True):
         if mention.span is None or (mention.source == "screen") == voiced:
             continue
         if voiced:
             meant = voices_meant(mention, mention.span, timeline)
         else:
-            others = (span for name, span in captions if name != mention.name)
-            alone = all(span.overlap(mention.span) < mention.span.duration / 2 for span in others)
+            beside = overlaps(captions, mention.span) >= mention.span.duration / 2
+            alone = bool((captioned[beside] == roster.name[index]).all())
             meant = tracks_meant(mention, mention.span, timeline, collection.faces, alone)
         chances: defaultdict[int, float] = defaultdict(float)
         for unit, chance in meant.items():
@@ -206,13 +210,18 @@ def _in_recording(
 
 
 def _as_decided(pairs: Pairs, roster: Roster, presences: Presences) -> Pairs:
-    """A confirmed presence takes its own name's claim and no other. A rejected name is out."""
+    """A confirmed presence takes its own name's claim and no other. A rejected name is out.
+
+    "Dad" is in no caption, which says "John Smith" and means him. So a presence whose confirmed
+    name is not in its file may still use up a claim, which would else go to the next face.
+    """
     name = roster.name[pairs.mention]
     confirmed = presences.rules.name[pairs.presence]
     fits = roster.aliases.get(name, np.maximum(confirmed, 0)) * (confirmed >= 0)
     barred = presences.rules.decided.barred
     refused = barred.where(barred.columns < len(roster.keys)).times(roster.aliases)
     best = largest(pairs.presence, fits, len(presences))[pairs.presence]
-    pairs.offset[:] += _CERTAIN * fits
+    renamed = (confirmed >= 0) & (best == 0) & ~np.isin(name, presences.rules.name)
+    pairs.offset[:] += _CERTAIN * fits + _RENAMED * renamed
     free = (confirmed < 0) & (refused.get(pairs.presence, name) == 0)
-    return pairs[free | ((fits > 0) & (fits == best))]
+    return pairs[free | renamed | ((fits > 0) & (fits == best))]

@@ -49,12 +49,17 @@ class Witnesses:
         self._pairs, self._presences, self._likeness = pairs, presences, likeness
         self._names, self._name = len(roster.keys), roster.name[pairs.mention]
         confirmed = np.flatnonzero(presences.rules.name >= 0)
-        self._free = free = presences.rules.name[pairs.presence] < 0
+        # A confirmed presence holds its own name for certain. Its file may still call it by a
+        # former one, which is a witness to who is meant, and never a belief.
+        self._free = free = ~roster.compatible(self._name, presences.rules.name[pairs.presence])
         self._cells = cells = Tally.of(
             np.concatenate([pairs.presence[free], confirmed]),
             np.concatenate([self._name[free], presences.rules.name[confirmed]]),
         )
         self._cell = cells.find(pairs.presence[free], self._name[free])
+        own = presences.rules.name[cells.rows]
+        self._certain = own == cells.columns
+        self._former = (own >= 0) & ~self._certain
         self._claim = renumber(pairs.claim)
 
         self._pair, alias = roster.aliases.cells(self._name)
@@ -87,9 +92,12 @@ class Witnesses:
 
     def beliefs(self, chances: Floats) -> Tally:
         """Presence by name, the probability by its own file's claims; 1 for a confirmed name."""
+        return Tally(self._cells.keys, self._in_cells(chances)).where(~self._former)
+
+    def _in_cells(self, chances: Floats) -> Floats:
         beliefs = total(self._cell, chances[self._free], len(self._cells.keys))
-        beliefs[self._presences.rules.name[self._cells.rows] >= 0] = 1
-        return Tally(self._cells.keys, beliefs)
+        beliefs[self._certain] = 1
+        return beliefs
 
     def log_odds(self, chances: Floats | None) -> Floats:
         """What is added to each pair's log-odds, given every pair's probability so far."""
@@ -99,7 +107,7 @@ class Witnesses:
 
     def testimony(self, chances: Floats) -> Floats:
         """[pair, kind] in the order of WEIGHTS."""
-        beliefs = self.beliefs(chances).values
+        beliefs = self._in_cells(chances)
         given = np.zeros(len(chances))
         for block, pair, cell, alike in self._for:
             given[block] = total(pair, alike * (0.3 + 0.7 * beliefs[cell]), len(given[block]))
@@ -141,6 +149,7 @@ class Witnesses:
         # A look-alike with two spellings of the name is still one witness.
         weight = alike[pair, place] / spellings[pair, place]
         weight[again[pair, place]] *= _ECHO
+        weight[self._former[cell]] /= _CONFIRMED
         return block, pair.astype(np.int32), cell.astype(np.int32), weight.astype(np.float32)
 
     def _holders(self, of_cell: Ints, of_entry: Ints, weight: float) -> _Holders:
