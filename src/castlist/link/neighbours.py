@@ -74,8 +74,16 @@ def _split(cell: Ints, cells: int) -> list[Ints]:
 def _keep_best(index: Ints, scores: Floats, asked: Ints, rows: Ints, found: Floats) -> None:
     """Merge the scores `found` with these `rows` of the base into the best so far."""
     k = scores.shape[1]
-    query, column = np.divmod(np.flatnonzero(found > scores[asked, -1:]), len(rows))
-    better, query, counts = np.unique(query, return_inverse=True, return_counts=True)
+    clear, ends = found > scores[asked, -1:], np.arange(len(asked) + 1) * len(rows)
+    hits = np.flatnonzero(clear)
+    crowded = np.flatnonzero(np.diff(np.searchsorted(hits, ends)) > k)
+    if len(crowded):  # Only a query's best `k` here can stay, and the rest would widen the pool.
+        many = found[crowded]
+        clear[crowded] = many >= np.partition(many, -k)[:, -k, None]
+        hits = np.flatnonzero(clear)
+    counts = np.diff(np.searchsorted(hits, ends))
+    better, counts, column = np.flatnonzero(counts), counts[counts > 0], hits % len(rows)
+    query = np.repeat(np.arange(len(better)), counts)
     asked, width = asked[better], k + int(counts.max(initial=0))
     place = k + np.arange(len(query)) - (np.cumsum(counts) - counts)[query]
     pooled, sources = np.full((len(asked), width), -2, "f"), np.empty((len(asked), width), "i")

@@ -21,8 +21,11 @@ def bundles(together: Sequence[Sequence[int]], rules: Rules) -> Ints:
     count = len(rules.confirmed)
     bundle = np.arange(count)
     if together or (rules.confirmed >= 0).any():
-        for units in together:
-            bundle[np.isin(bundle, bundle[list(units)])] = bundle[units[0]]
+        merged = np.zeros(count, bool)
+        for units in map(list, together):
+            # Only a merge that meets an earlier one needs a pass over the whole collection.
+            members = np.isin(bundle, bundle[units]) if merged[units].any() else np.array(units)
+            bundle[members], merged[units] = bundle[units[0]], True
         name = largest(bundle, rules.confirmed.astype(float), count, -1).astype(int)[bundle]
         by_name = np.where(name >= 0, count + name, bundle)
         bundle = np.where(_troubled(by_name, rules), bundle, by_name)
