@@ -1,6 +1,6 @@
 """Every face-voice method and ablation over three seeds: the table in docs/face-voice.md.
 
-    python benchmarks/face_voice.py ../shared/data /tmp/face-voice
+    python benchmarks/face_voice.py ../shared/data WORK
 
 Features and finished runs are kept in the second folder, so a run that was stopped goes on.
 """

@@ -40,6 +40,9 @@ def killed(work, after):
     reading, writing = os.pipe()
     if not (child := os.fork()):
         os.setpgid(0, 0)
+        # Its orphaned workers would complain at length.
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         try:
             work(lambda line: os.write(writing, f"{line}\n".encode()))
         finally:

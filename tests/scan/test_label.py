@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 
 import pytest
 from albums import PEOPLE, Album, portraits
@@ -214,7 +215,9 @@ def test_a_stopped_scan_resumes_to_the_same_result(album, model_folder, tmp_path
     path, manifest = tmp_path / "again.db", album.folder / "names.csv"
     arguments = ["label", album.folder, "--manifest", manifest, "--jobs", "1", "--catalog", path]
     call = [sys.executable, "-m", "castlist", *arguments]
-    with subprocess.Popen(call, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background jobs, such as a CI run, inherit Ctrl-C as ignored.
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(call, stderr=subprocess.PIPE, text=True, preexec_fn=hear) as process:
         while process.poll() is None and not finished(path):
             time.sleep(0.005)
         process.send_signal(stop)

@@ -1,5 +1,6 @@
 """Linking again: everything, or only what a change can reach."""
 
+import json
 from collections.abc import Iterable, Set
 
 from castlist.core.progress import Progress
@@ -8,14 +9,14 @@ from castlist.people.index import Index, stored_fit
 from castlist.people.load import load
 from castlist.people.scope import scope_of
 from castlist.people.write import write
-from castlist.store import decisions, files, proposals, settings, texts
+from castlist.store import decisions, files, observations, proposals, settings, texts
 from castlist.store.database import Connection, Database
 from castlist.store.proposals import Proposal
 
 SMALL_CATALOG = 20_000
 """Up to this many rows, a scan links everything again."""
 _REFIT_GROWTH = 0.1
-"""A larger catalog does so once this share of it is new or changed."""
+"""A larger catalog does so once this share of its faces, or of its voices, is new or changed."""
 _TINY_CATALOG = 500
 """Up to this many rows, so does a decision."""
 
@@ -26,11 +27,7 @@ def relink(database: Database, index: Index, progress: Progress) -> None:
         media = files.unlinked(db)
         if not media:
             return
-        count, fitted = proposals.row_count(db), settings.get(db, "fitted rows", 0)
-        changed = max(count - fitted, len(proposals.rows_in(db, media)))
-        local = (
-            settings.get(db, "fit") and count > SMALL_CATALOG and changed < _REFIT_GROWTH * fitted
-        )
+        local = _fit_holds(db, media)
     progress("linking", 0, 1)
     if local:
         with database.write() as db:
@@ -39,6 +36,16 @@ def relink(database: Database, index: Index, progress: Progress) -> None:
     else:
         relink_all(database)
     progress("linking", 1, 1)
+
+
+def _fit_holds(db: Connection, media: Iterable[int]) -> bool:
+    """Whether the catalog is large, and its faces and its voices both much as they were fitted."""
+    count = proposals.row_count(db)
+    if settings.get(db, "fit") is None or count <= SMALL_CATALOG:
+        return False
+    then = json.loads(settings.get(db, "fitted on"))
+    grown = (n > (1 + _REFIT_GROWTH) * then[kind] for kind, n in observations.counts(db).items())
+    return not any(grown) and len(proposals.rows_in(db, media)) < _REFIT_GROWTH * count
 
 
 def relink_all(database: Database) -> None:
@@ -86,7 +93,7 @@ def _mentioned(db: Connection, media: Iterable[int]) -> set[str]:
 
 def _keep_fit(db: Connection, fit: Fit) -> None:
     settings.put(db, "fit", fit.to_bytes())
-    settings.put(db, "fitted rows", proposals.row_count(db))
+    settings.put(db, "fitted on", json.dumps(observations.counts(db)))
     _finish(db)
 
 

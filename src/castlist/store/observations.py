@@ -12,7 +12,7 @@ import xxhash
 from castlist.core.anchor import Anchor
 from castlist.core.arrays import Floats, Ints
 from castlist.core.observations import Face, Speech, Track, Turn
-from castlist.core.proposals import Kind
+from castlist.core.proposals import KINDS, Kind
 from castlist.core.span import Span
 from castlist.store import anchors, settings
 from castlist.store.database import Connection, among
@@ -155,6 +155,12 @@ def drop_vectors(db: Connection) -> None:
 def has_vectors(db: Connection, kind: Kind) -> bool:
     table = "faces" if kind == "face" else "speech"
     return bool(db.execute(f"SELECT EXISTS (SELECT 1 FROM {table})").fetchone()[0])
+
+
+def counts(db: Connection) -> dict[Kind, int]:
+    """A voice is one speaker in one file."""
+    both = "SELECT (SELECT count(*) FROM faces), (SELECT count(*) FROM voices)"
+    return dict(zip(KINDS, db.execute(both).fetchone(), strict=True))
 
 
 def scanned_media(db: Connection) -> list[int]:

@@ -16,7 +16,7 @@ Key: TypeAlias = (
         "clock",  # counts changes to what the linker reads
         "observed",  # counts changes to the stored vectors
         "fit",  # the linker's
-        "fitted rows",  # how many rows the fit was made from
+        "fitted on",  # how many faces and voices the fit was made from
         "joint model",
         "last person",  # ids are never used twice
         "salt",

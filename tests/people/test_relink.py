@@ -1,0 +1,30 @@
+import pytest
+from albums import portraits
+from PIL import Image
+
+from castlist.people import relink
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """Treats the album as a large catalog, and lists the full links."""
+    link, made = relink.link, []
+    monkeypatch.setattr(relink, "SMALL_CATALOG", 0)
+    monkeypatch.setattr(relink, "_TINY_CATALOG", 0)
+    monkeypatch.setattr(relink, "_REFIT_GROWTH", 0.2)
+    monkeypatch.setattr(relink, "link", lambda each: made.append(each) or link(each))
+    return made
+
+
+def test_a_small_addition_joins_its_person_without_a_new_fit(album, data, fits):
+    Image.open(portraits(data, "Tony Blair", 5)[-1]).save(album.folder / "b4.jpg")
+    album.label()
+    assert not fits
+    assert album.row("b4.jpg").name == "Tony Blair"
+    assert album.row("b4.jpg").person == album.row("b0.jpg").person
+
+
+def test_voices_that_are_few_beside_the_faces_are_fitted_as_they_come(album, data, fits):
+    (album.folder / "t0.opus").write_bytes((data / "readers/2033-164914-0000.opus").read_bytes())
+    album.label()
+    assert len(fits) == 1
