@@ -6,8 +6,9 @@ from castlist.people import relink
 
 
 @pytest.fixture
-def fits(monkeypatch):
+def fits(album, monkeypatch):
     """Treats the album as a large catalog, and lists the full links."""
+    album.label()  # its files were just copied into place, and so count as changed
     link, made = relink.link, []
     monkeypatch.setattr(relink, "SMALL_CATALOG", 0)
     monkeypatch.setattr(relink, "_TINY_CATALOG", 0)

@@ -17,6 +17,7 @@ _MAX_WORDS = 8
 _SOUNDS = str.maketrans("qcwyjz", "kkviis")
 
 
+@lru_cache(maxsize=1 << 18)
 def name_key(name: str) -> str:
     """The form in which names are compared: `Bush, President George W.` is `george w bush`.
 

@@ -1,7 +1,9 @@
 """Linking again: everything, or only what a change can reach."""
 
+import gc
 import json
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
+from contextlib import contextmanager
 
 from castlist.core.progress import Progress
 from castlist.link.linker import Fit, assign, link
@@ -48,6 +50,19 @@ def _fit_holds(db: Connection, media: Iterable[int]) -> bool:
     return not any(grown) and len(proposals.rows_in(db, media)) < _REFIT_GROWTH * count
 
 
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """A full link makes millions of objects and no cycles, and each collection visits them all."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_no_collecting()
 def relink_all(database: Database) -> None:
     """Fit and assign. That can take minutes, so it holds no lock, and decisions can go on."""
     with database.read() as db:
@@ -60,6 +75,7 @@ def relink_all(database: Database) -> None:
             relink_around(db, Index(), proposals.rows_in(db, decided))
 
 
+@_no_collecting()
 def relink_all_within(db: Connection) -> None:
     """Fit and assign inside the caller's transaction."""
     loaded = load(db)

@@ -55,14 +55,16 @@ class Scan:
         """
         texts = [(path, content, valid_text(text)) for path, content, text in wanted]
         mentions = yield from self.observer.mentions(text for _, _, text in texts)
-        readings = []
+        readings, causes = [], defaultdict[Path, list[str]](list)
         for path, content, text in texts:
             found, mark = mentions[text], ""
             if isinstance(found, UnreadableError):
-                self.report(path, f"its {text.source} {found}")
+                causes[path].append(f"its text {found}")
                 found, mark = [], UNREAD
             blanked = self.forgotten.blank(content.identity, text, found)
             readings.append(Reading(mark + digest(text), *blanked))
+        for path, own in causes.items():
+            self.report(path, *own)
         return readings
 
     def cut(

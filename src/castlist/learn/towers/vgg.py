@@ -12,6 +12,11 @@ def _layer(
     return nn.Sequential(OrderedDict(conv=convolution, bn=nn.BatchNorm2d(outputs), relu=nn.ReLU()))
 
 
+def _embedding(inputs: int, width: int) -> nn.Sequential:
+    """Centred by batch norm. Else the contrastive loss soon draws every input to one point."""
+    return nn.Sequential(nn.Linear(inputs, width, bias=False), nn.BatchNorm1d(width, affine=False))
+
+
 class VggM(nn.Module):
     """[n, 3, 224, 224] to [n, width]."""
 
@@ -34,7 +39,7 @@ class VggM(nn.Module):
             nn.BatchNorm1d(4096),
             nn.ReLU(),
         )
-        self.embedding = nn.Linear(4096, width)
+        self.embedding = _embedding(4096, width)
 
     def forward(self, pictures: Tensor) -> Tensor:
         vectors: Tensor = self.embedding(self.trunk(pictures))
@@ -58,7 +63,7 @@ class VggVox(nn.Module):
             _layer(256, 4096, (9, 1)),
         )
         self.fc7 = nn.Sequential(nn.Linear(4096, 1024, bias=False), nn.BatchNorm1d(1024), nn.ReLU())
-        self.embedding = nn.Linear(1024, width)
+        self.embedding = _embedding(1024, width)
 
     def forward(self, spectrograms: Tensor) -> Tensor:
         pooled = self.trunk(spectrograms[:, None]).mean((2, 3))
