@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 from opentimelineio import opentime
 
-from castlist.core.observations import Shape
+from castlist.core.shape import Shape
 from castlist.core.span import Span
 from castlist.export.timecode import Timebase
 

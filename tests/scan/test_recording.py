@@ -6,7 +6,7 @@ import pytest
 from footage import observe, pictures, write_video
 from PIL import Image, ImageDraw, ImageFont
 
-from castlist.core.observations import Shape
+from castlist.core.shape import Shape
 from castlist.core.span import Span
 from castlist.media.audio import RATE, read_clip
 from castlist.names import ocr

@@ -1,29 +1,14 @@
 """What a scan finds in a file's picture and sound. Costly, and computed once."""
 
 from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from castlist.core.arrays import Floats
 from castlist.core.box import Box
+from castlist.core.shape import Shape
 from castlist.core.span import Span
 from castlist.core.text import Text
-
-MediaKind: TypeAlias = Literal["photo", "video", "audio"]
-
-
-@dataclass(frozen=True, slots=True)
-class Shape:
-    """A file's upright display size, its length, and the frame rate and timecode it starts at."""
-
-    kind: MediaKind
-    width: int | None = None
-    height: int | None = None
-    duration: float | None = None
-    rate: Fraction | None = None
-    timecode: str | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

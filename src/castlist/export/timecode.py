@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from castlist.core.observations import Shape
+from castlist.core.shape import Shape
 from castlist.core.span import Span
 
 _TIMECODE = re.compile(r"(\d+)[:;.](\d\d)[:;.](\d\d)([:;.,])(\d+)")

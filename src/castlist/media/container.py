@@ -22,7 +22,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from castlist.core.errors import UnreadableError
-from castlist.core.observations import Shape
+from castlist.core.shape import Shape
 from castlist.core.span import clock
 from castlist.media.splices import SPLICED_FORMATS, Splices, find_splices
 

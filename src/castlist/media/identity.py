@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import xxhash
 
 from castlist.core.errors import UnreadableError
-from castlist.core.observations import MediaKind
+from castlist.core.shape import MediaKind
 from castlist.media import payload
 from castlist.media.kinds import RAW
 

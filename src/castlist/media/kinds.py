@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from castlist.core.observations import MediaKind
+from castlist.core.shape import MediaKind
 
 
 def _suffixes(names: str) -> frozenset[str]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from castlist.core.errors import CastlistError
-from castlist.core.observations import Shape
 from castlist.core.proposals import Person, Row
+from castlist.core.shape import Shape
 from castlist.core.text import Text
 from castlist.people.lookup import people_meant, person_meant, rows_meant
 from castlist.store import files, proposals, queries, texts

@@ -20,12 +20,13 @@ from castlist.store.files import File, Media
 _FILES_A_JOB = 64
 
 
-def given_jobs(scan: Scan, given: Given) -> Iterator[Job]:
+def given_jobs(scan: Scan, given: Given, roots: Sequence[Path]) -> Iterator[Job]:
     """Replace all that this origin said before, and what another said of the files it lists."""
     resolve = cache(Path.resolve)
     listed = {resolve(path.parent) / path.name: said for path, said in given.texts.items()}
     with scan.database.read() as db:
-        before, known = texts.given_digests(db, given.origin), files.all_files(db)
+        before = texts.given_digests(db, given.origin)
+        known = files.files_near(db, [*roots, *listed], before)
     changed = []
     for file in known:
         said = [*map(valid_text, listed.get(resolve(file.path.parent) / file.path.name, ()))]
@@ -50,9 +51,8 @@ def _give(scan: Scan, given: Given, changed: Sequence[tuple[File, Sequence[Text]
 
 def recut_jobs(scan: Scan, paths: Iterable[Path], count: int) -> Iterator[Job]:
     """Cut stored speech again for the number of speakers that the user now gives."""
-    wanted = set(paths)
     with scan.database.read() as db:
-        media = {file.media for file in files.all_files(db) if file.path in wanted}
+        media = {file.media for path in paths for file in files.files_under(db, path)}
         stale = files.get_media(db, observations.cut_for_other_count(db, media, count))
     return (_recut(scan, each, count) for each in stale.values())
 

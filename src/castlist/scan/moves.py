@@ -17,12 +17,14 @@ def follow_moves(
     Content has moved when it has left one path and come to another later. What a manifest or the
     cast said of it goes along, even where other content now has its old name, as after renumbering.
     """
-    now = files.all_files(db)
+    left_behind = texts.given_to_old_content(db)
+    known = (*(file.id for file in before.values()), *(file for file, _ in left_behind))
+    now = files.files_near(db, roots, known)
     present = sorted((file for file in now if file.path in seen), key=lambda file: file.id)
     newest = {file.media: file for file in present}
     held = {(path, file.media) for path, file in before.items()}
     arrived = {f.media: f for f in present if (f.path, f.media) not in held}
-    heirs = {key: arrived.get(key[1]) for key in texts.given_to_old_content(db)}
+    heirs = {key: arrived.get(key[1]) for key in left_behind}
     moved, missing = [], []
     for file in (file for file in now if file.path not in seen):
         # A scan that was stopped may have stored the new path already.

@@ -9,7 +9,8 @@ import numpy as np
 from castlist.core.arrays import Floats, Pixels
 from castlist.core.box import Box
 from castlist.core.errors import UnreadableError
-from castlist.core.observations import Face, Observations, Shape
+from castlist.core.observations import Face, Observations
+from castlist.core.shape import Shape
 from castlist.faces.align import EmbedderInput, align, sharpness, thumbnail
 from castlist.faces.detect import Detections
 from castlist.faces.embed import BATCH, embed

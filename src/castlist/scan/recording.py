@@ -10,7 +10,8 @@ import numpy as np
 
 from castlist.core.calibration import Calibration
 from castlist.core.errors import UnreadableError
-from castlist.core.observations import Face, Observations, Shape, Speech
+from castlist.core.observations import Face, Observations, Speech
+from castlist.core.shape import Shape
 from castlist.core.span import Span
 from castlist.core.text import Text
 from castlist.faces.trails import Trail, as_face, stitch

@@ -104,7 +104,7 @@ def scan(
         if request.rescan:
             observations.drop_vectors(db)
         adopt_embedders(db, models)
-        known = {file.path: file for file in files.all_files(db)}
+        known = {file.path: file for file in files.files_near(db, found.roots)}
         forgotten = Forgotten(settings.get(db, "salt"), decisions.forgotten_names(db))
     state = Scan(database, Observer(models, progress), forgotten, progress)
     for problem in found.problems:
@@ -124,7 +124,7 @@ def scan(
         with database.write() as db:
             missing = follow_moves(db, known, {entry.path for entry in entries}, set(found.roots))
         for given in found.given:
-            jobs.run(pool, amend.given_jobs(state, given))
+            jobs.run(pool, amend.given_jobs(state, given, found.roots))
         if request.speakers:
             paths = (entry.path for entry in found.entries if entry.path not in found.cast)
             jobs.run(pool, amend.recut_jobs(state, paths, request.speakers))

@@ -8,7 +8,8 @@ from castlist.core.arrays import Floats
 from castlist.core.box import Box
 from castlist.core.calibration import Calibration
 from castlist.core.errors import UnreadableError
-from castlist.core.observations import Face, MediaKind, Observations, Shape, Speech, Turn
+from castlist.core.observations import Face, Observations, Speech, Turn
+from castlist.core.shape import MediaKind, Shape
 from castlist.core.span import Span
 from castlist.core.text import Mention, Text
 from castlist.models.folder import Models

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from castlist.core.errors import UnreadableError
-from castlist.core.observations import MediaKind
+from castlist.core.shape import MediaKind
 from castlist.core.text import Source, Text
 from castlist.media import subtitles
 from castlist.media.description import Description, meaningful

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import xxhash
 
 from castlist.core.errors import UsageError
-from castlist.core.observations import MediaKind
+from castlist.core.shape import MediaKind
 from castlist.media.kinds import kind_of
 from castlist.scan.sidecars import Sidecars, reunite
 

@@ -8,9 +8,11 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from castlist.core.observations import Shape
+from castlist.core.shape import Shape
 from castlist.store import settings
 from castlist.store.database import Connection, among
+
+_UNDER = "path = ? OR (path > ? AND path < ?)"
 
 
 class Content(NamedTuple):
@@ -65,15 +67,32 @@ def all_files(db: Connection) -> list[File]:
     return _files(db, "1")
 
 
+def _bounds(place: Path) -> tuple[bytes, bytes, bytes]:
+    """The parameters of `_UNDER`."""
+    folder = os.fsencode(place).rstrip(os.fsencode(os.sep)) + os.fsencode(os.sep)
+    return os.fsencode(place), folder, folder[:-1] + bytes([folder[-1] + 1])
+
+
 def files_under(db: Connection, place: Path) -> list[File]:
     """The file at this path, or the files in this folder."""
-    folder = os.fsencode(place).rstrip(os.fsencode(os.sep)) + os.fsencode(os.sep)
-    after = folder[:-1] + bytes([folder[-1] + 1])
-    return _files(db, "path = ? OR (path > ? AND path < ?)", os.fsencode(place), folder, after)
+    return _files(db, _UNDER, *_bounds(place))
 
 
 def files_of(db: Connection, media: Iterable[int]) -> list[File]:
     return _files(db, "media IN (SELECT value FROM json_each(?))", among(media))
+
+
+def files_near(db: Connection, places: Iterable[Path], ids: Iterable[int] = ()) -> list[File]:
+    """What a scan of these places can touch: the files there, their copies, and those unscanned.
+
+    `ids` adds more. The rest of the catalog is not read, however large it is.
+    """
+    under = f"SELECT media FROM files WHERE {_UNDER}"
+    media = {n for place in places for (n,) in db.execute(under, _bounds(place))}
+    media.update(n for (n,) in db.execute("SELECT id FROM media WHERE NOT scanned"))
+    numbered = "SELECT media FROM files WHERE id IN (SELECT value FROM json_each(?))"
+    media.update(n for (n,) in db.execute(numbered, (among(ids),)))
+    return files_of(db, media)
 
 
 def put_file(
