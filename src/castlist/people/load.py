@@ -128,9 +128,10 @@ def _voices(
     vectors = observations.voices_of(db, {media for media, _ in speakers})
     speech_of = lru_cache(maxsize=1)(partial(observations.speech_of, db))
     left = defaultdict(list)
-    for number, (leaving, _) in enumerate(standing.apart):
-        for row in leaving if standing.apart[number][1] else ():
-            left[row].append(number)
+    for number, (leaving, staying) in enumerate(standing.apart):
+        if staying:
+            for row in leaving:
+                left[row].append(number)
     for (media, speaker), spans in speakers.items():
         names = {row: standing.named[row][0] for row in spans if row in standing.named}
         usual = Counter(name for row, name in names.items() if row not in left).most_common(1)
