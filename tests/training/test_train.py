@@ -11,6 +11,7 @@ from face_voice import castlist, mavceleb, trained
 from castlist import JointModel
 from castlist.core.errors import CastlistError, UsageError
 from castlist.joint.columns import Columns
+from castlist.joint.recurrence import steadying
 from castlist.joint.tracks import Members, Tracks
 from castlist.learn.recipe import Run
 from castlist.people.index import stored_joint
@@ -164,3 +165,19 @@ def test_a_catalog_keeps_what_it_learnt_from_its_tracks(album, data, method, mon
     assert model.card.inputs["face"].fingerprint and not model.card.seen.people
     nearest = (model.embed_faces(faces) @ model.embed_voices(voices).T).argmax(1)
     assert (people[nearest] == people).mean() > 0.3
+
+
+def test_what_varies_within_a_person_is_shrunk_as_a_plain_loop_has_it():
+    random = np.random.default_rng(0)
+    people = np.arange(60) % 6
+    points = random.normal(size=(6, 3))[people] + random.normal(size=(60, 3)) * [1, 0.1, 0.1]
+    weights = np.full(60, 1 / 60)
+    within = np.zeros((3, 3))
+    for point, person in zip(points, people, strict=True):
+        away = point - points[people == person].mean(0)
+        within += np.outer(away, away)
+    matrix = steadying(points, people, weights)
+    expected = np.eye(3) + within / np.trace(within) * 3 * (1 - 3 / 54)
+    assert np.linalg.inv(matrix @ matrix) == pytest.approx(expected, abs=1e-4)
+    assert matrix[0, 0] < 0.6 < 0.95 < matrix[1, 1]
+    assert np.array_equal(steadying(points, np.arange(60), weights), np.eye(3))

@@ -1,8 +1,8 @@
 """The methods `default` and `cca`: closed forms, set by cross-validation on the training pairs.
 
 `cca` is the baseline: linear, with every track counting alike. `default` may add second-order
-terms, lets each recurring person count once, and blends the settings that the folds cannot tell
-apart. Both keep such a person within one fold.
+terms, lets each recurring person count once, plays down what varies within such a person, and
+blends the settings that the folds cannot tell apart. Both keep such a person within one fold.
 """
 
 import math
@@ -18,11 +18,13 @@ from castlist.core.progress import Progress, silent
 from castlist.joint.card import MODALITIES, Modality
 from castlist.joint.cca import Cca, Spread
 from castlist.joint.projection import Projection, lift
-from castlist.joint.recurrence import recurring_people
+from castlist.joint.recurrence import recurring_people, steadying
 
 FOLDS = 5
+_FEW_PEOPLE, _DEALS = 200, 3
+"""A fold of a few people chooses noisily, so these are dealt into folds several times."""
 RIDGES = (0.001, 0.004, 0.01, 0.02, 0.04, 0.1, 0.3)
-POWERS = (0.5, 0.75, 1.0, 1.5)
+POWERS = (0.5, 0.75, 1.0, 1.5, 2.0)
 CURVATURES = (0.0, 1.5)
 _CURVED_AXES = 14
 _HEIGHT = 1.0
@@ -73,33 +75,40 @@ def fit_closed_form(
     def curved_axes(side: Modality, curvature: float) -> Floats:
         return axes[side][:, : _CURVED_AXES if curvature else 0] * math.sqrt(curvature)
 
-    def lifted(curvature: float) -> list[Floats]:
-        return [
-            lift(vectors[side], means[side], curved_axes(side, curvature)) for side in MODALITIES
-        ]
+    def lifted(side: Modality, curvature: float) -> tuple[Floats, Floats]:
+        """The points that CCA is given, and the matrix that made them of the lifted vectors."""
+        points = lift(vectors[side], means[side], curved_axes(side, curvature))
+        steady = steadying(points, np.arange(len(groups)) if baseline else groups, weights)
+        return points @ steady, steady
 
     curvatures, height = (CURVATURES[:1], 0.0) if baseline else (CURVATURES, _HEIGHT)
-    folds = _Folds(groups, videos, weights, random)
+    deals = range(_DEALS if groups.max() < _FEW_PEOPLE else 1)
+    trials = list(product([_Folds(groups, videos, weights, random) for _ in deals], range(FOLDS)))
     aucs: dict[Choice, list[tuple[float, float]]] = defaultdict(list)
     for done, curvature in enumerate(curvatures):
-        faces, voices = (Spread.of(side, weights).reduce(side) for side in lifted(curvature))
-        for fold in range(FOLDS):
+        points = (lifted(side, curvature)[0] for side in MODALITIES)
+        faces, voices = (Spread.of(side, weights).reduce(side) for side in points)
+        for tried, (folds, fold) in enumerate(trials, done * len(trials) + 1):
             for (ridge, power), both in folds.score(faces, voices, fold, height).items():
                 aucs[Choice(curvature, ridge, power)].append(both)
-            progress("folds", done * FOLDS + fold + 1, len(curvatures) * FOLDS)
+            progress("folds", tried, len(curvatures) * len(trials))
     choices = _as_good_as_the_best(aucs)[: 1 if baseline else None]
     best = choices[0]
-    faces, voices = lifted(best.curvature)
+    (faces, voices), steadies = zip(
+        *(lifted(side, best.curvature) for side in MODALITIES), strict=True
+    )
     cca = Cca(faces, voices, weights)
     matrices = cca.blend([choice[1:] for choice in choices], width - 1)
     projections = {
         side: Projection(
             means[side],
             curved_axes(side, best.curvature),
-            np.pad(matrix, [(0, 0), (0, 1)]),
+            np.pad(steady @ matrix, [(0, 0), (0, 1)]),
             np.append(-spread.mean @ matrix, np.float32(height)),
         )
-        for side, matrix, spread in zip(MODALITIES, matrices, (cca.face, cca.voice), strict=True)
+        for side, steady, matrix, spread in zip(
+            MODALITIES, steadies, matrices, (cca.face, cca.voice), strict=True
+        )
     }
     return ClosedForm(projections, choices, float(np.mean(aucs[best], 0)[0]) if aucs else None)
 

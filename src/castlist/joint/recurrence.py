@@ -1,4 +1,4 @@
-"""Guessing, without labels, which training tracks show the same person."""
+"""Guessing, without labels, which training tracks show one person, and what varies among them."""
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -35,3 +35,22 @@ def recurring_people(
     nearest = np.concatenate([(block @ sample.T).argmax(1) for block in blocks])
     people: Ints = np.unique(groups[nearest], return_inverse=True)[1][videos]
     return people
+
+
+def steadying(points: Floats, people: Ints, weights: Floats) -> Floats:
+    """A square matrix that shrinks the directions in which one person's tracks differ.
+
+    Those hold light, pose, room and language, which say nothing of the other modality. Until more
+    tracks recur than there are directions, too little is known of them, and nothing is shrunk.
+    """
+    width, sizes = points.shape[1], np.bincount(people)
+    if (recurring := len(people) - len(sizes)) <= width:
+        return np.eye(width, dtype=np.float32)
+    sums = np.zeros((len(sizes), width), np.float32)
+    np.add.at(sums, people, points)
+    within = (points - (sums / sizes[:, None])[people]) * np.sqrt(weights)[:, None]
+    variances, axes = np.linalg.eigh(within.T @ within)
+    relative = np.maximum(variances, 0) / max(variances.mean(), 1e-12)
+    scales = (1 + relative * (1 - width / recurring)) ** -0.5
+    matrix: Floats = ((axes * scales) @ axes.T).astype(np.float32)
+    return matrix
