@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import onnx
 import pytest
@@ -14,21 +12,21 @@ from castlist.models import folder, runtime, winograd
 from castlist.models.runtime import CPU, CUDA, Session
 
 
-def test_winograds_transforms_match_a_plain_loop():
+@pytest.mark.parametrize("tile", winograd.TILES)
+def test_winograds_transforms_match_a_plain_loop(tile):
     random = np.random.default_rng(0)
-    for length, tile in itertools.product([1, 3, 4, 7, 17], winograd.TILES):
-        signal, taps = random.normal(size=length), random.normal(size=3)
-        inward, filter_, outward = winograd.transforms(length, tile)
-        spread = np.repeat(filter_ @ taps, len(inward) // len(filter_))
-        padded = np.pad(signal, 1)
-        expected = [padded[n : n + 3] @ taps for n in range(length)]
-        assert outward @ (spread * (inward @ signal)) == pytest.approx(expected)
+    signal, taps = random.normal(size=tile + 2), random.normal(size=3)
+    inward, filter_, outward = winograd.transforms(tile)
+    expected = [signal[n : n + 3] @ taps for n in range(tile)]
+    assert outward @ (filter_ @ taps * (inward @ signal)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
     ("size", "attributes", "rewritten"),
     [
         ((7, 7), {"pads": [1] * 4}, True),
+        ((4, 4), {"pads": [1] * 4}, True),
+        ((17, 17), {"pads": [1] * 4}, True),
         ((7, 7), {}, False),
         ((7, 9), {"pads": [1] * 4}, False),
         ((7, 7), {"pads": [1] * 4, "strides": [2, 2]}, False),

@@ -2,8 +2,8 @@
 
 ONNX Runtime convolves directly. Winograd's method transforms each tile of the map and each
 filter, multiplies them point by point, and transforms back; the result is the same but for
-rounding. With the map laid out as [height, width, batch, channels], each of those steps, tiling
-and padding included, is a plain matrix product, which ONNX Runtime does at full speed.
+rounding. With the map laid out as [height, width, batch, channels], tiling copies whole rows, and
+each other step is a plain matrix product, which ONNX Runtime does at full speed.
 """
 
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from castlist.core.arrays import Floats
+from castlist.core.arrays import Floats, Ints
 
 POINTS = (0, 1, -1, 2, -2, 1 / 2, -1 / 2)
 """Where the polynomials are evaluated. These keep the rounding error smallest."""
@@ -21,37 +21,48 @@ TILES = (2, 4, 6)
 MIN_SAVING = 1.5
 """With less than this the extra passes over memory cost more than the multiplications saved."""
 
+_BY_POSITION = ("Reshape", "Pad", "Gather")
 _PLAIN = {"strides": [1, 1], "dilations": [1, 1], "pads": [1, 1, 1, 1], "group": 1}
 
 
 class Transforms(NamedTuple):
-    """For one axis: `outward @ (repeat(filter @ taps) * (inward @ signal))` is the convolution."""
+    """For one tile's axis: `outward @ (filter @ taps * (inward @ signal))` is the convolution."""
 
     inward: Floats
     filter: Floats
     outward: Floats
 
 
-def transforms(length: int, tile: int) -> Transforms:
-    """The Toom-Cook construction, for all the tiles of a zero-padded axis at once."""
-    points, tiles = tile + 2, -(-length // tile)
+def transforms(tile: int) -> Transforms:
+    """The Toom-Cook construction, for `tile` outputs from two more inputs."""
+    points = tile + 2
 
     def powers(count: int) -> Floats:
         """Each point's powers; the last point is infinity, which picks the leading term."""
         return np.vstack([np.vander(POINTS[: points - 1], count, True), np.eye(count)[-1]])
 
-    inward = np.zeros((points, tiles, tiles * tile + 2))
-    outward = np.zeros((tiles * tile, points, tiles))
-    for index, start in enumerate(range(0, length, tile)):
-        inward[:, index, start : start + points] = np.linalg.inv(powers(points)).T
-        outward[start : start + tile, :, index] = powers(tile).T
-    inward, outward = inward[..., 1 : length + 1], outward[:length]
-    return Transforms(inward.reshape(-1, length), powers(3), outward.reshape(length, -1))
+    return Transforms(np.linalg.inv(powers(points)).T, powers(3), powers(tile).T)
+
+
+def _tiling(side: int, tile: int) -> tuple[Ints, Ints]:
+    """Where each tile's inputs lie in the flat map, and where each of the map's outputs lies.
+
+    Tiles are held as [row in tile, column in tile, tile's row, tile's column]. Padding is read
+    from one row of zeros after the map's end.
+    """
+    starts = np.arange(0, side, tile)
+    reach = np.arange(-1, tile + 1)[:, None] + starts
+    rows, columns = reach[:, None, :, None], reach[None, :, None, :]
+    inside = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < side)
+    which, within = np.divmod(np.arange(side), tile)
+    shape = (tile, tile, len(starts), len(starts))
+    outputs = np.ravel_multi_index((within[:, None], within, which[:, None], which), shape)
+    return np.where(inside, rows * side + columns, side * side), np.asarray(outputs)
 
 
 def _cost(side: int, tile: int, inputs: int, outputs: int) -> int:
-    spread = -(-side // tile) * (tile + 2)
-    return (inputs + outputs) * spread * side * (side + spread) + spread**2 * inputs * outputs
+    points = tile + 2
+    return (-(-side // tile) * points) ** 2 * (inputs * outputs + 2 * points * (inputs + outputs))
 
 
 def _steps(side: int, weight: Floats, bias: Floats) -> list[tuple[str, Any]] | None:
@@ -60,21 +71,26 @@ def _steps(side: int, weight: Floats, bias: Floats) -> list[tuple[str, Any]] | N
     tile = min(TILES, key=lambda tile: _cost(side, tile, inputs, outputs))
     if _cost(side, tile, inputs, outputs) * MIN_SAVING > side**2 * weight.size:
         return None
-    inward, taps, outward = transforms(side, tile)
-    points, spread = len(taps), len(inward)
-    filters = np.einsum("ai,bj,kcij->abck", taps, taps, weight, optimize=True)
+    inward, taps, outward = transforms(tile)
+    tiled, untiled = _tiling(side, tile)
+    points = len(taps)
     return [
         ("Transpose", None),
-        ("Reshape", [side, -1]),
+        ("Reshape", [side * side, -1]),
+        ("Pad", [0, 0, 1, 0]),
+        ("Gather", tiled),
+        ("Reshape", [points, -1]),
         ("left", inward),
-        ("Reshape", [spread, side, -1]),
+        ("Reshape", [points, points, -1]),
         ("left", inward),
-        ("Reshape", [points, spread // points, points, -1, inputs]),
-        ("MatMul", filters[:, None]),
-        ("Reshape", [spread, spread, -1]),
+        ("Reshape", [points, points, -1, inputs]),
+        ("MatMul", np.einsum("ai,bj,kcij->abck", taps, taps, weight, optimize=True)),
+        ("Reshape", [points, -1]),
         ("left", outward),
-        ("Reshape", [spread, -1]),
+        ("Reshape", [tile, points, -1]),
         ("left", outward),
+        ("Reshape", [tile * tile * tiled[0, 0].size, -1]),
+        ("Gather", untiled),
         ("Reshape", [side, side, -1, outputs]),
         ("Add", bias),
         # ONNX Runtime cancels this against the next chain's first step, across ReLUs and sums.
@@ -89,7 +105,7 @@ def _chain(graph: onnx.GraphProto, node: onnx.NodeProto, steps: Any) -> list[onn
         if operator == "Transpose":
             nodes.append(helper.make_node(operator, [flowing], [name], perm=[2, 3, 0, 1]))
         else:
-            values = np.asarray(operand, np.int64 if operator == "Reshape" else np.float32)
+            values = np.asarray(operand, np.int64 if operator in _BY_POSITION else np.float32)
             graph.initializer.append(numpy_helper.from_array(values, constant := f"{name}/by"))
             inputs = [constant, flowing] if operator == "left" else [flowing, constant]
             nodes.append(helper.make_node(operator.replace("left", "MatMul"), inputs, [name]))
