@@ -1,5 +1,7 @@
 """The papers' towers, and training them from pixels and sound."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -14,12 +16,16 @@ from castlist.joint.inputs import as_features
 from castlist.joint.model import JointModel
 from castlist.joint.pair_list import PairList
 from castlist.joint.signals import bands
+from castlist.joint.tracks import Tracks
 from castlist.learn import recipe
+from castlist.learn.examples import Examples
+from castlist.learn.feeding import Plan, feed
 from castlist.learn.media_source import Media
 from castlist.learn.towers import pair
 from castlist.learn.towers.dimnet import DimNetVoice
 from castlist.learn.towers.inception import inception_resnet_v1
 from castlist.learn.towers.vgg import VggM, VggVox
+from castlist.training.recipe_files import read_recipe
 
 
 @pytest.mark.parametrize(
@@ -71,6 +77,34 @@ def test_each_draw_is_another_view_and_a_share_is_part_of_the_whole(pairs, model
         )
         assert not np.allclose(whole[0], whole[1], atol=0.01)
         assert np.array_equal(whole[1:], part)
+
+
+def test_workers_load_the_batches_that_this_process_would(pairs, models):
+    paper = read_recipe(None, "biq-paper")
+    sources = {
+        side: Media(pairs.files[side], recipe.TOWER_INPUTS[tower.network], models)
+        for side, tower in paper.towers.items()
+    }
+    examples = Examples(Tracks.from_columns(pairs.columns, labelled=True), sources)
+    plans = [Plan(dict.fromkeys(sources, rows), rows) for rows in np.split(np.arange(4), 2)]
+    here, there = (
+        [
+            batch.inputs
+            for batch in feed(examples, plans, replace(paper, workers=n), np.random.default_rng(0))
+        ]
+        for n in (0, 1)
+    )
+    torch.testing.assert_close(here, there)
+
+
+def test_other_faces_with_the_same_voices_are_other_examples(pairs, models):
+    def digest(faces):
+        files = {**pairs.files, "face": faces}
+        sources = {side: Media(files[side], Input("pixels", 32), models) for side in files}
+        return Examples(Tracks.from_columns(pairs.columns, labelled=True), sources).digest
+
+    faces = pairs.files["face"]
+    assert digest(faces) == digest(list(faces)) != digest(faces[::-1])
 
 
 class TinyFaceTower(torch.nn.Sequential):

@@ -23,14 +23,14 @@ from castlist.learn.trainer import Task, train
 
 
 def train_towers(
-    recipe: Recipe, examples: Examples, validation: Examples | None, run: Run, data: str
+    recipe: Recipe, examples: Examples, validation: Examples | None, run: Run
 ) -> tuple[dict[Modality, Network], History]:
-    """`data` is a hash of the examples: a checkpoint of others is not resumed."""
     ranks.join(pick_device(run.device))
     batch = recipe.pins.tracks if recipe.method == "pins" else recipe.biq.identities
     if min(batch, len(examples.tracks)) < ranks.world():
         raise UsageError(f"a batch is too small to be shared among {ranks.world()} ranks")
     about = {key: value for key, value in asdict(recipe).items() if key != "workers"}
+    about["data"] = examples.digest
 
     def stage(task: Task[Batch], settings: Training, name: str) -> History:
         return train(
@@ -39,7 +39,7 @@ def train_towers(
             seed=recipe.seed,
             device=run.device,
             checkpoint=run.checkpoint(name),
-            about=about | {"data": data},
+            about=about,
             progress=run.progress,
             label=f"{name} epochs",
         )

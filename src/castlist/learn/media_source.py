@@ -8,7 +8,7 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints
 from castlist.core.errors import CastlistError, UnreadableError
 from castlist.joint import signals
-from castlist.joint.card import Input
+from castlist.joint.card import Input, token
 from castlist.joint.clips import Portrait, read_voice
 from castlist.learn.recipe import Augment
 from castlist.media.audio import RATE
@@ -24,6 +24,10 @@ class Media:
     paths: list[Path]
     form: Input
     models: Models
+
+    @property
+    def digest(self) -> str:
+        return token(b"\0".join(map(bytes, self.paths)))
 
     def load(
         self, rows: Ints, share: range, augment: Augment, random: np.random.Generator

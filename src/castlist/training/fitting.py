@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 
 from castlist.core.errors import CastlistError
-from castlist.joint.card import Card, Seen, token
+from castlist.joint.card import Card, Seen
 from castlist.joint.closed_form import fit_closed_form
 from castlist.joint.model import JointModel
 from castlist.learn.examples import Examples, Vectors
@@ -28,10 +28,7 @@ def fit(
         require_train_extra(f"--method {recipe.method}")
         from castlist.learn.joint_training import train_towers
 
-        shape = [*tracks.of.values(), tracks.videos]
-        shape += [] if tracks.identities is None else [tracks.identities]
-        data = token(np.concatenate(shape).tobytes() + "".join(seen.clips).encode())
-        networks, history = train_towers(recipe, examples, validation, run, data)
+        networks, history = train_towers(recipe, examples, validation, run)
         card = Card(recipe.method, inputs, len(tracks), asdict(recipe), history, seen)
         return JointModel(card, dict(networks.items()))
     means = {
