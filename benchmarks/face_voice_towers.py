@@ -3,50 +3,69 @@
     python benchmarks/face_voice_towers.py ../shared/data/pairs/train.csv pins-paper
     python benchmarks/face_voice_towers.py ../shared/data/pairs/train.csv biq-paper --device cuda
 
-The figures come from the exported ONNX graphs, on whole clips. It fails below an AUC of 95.
+Each recording is cut to `--seconds`, so that every epoch hears the same sound. The figures come
+from the exported ONNX graphs. It fails below an AUC of 95.
 """
 
 import argparse
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from scipy.io import wavfile
 
 from castlist.evaluate.verification import Roc
+from castlist.joint.clips import read_voice
 from castlist.joint.columns import Columns
 from castlist.joint.inputs import as_features
 from castlist.joint.pair_list import PairList
 from castlist.learn.recipe import Run
+from castlist.media.audio import RATE
 from castlist.models.folder import Models
 from castlist.training.pairs import train_on_pairs
 from castlist.training.recipe_files import read_recipe
 
 
-def main() -> None:
+def first_pairs(table: Path, count: int, seconds: float, folder: Path) -> PairList:
+    """One pair from each of the first videos, with the middle of its sound copied into `folder`."""
+    listed = PairList.read(table)
+    firsts = np.unique(listed.columns.codes("video"), return_index=True)[1][:count]
+    files = listed.take(np.isin(np.arange(len(listed)), firsts)).files
+    cuts, length = [folder / f"{row}.wav" for row in range(count)], round(seconds * RATE)
+    for source, cut in zip(files["voice"], cuts, strict=True):
+        sound = read_voice(source)
+        wavfile.write(cut, RATE, sound[max(len(sound) - length, 0) // 2 :][:length])
+    return PairList({**files, "voice": cuts}, Columns(count, {"identity": np.arange(count)}))
+
+
+def main(folder: Path) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", type=Path)
     parser.add_argument("recipe", choices=["pins-paper", "biq-paper"])
     parser.add_argument("--pairs", type=int, default=24)
-    parser.add_argument("--epochs", type=int, default=40)
+    parser.add_argument("--epochs", type=int, default=20)
+    parser.add_argument("--seconds", type=float, default=1)
     parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--set", action="append", default=[])
     options = parser.parse_args()
-    listed, count = PairList.read(options.table), options.pairs
-    videos = listed.columns.codes("video")
-    firsts = np.isin(np.arange(len(listed)), np.unique(videos, return_index=True)[1][:count])
-    pairs = PairList(listed.take(firsts).files, Columns(count, {"identity": np.arange(count)}))
-    # The papers' rates suit a hundred thousand tracks. A few dozen steps need Adam.
-    batch = {
-        "pins-paper": [f"pins.tracks={options.batch}"],
-        "biq-paper": [f"biq.identities={options.batch}", "biq.samples=1"],
+    count = options.pairs
+    pairs = first_pairs(options.table, count, options.seconds, folder)
+    # The papers' rates and schedules suit a hundred thousand tracks, not a few dozen steps.
+    short_run = {
+        "pins-paper": [f"pins.tracks={options.batch}", "training.rate=3e-2"],
+        "biq-paper": [
+            *(f"biq.identities={options.batch}", "biq.samples=1"),
+            *("training.optimiser=adam", "training.rate=3e-4"),
+        ],
     }
     settings = [
         *("workers=0", "face.pretrain=false", "voice.pretrain=false"),
-        *(*batch[options.recipe], f"training.epochs={options.epochs}"),
-        *("training.optimiser=adam", "training.rate=1e-4", "training.schedule=cosine"),
-        *("training.weight_decay=0", "augment.seconds=2", *options.set),
+        *(f"training.epochs={options.epochs}", "training.schedule=cosine"),
+        *("training.weight_decay=0", f"augment.seconds={options.seconds}"),
+        *(*short_run[options.recipe], *options.set),
     ]
     steps = []
 
@@ -71,4 +90,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
