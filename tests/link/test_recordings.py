@@ -7,7 +7,7 @@ from castlist.core.box import Box
 from castlist.core.proposals import Evidence
 from castlist.core.span import Span
 from castlist.core.text import Mention
-from castlist.link.joins import find_sightings
+from castlist.link.joins import find_concurrences
 from castlist.link.timeline import timelines
 
 
@@ -205,6 +205,6 @@ def test_a_long_shot_is_weighed_against_each_rival_for_as_long_as_it_shows():
     scene.track("ben", 20, 24, True, x=0.7)
     scene.voice("ada", *[(start, start + 3) for start in range(0, 60, 6)], (21, 23))
     collection = scene.collection()
-    long, short = find_sightings(collection, timelines(collection))
+    long, short = find_concurrences(collection, timelines(collection))
     # Each scores 1.5 a second, for 32 s of speech and for the 3 s of it that they share.
     assert (long.lips, short.lips) == pytest.approx((1.5 * 29, 0), abs=1e-6)

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
+import msgspec
 import xxhash
-from pydantic import TypeAdapter
 
 from castlist.core.errors import CastlistError
 from castlist.core.saving import replacing
@@ -50,7 +50,7 @@ class Aligner:
                 raise CastlistError(
                     f"{path} has format {notes['format']}, and this castlist reads {FORMAT}"
                 )
-            description = TypeAdapter(Description).validate_python(notes)
+            description = msgspec.convert(notes, Description)
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise CastlistError(f"{path} is damaged") from error
         file = _weights_file(folder, description.method)

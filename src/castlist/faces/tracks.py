@@ -18,7 +18,15 @@ from castlist.faces.align import align, sharpness, thumbnail
 from castlist.faces.detect import detect
 from castlist.faces.embed import embed
 from castlist.faces.shots import Step, change
-from castlist.faces.trails import CLEAR, LONGEST_GAP, Look, Sighting, Trail, best_looks, one_person
+from castlist.faces.trails import (
+    CLEAR,
+    LONGEST_GAP,
+    Sighting,
+    Snapshot,
+    Trail,
+    best_snapshots,
+    one_person,
+)
 from castlist.media.video import Frame, view_of
 from castlist.models.folder import Models
 
@@ -33,7 +41,7 @@ _FIND, _KEEP = 0.6, 0.5
 _SMALLEST = 16
 _LEAP = 0.3
 _SUDDEN, _CHANGED = 0.55, 0.8
-"""A face is embedded when less alike than this to the last step, or to every earlier look."""
+"""A face is embedded when less alike than this to the last step, or to every earlier snapshot."""
 _UNRELATED = 0.35
 """Where the embedder cannot tell, a face less alike than this to the last step is another's."""
 _LOOK_SOON, _LONGEST_REST, _LOOK_EVERY = 0.55, 2.5, 8.0
@@ -60,13 +68,13 @@ class _Followed:
                 break
             self.trail.sightings.pop()
 
-    def wants_look(self, time: float, glimpse: Pixels, quality: float) -> bool:
+    def wants_snapshot(self, time: float, glimpse: Pixels, quality: float) -> bool:
         """Whether embedding the face now could give a better vector, or show another person."""
-        best = self.trail.looks[0].quality
+        best = self.trail.snapshots[0].quality
         if time - self.embedded_at < _LOOK_SOON or quality < min(CLEAR, 0.8 * best):
             return False
         waited = time - self.embedded_at
-        # A lively face changes all the time, so each look that found nobody new earns a rest.
+        # A lively face changes all the time, so each snapshot that found nobody new earns a rest.
         rested = waited >= min(_LOOK_SOON * len(self.embedded), _LONGEST_REST)
         alike = max(_likeness(known, glimpse) for known in self.embedded)
         changed = alike < (_CHANGED if rested else _SUDDEN)
@@ -149,9 +157,13 @@ class Tracker:
         return Sighting(frame.span, box, landmarks, score, _quality(frame, box, landmarks, score))
 
     def _start(
-        self, frame: Frame, sighting: Sighting, sudden: bool = False, look: Look | None = None
+        self,
+        frame: Frame,
+        sighting: Sighting,
+        sudden: bool = False,
+        snapshot: Snapshot | None = None,
     ) -> None:
-        trail = Trail([sighting], [look or self._look(frame, sighting)], sudden)
+        trail = Trail([sighting], [snapshot or self._snapshot(frame, sighting)], sudden)
         glimpse = _glimpse(frame, sighting)
         self.trails.append(trail)
         self._followed.append(_Followed(trail, glimpse, deque([glimpse], 12), frame.time))
@@ -159,14 +171,16 @@ class Tracker:
     def _extend(self, one: _Followed, frame: Frame, sighting: Sighting) -> None:
         trail, glimpse = one.trail, _glimpse(frame, sighting)
         likeness = _likeness(one.glimpse, glimpse)
-        if likeness < _SUDDEN or one.wants_look(frame.time, glimpse, sighting.quality):
-            look = self._look(frame, sighting)
-            same = one_person(trail.looks, [look], self._models.calibration("face_embedder"))
+        if likeness < _SUDDEN or one.wants_snapshot(frame.time, glimpse, sighting.quality):
+            snapshot = self._snapshot(frame, sighting)
+            same = one_person(
+                trail.snapshots, [snapshot], self._models.calibration("face_embedder")
+            )
             if same is False or (same is None and likeness < _UNRELATED):
                 one.give_up_to(glimpse)
-                self._start(frame, sighting, sudden=True, look=look)
+                self._start(frame, sighting, sudden=True, snapshot=snapshot)
                 return
-            trail.looks = best_looks([*trail.looks, look])
+            trail.snapshots = best_snapshots([*trail.snapshots, snapshot])
             one.embedded.append(glimpse)
             one.embedded_at, one.since = frame.time, []
         else:
@@ -176,7 +190,7 @@ class Tracker:
         trail.sightings.append(sighting)
         self._followed.append(one)
 
-    def _look(self, frame: Frame, sighting: Sighting) -> Look:
+    def _snapshot(self, frame: Frame, sighting: Sighting) -> Snapshot:
         view, around = _around(frame, sighting.box, _SURROUND)
         side = round(min(_PORTRAIT, around.h * frame.height))
         pixels = frame.colour(view, (side, side))
@@ -184,7 +198,7 @@ class Tracker:
         box = Box(*((sighting.box[:2] - corner) / size), *(sighting.box[2:] / size))
         crop = align(self._models, pixels, (sighting.landmarks - corner) / size)
         vector = embed(self._models, [crop])[0]
-        return Look(sighting, vector, sharpness(crop), thumbnail(pixels, box))
+        return Snapshot(sighting, vector, sharpness(crop), thumbnail(pixels, box))
 
 
 def _around(frame: Frame, box: Box, heights: float) -> tuple[Floats, Box]:

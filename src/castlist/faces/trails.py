@@ -19,10 +19,10 @@ from castlist.core.span import Span
 
 LONGEST_GAP = 2.0
 """The seconds for which a face may be hidden and still carry on its track."""
-LOOKS = 5
+SNAPSHOTS = 5
 """How many vectors a track keeps."""
 CLEAR = 0.55
-"""The quality from which a look can tell two people apart."""
+"""The quality from which a snapshot can tell two people apart."""
 
 _BLINK = 0.65
 """A gap so short that position alone can bridge it."""
@@ -40,7 +40,7 @@ class Sighting(NamedTuple):
     """From 0 to 1: how sure the detector is, how squarely the face is seen, and how large."""
 
 
-class Look(NamedTuple):
+class Snapshot(NamedTuple):
     """A sighting that was embedded."""
 
     sighting: Sighting
@@ -58,7 +58,7 @@ class Trail:
     """One face, followed without a break. `sudden` says that it took another's place."""
 
     sightings: list[Sighting]
-    looks: list[Look] = field(default_factory=list)
+    snapshots: list[Snapshot] = field(default_factory=list)
     sudden: bool = False
 
     @property
@@ -66,20 +66,20 @@ class Trail:
         return Span(self.sightings[0].span.start, self.sightings[-1].span.end)
 
 
-def best_looks(looks: Sequence[Look]) -> list[Look]:
-    """The few best looks, best first, without those far worse than it."""
-    ranked = sorted(looks, key=lambda look: -look.quality)[:LOOKS]
-    return [look for look in ranked if look.quality >= 0.6 * ranked[0].quality]
+def best_snapshots(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
+    """The few best snapshots, best first, without those far worse than it."""
+    ranked = sorted(snapshots, key=lambda snapshot: -snapshot.quality)[:SNAPSHOTS]
+    return [snapshot for snapshot in ranked if snapshot.quality >= 0.6 * ranked[0].quality]
 
 
 def one_person(
-    first: Sequence[Look], second: Sequence[Look], calibration: Calibration
+    first: Sequence[Snapshot], second: Sequence[Snapshot], calibration: Calibration
 ) -> bool | None:
-    """Whether two sets of looks show one person, or None where they cannot tell."""
+    """Whether two sets of snapshots show one person, or None where they cannot tell."""
     if calibration.threshold is None:
         return None
-    first, second = best_looks(first), best_looks(second)
-    a, b = (np.array([look.vector for look in looks]) for looks in (first, second))
+    first, second = best_snapshots(first), best_snapshots(second)
+    a, b = (np.array([snapshot.vector for snapshot in snapshots]) for snapshots in (first, second))
     if calibration.metric == "cosine":
         alike = unit(a) @ unit(b).T >= calibration.threshold
     else:
@@ -119,14 +119,14 @@ def as_face(trails: Sequence[Trail], speaking: Floats, synchrony: Floats) -> Fac
     boxes = np.array([sighting.box for sighting in sightings.values()], np.float32)
     corners = boxes[:, :2].clip(0, 1)
     boxes = np.hstack([corners, (boxes[:, :2] + boxes[:, 2:]).clip(0, 1) - corners])
-    looks = best_looks([look for trail in trails for look in trail.looks])
-    best = looks[0]
+    snapshots = best_snapshots([snapshot for trail in trails for snapshot in trail.snapshots])
+    best = snapshots[0]
     return Face(
         box=Box(*np.median(boxes, axis=0).tolist()),
         score=best.sighting.score,
         landmarks=best.sighting.landmarks,
         sharpness=best.sharpness,
-        vectors=np.array([look.vector for look in looks]),
+        vectors=np.array([snapshot.vector for snapshot in snapshots]),
         thumbnail=best.thumbnail,
         span=Span(max(0.0, trails[0].span.start), trails[-1].span.end),
         track=Track(np.array(list(sightings)), boxes, speaking, synchrony),
@@ -145,12 +145,12 @@ def _continues(track: list[Trail], trail: Trail, calibration: Calibration) -> bo
     gap, stride = first.span.start - last.span.start, _stride(track[-1], trail)
     if gap <= 0:  # only two chunks that saw the same frame can meet like this
         return gap == 0 and stride < 0.3
-    looks = best_looks([look for piece in track[-20:] for look in piece.looks])
+    snapshots = best_snapshots([snapshot for piece in track[-20:] for snapshot in piece.snapshots])
     # Small or blurred faces all look alike, so their likeness cannot vouch for a long stride.
-    clear = min(looks[0].quality, trail.looks[0].quality) >= CLEAR
+    clear = min(snapshots[0].quality, trail.snapshots[0].quality) >= CLEAR
     if stride > (1 + gap if clear else 0.8) or abs(np.log(last.box.h / first.box.h)) > 0.5:
         return False
-    same = one_person(looks, trail.looks, calibration)
+    same = one_person(snapshots, trail.snapshots, calibration)
     return gap <= _BLINK and not trail.sudden if same is None else same
 
 

@@ -9,7 +9,7 @@ from castlist.core.arrays import Floats, Ints
 from castlist.link.collection import Collection, Links
 from castlist.link.evidence import Reasons
 from castlist.link.flow import confidences, flow
-from castlist.link.joins import Sighting, find_joins, speaking_spans
+from castlist.link.joins import Concurrence, find_joins, speaking_spans
 from castlist.link.naming import name_looks
 from castlist.link.roster import Roster
 from castlist.link.rules import Rules
@@ -25,16 +25,20 @@ _WORTH_SAYING = 0.02
 
 
 def answer(
-    collection: Collection, roster: Roster, rules: Rules, sides: Sides, sightings: list[Sighting]
+    collection: Collection,
+    roster: Roster,
+    rules: Rules,
+    sides: Sides,
+    concurrences: list[Concurrence],
 ) -> Links:
     settled, look = collection.constraints, sides.look[sides.presence]
     look_rules = rules.regroup(look)
     named = name_looks(sides, roster, look_rules)
     people = People(sides, roster, look_rules, named)
     people.unite_decided(settled.together)
-    people.unite_speaking(find_joins(sightings, look))
+    people.unite_speaking(find_joins(concurrences, look))
     people.unite_strays()
-    denied = {(int(look[s.track]), int(look[s.voice])) for s in sightings if s.lips < 0}
+    denied = {(int(look[s.track]), int(look[s.voice])) for s in concurrences if s.lips < 0}
     people.unite_namesakes(collection.files.taken, denied)
     flowed = flow(sides, roster, look_rules, named, people)
 
@@ -65,7 +69,7 @@ def answer(
     names = _spell(collection, roster, groups, name, cited[sides.presence])
     reasons = Reasons(collection, roster, sides, named, people, flowed, names, lead, cited)
     mentions, chances = _own_mentions(sides, roster)
-    speaking = speaking_spans(sightings, groups)
+    speaking = speaking_spans(concurrences, groups)
     return Links(groups, names, confidence, reasons, speaking, mentions, chances)
 
 

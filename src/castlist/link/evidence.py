@@ -148,7 +148,7 @@ class Reasons(Sequence[Sequence[Evidence]]):
         return {look: conflicts[:3] for look, conflicts in found.items()}
 
     def _scene(self, step: Step) -> str:
-        start = 0 if isinstance(step.why, str) else step.why.sighting.spans[0].start
+        start = 0 if isinstance(step.why, str) else step.why.concurrence.spans[0].start
         return f"{self._label(step.one)} at {clock(start)}"
 
     def _position(self, face: int) -> str:

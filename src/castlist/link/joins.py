@@ -36,7 +36,7 @@ _SLACK = 1.0
 """Seconds. A track's speaking scores are on a grid, and so run a little past its ends."""
 
 
-class Sighting(NamedTuple):
+class Concurrence(NamedTuple):
     """A track on screen while a voice is heard. Both are numbered as units."""
 
     track: int
@@ -52,25 +52,27 @@ class Join(NamedTuple):
     log_odds: float
     face: int
     voice: int
-    sighting: Sighting
+    concurrence: Concurrence
     files: int
 
 
-def find_sightings(collection: Collection, timelines: Mapping[int, Timeline]) -> list[Sighting]:
+def find_concurrences(
+    collection: Collection, timelines: Mapping[int, Timeline]
+) -> list[Concurrence]:
     faces = collection.faces
     beside = defaultdict(list)
     for one, two in np.transpose(on_screen_together(faces.file, faces.spans)).tolist():
         beside[one].append(two)
         beside[two].append(one)
-    sightings = []
+    concurrences = []
     for timeline in timelines.values():
         for track in timeline.tracks.tolist():
             for voice, spans in timeline.heard(timeline.span(track)).items():
                 lips = timeline.lips(track, spans)
                 if lips > 0:
                     lips -= _best_rival(timeline, beside[track], spans)
-                sightings.append(Sighting(track, len(faces.file) + voice, spans, lips))
-    return sightings
+                concurrences.append(Concurrence(track, len(faces.file) + voice, spans, lips))
+    return concurrences
 
 
 def _best_rival(timeline: Timeline, others: list[int], spans: list[Span]) -> float:
@@ -86,24 +88,26 @@ def _best_rival(timeline: Timeline, others: list[int], spans: list[Span]) -> flo
 
 @dataclass
 class _Heard:
-    """One voice in one file: when any face is on screen, and its sightings by the face's look."""
+    """One voice in one file: when any face is on screen, and its concurrences by look."""
 
     spans: list[Span] = field(default_factory=list)
-    faces: defaultdict[int, list[Sighting]] = field(default_factory=lambda: defaultdict(list))
+    faces: defaultdict[int, list[Concurrence]] = field(default_factory=lambda: defaultdict(list))
 
     def lips(self, face: int) -> float:
-        return min(sum(max(sighting.lips, _ONE_SHOT) for sighting in self.faces[face]), _ONE_FILE)
+        return min(
+            sum(max(concurrence.lips, _ONE_SHOT) for concurrence in self.faces[face]), _ONE_FILE
+        )
 
 
-def find_joins(sightings: list[Sighting], look: Ints) -> list[Join]:
+def find_joins(concurrences: list[Concurrence], look: Ints) -> list[Join]:
     """The joins that no mouth denies, the strongest first. `look` is each unit's."""
     voices: defaultdict[int, defaultdict[int, _Heard]] = defaultdict(lambda: defaultdict(_Heard))
-    for sighting in sightings:
-        heard = voices[int(look[sighting.voice])][sighting.voice]
-        heard.spans += sighting.spans
-        heard.faces[int(look[sighting.track])].append(sighting)
+    for concurrence in concurrences:
+        heard = voices[int(look[concurrence.voice])][concurrence.voice]
+        heard.spans += concurrence.spans
+        heard.faces[int(look[concurrence.track])].append(concurrence)
     joins = [join for voice, files in voices.items() for join in _joins(voice, [*files.values()])]
-    return sorted(joins, key=lambda join: (-join.log_odds, -join.sighting.lips))
+    return sorted(joins, key=lambda join: (-join.log_odds, -join.concurrence.lips))
 
 
 def _joins(voice: int, files: list[_Heard]) -> Iterator[Join]:
@@ -119,8 +123,8 @@ def _joins(voice: int, files: list[_Heard]) -> Iterator[Join]:
         lips = sum(log(_MISGROUPED + (1 - _MISGROUPED) * exp(each)) for each in by_file)
         if lips <= _SILENT:
             continue
-        seen = [sighting for number in own for sighting in files[number].faces[face]]
-        share = sum(seconds(sighting.spans) for sighting in seen) / shown
+        seen = [concurrence for number in own for concurrence in files[number].faces[face]]
+        share = sum(seconds(concurrence.spans) for concurrence in seen) / shown
         log_odds = _UNSEEN + lips + 0.25 * log(min(share, 1))
         # A voice that elsewhere only runs over faces that do not speak it is a voice-over.
         on, off = (int(which.sum() - which[own].sum()) for which in (spoken, unspoken))
@@ -132,10 +136,10 @@ def _joins(voice: int, files: list[_Heard]) -> Iterator[Join]:
         yield Join(log_odds, face, voice, max(seen, key=lambda each: each.lips), len(own))
 
 
-def speaking_spans(sightings: list[Sighting], groups: Ints) -> dict[int, list[Span]]:
+def speaking_spans(concurrences: list[Concurrence], groups: Ints) -> dict[int, list[Span]]:
     """When each track is heard: its own person's voice is, and its mouth does not deny it."""
     speaking: defaultdict[int, list[Span]] = defaultdict(list)
-    for track, voice, spans, lips in sightings:
+    for track, voice, spans, lips in concurrences:
         if groups[track] == groups[voice] and lips > _SILENT:
             speaking[track] += spans
     return {track: union(spans) for track, spans in speaking.items()}

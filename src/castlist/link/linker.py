@@ -12,7 +12,7 @@ from castlist.link.claims import find_pairs
 from castlist.link.collection import Collection, Links
 from castlist.link.cues import poorness, starting_priors
 from castlist.link.fitted import Fit
-from castlist.link.joins import find_sightings
+from castlist.link.joins import find_concurrences
 from castlist.link.likeness import estimate, with_people
 from castlist.link.looks import find_looks
 from castlist.link.pairing import Pairing
@@ -68,8 +68,8 @@ class _Linker:
             paired = pairing.solve(self.fit.priors)
             looks = find_looks(presences, paired.beliefs, self._roster, likeness)
             sides.append(Side(likeness, presences, paired, looks))
-        sightings = find_sightings(self._collection, self._timelines)
-        return answer(self._collection, self._roster, self._rules, Sides(*sides), sightings)
+        concurrences = find_concurrences(self._collection, self._timelines)
+        return answer(self._collection, self._roster, self._rules, Sides(*sides), concurrences)
 
 
 def _starting_fit(collection: Collection, roster: Roster) -> Fit:

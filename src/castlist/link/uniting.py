@@ -84,7 +84,7 @@ class People:
             if log_odds <= 0:
                 continue
             chance = _SUREST_JOIN * float(sigmoid(log_odds))
-            step = Step(join.sighting.track, join.sighting.voice, chance, join)
+            step = Step(join.concurrence.track, join.concurrence.voice, chance, join)
             if self._disagree(self._person(join.face), self._person(join.voice)):
                 self.conflicts.append(step)
             elif self._unite(join.face, join.voice):

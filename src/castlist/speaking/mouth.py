@@ -96,8 +96,8 @@ def _changes(patches: Floats) -> Floats:
         for way in ((0, 1), (1, 0))
     )
     shades = (np.maximum(excess, 0) for excess in (-flat - 0.5, -flat - 1.5, flat - 0.3))
-    looks = np.hstack([flat @ _LIPS, *(image @ _MOUTH for image in (*shades, *edges))])
-    return np.hstack([flows[..., 1] @ _DROP, flows[..., 0] @ _SPREAD, np.diff(looks, axis=0)])
+    shading = np.hstack([flat @ _LIPS, *(image @ _MOUTH for image in (*shades, *edges))])
+    return np.hstack([flows[..., 1] @ _DROP, flows[..., 0] @ _SPREAD, np.diff(shading, axis=0)])
 
 
 def _flow(before: Floats, after: Floats) -> Floats:
