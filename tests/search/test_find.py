@@ -50,3 +50,10 @@ def test_people_set_apart_are_not_offered_as_duplicates(album):
     album.catalog.split(album.row("a0.jpg").id)
     alone, rest = album.row("a0.jpg").person, album.row("a1.jpg").person
     assert rest not in {each.person.id for each in album.catalog.lookalikes(alone)}
+
+
+def test_a_new_name_is_found_and_the_one_that_it_replaced_is_not(album):
+    assert album.catalog.find("Tony Balir")
+    album.catalog.name("Tony Blair", "Ada Okafor")
+    assert album.catalog.find("Tony Balir") == []
+    assert files(album.catalog.find("okaf")) == {f"b{i}.jpg" for i in range(4)}

@@ -1,4 +1,4 @@
-"""Every stored vector in memory, for finding who looks or sounds alike."""
+"""Every stored vector and name in memory, for finding who looks, sounds or is spelt alike."""
 
 import threading
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from castlist.core.errors import CastlistError
 from castlist.core.proposals import Kind
 from castlist.link.linker import Fit
 from castlist.link.neighbours import nearest
+from castlist.people.lookup import NamesInUse
 from castlist.store import observations, settings
 from castlist.store.database import Connection
 
@@ -25,6 +26,7 @@ class Index:
     """
 
     def __init__(self) -> None:
+        self.names = NamesInUse()
         self._lock = threading.Lock()
         self._points: dict[tuple[Kind, settings.Key], tuple[object, Ints, Floats]] = {}
 
@@ -55,6 +57,7 @@ class Index:
     def clear(self) -> None:
         with self._lock:
             self._points.clear()
+            self.names = NamesInUse()
 
     def _projected(
         self, db: Connection, kind: Kind, by: settings.Key, project: Callable[[Floats], Floats]

@@ -1,17 +1,43 @@
 """From what a user types to people and rows."""
 
+import threading
 from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from castlist.core.errors import CastlistError, UsageError
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.core.text import valid
 from castlist.names.aliases import name_key
 from castlist.names.spelling import fold
-from castlist.store import queries
+from castlist.store import queries, settings
 from castlist.store.database import Connection
 
-_TYPO = 0.74
-"""How alike two spellings must be, from 0 to 1, to pass for one."""
+if TYPE_CHECKING:
+    from castlist.names.directory import Directory
+
+
+class NamesInUse:
+    """A cache of the catalog's names, brought up to date whenever its people have changed."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._version: object = None
+        self._names: dict[str, str] = {}
+        self._directory: Directory | None = None
+
+    def similar(self, db: Connection, query: str) -> dict[str, float]:
+        """Those that the query may mean, best first, forgiving case, accents and typos."""
+        from castlist.names.directory import Directory
+
+        version = settings.get(db, "salt"), settings.get(db, "summed")
+        with self._lock:
+            self._directory = self._directory or Directory()
+            if version != self._version:
+                self._names, self._version = queries.name_keys(db, MIN_CONFIDENCE), version
+                self._directory.add(self._names)
+            found = self._directory.similar(name_key(valid(query)))
+            return {self._names[key]: fit for key, fit in found.items() if key in self._names}
 
 
 def people_meant(db: Connection, who: str) -> list[int]:
@@ -23,7 +49,7 @@ def people_meant(db: Connection, who: str) -> list[int]:
             # `Mr Smith` and `Mrs Smith` have one key.
             names = queries.names_of(db, found)
             return [each for each in found if fold(names[each]) == fold(who)] or found
-    similar = " or ".join(repr(name) for name in list(similar_names(db, who))[:3])
+    similar = " or ".join(repr(name) for name in list(NamesInUse().similar(db, who))[:3])
     hint = f"did you mean {similar}?" if similar else "`castlist people` lists everyone"
     raise CastlistError(f"nobody in the catalog has the name or id {who!r}: {hint}")
 
@@ -49,8 +75,8 @@ def rows_meant(db: Connection, ids: Iterable[str]) -> list[queries.Key]:
     return found
 
 
-def similar_people(db: Connection, query: str) -> dict[int, float]:
-    """The people that a search may mean, best first, each with how well their name fits it."""
+def similar_people(db: Connection, names: NamesInUse, query: str, top: int) -> dict[int, float]:
+    """The `top` people that a search may mean, best first, with how well each name fits it."""
     if (person := queries.follow_id(db, query)) is not None:
         return {person: 1.0}
     # A whole name is looked up at once. One word may also be a part of other names.
@@ -58,32 +84,10 @@ def similar_people(db: Connection, query: str) -> dict[int, float]:
         db, [name_key(valid(query))], MIN_CONFIDENCE
     )
     if exact:
-        return dict.fromkeys(exact, 1.0)
-    return {
-        person: fit
-        for name, fit in similar_names(db, query).items()
+        return dict.fromkeys(exact[:top], 1.0)
+    found = (
+        (person, fit)
+        for name, fit in names.similar(db, query).items()
         for person in queries.people_called(db, [name_key(name)], MIN_CONFIDENCE)
-    }
-
-
-def similar_names(db: Connection, query: str) -> dict[str, float]:
-    """The names in use that the query may mean, best first, forgiving case, accents and typos."""
-    from rapidfuzz import fuzz, process
-    from rapidfuzz.distance import OSA
-
-    names, wanted = queries.name_keys(db, MIN_CONFIDENCE), name_key(valid(query))
-
-    def fit(key: str) -> float:
-        """Each word of the query must be near a word of the name, or begin one."""
-        words = [
-            max(max(OSA.normalized_similarity(w, o), 0.8 * o.startswith(w)) for o in key.split())
-            for w in wanted.split()
-        ]
-        whole = OSA.normalized_similarity(wanted, key)
-        return max(whole, 0.99 * sum(words) / len(words) if min(words) >= 0.6 else 0)
-
-    if not wanted.split():
-        return {}
-    rough = process.extract(wanted, list(names), scorer=fuzz.WRatio, score_cutoff=60, limit=500)
-    scores = {key: score for key, _, _ in rough if (score := fit(key)) >= _TYPO}
-    return {names[key]: scores[key] for key in sorted(scores, key=lambda key: (-scores[key], key))}
+    )
+    return dict(islice(found, top))

@@ -90,7 +90,7 @@ def suggested(catalog: Opened, least: Annotated[float, Query(ge=0, le=1)]) -> in
 @routes.get("/search")
 def search(catalog: Opened, name: Annotated[str, Query(max_length=400)]) -> list[View]:
     with catalog.database.read() as db:
-        return views.cards(db, list(similar_people(db, name))[:_FOUND])
+        return views.cards(db, list(similar_people(db, catalog.index.names, name, _FOUND)))
 
 
 @routes.put("/search")

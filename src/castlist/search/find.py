@@ -62,7 +62,7 @@ def find(
     kinds, path = _WITHIN[within], expanded(query)
     if isinstance(query, str) and kind_of(path) is None:
         with database.read() as db:
-            return _hits(db, _by_name(db, query, kinds, top), top)
+            return _hits(db, _by_name(db, index, query, kinds, top), top)
     if not path.is_file():
         raise UsageError(f"{path} does not exist")
     from castlist.scan.embedders import check_embedder
@@ -75,8 +75,10 @@ def find(
         return _hits(db, _by_sample(db, index, vectors, kinds, top), top)
 
 
-def _by_name(db: Connection, name: str, kinds: Sequence[Kind], top: int) -> Iterator[_Found]:
-    for person, fit in list(similar_people(db, name).items())[:top]:
+def _by_name(
+    db: Connection, index: Index, name: str, kinds: Sequence[Kind], top: int
+) -> Iterator[_Found]:
+    for person, fit in similar_people(db, index.names, name, top).items():
         keys = [key for key in queries.keys_of(db, [person]) if key.anchor.kind in kinds]
         for key in _spread(keys, top):
             yield _Found(key.n, fit * (key.confidence if key.name else 1), "name")

@@ -15,6 +15,7 @@ Key: TypeAlias = (
     | Literal[
         "clock",  # counts changes to what the linker reads
         "observed",  # counts changes to the stored vectors
+        "summed",  # counts changes to the people
         "fit",  # the linker's
         "fitted on",  # how many faces and voices the fit was made from
         "joint model",
