@@ -60,7 +60,7 @@ def test_spellings_of_one_name_share_a_key(a, b):
 @pytest.mark.parametrize(("a", "b"), MAY_BE)
 def test_spellings_that_may_be_one_person(a, b):
     assert 0 < likeness(a, b) == likeness(b, a) < 1
-    assert alias_pairs([a, b]) == [(0, 1, likeness(a, b))]
+    assert alias_pairs([name_key(a), name_key(b)]) == [(0, 1, likeness(a, b))]
 
 
 @pytest.mark.parametrize(("a", "b"), NEVER)
@@ -76,7 +76,7 @@ def test_the_index_finds_what_comparing_every_pair_does():
     parts = [(rng.choice(given), rng.choice(middle), rng.choice(family)) for _ in range(150)]
     names = sorted({" ".join(filter(None, part)) for part in parts})
     every = [(i, j, likeness(names[i], names[j])) for i, j in combinations(range(len(names)), 2)]
-    assert alias_pairs(names) == [pair for pair in every if pair[2]]
+    assert alias_pairs([name_key(name) for name in names]) == [pair for pair in every if pair[2]]
 
 
 def test_the_spelling_to_show_is_the_commonest_full_one():

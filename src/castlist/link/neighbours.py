@@ -1,5 +1,8 @@
 """Nearest neighbours by dot product: exact in blocks, and approximate when large."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
@@ -10,7 +13,10 @@ EXACT_PAIRS = 30_000**2
 """Up to this many comparisons, the search is exact."""
 
 _CELL, _TRAINING_PER_CELL, _PROBES = 400, 25, 20
-_SCORES_AT_ONCE = 2**20
+_SCORES_AT_ONCE, _QUERIES_AT_ONCE = 2**20, 512
+_MOST_THREADS = 4
+"""More would mostly wait for Python's own lock."""
+_ROUNDING = 1e-5
 
 
 def nearest(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
@@ -46,24 +52,39 @@ def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
     product, which is several times faster than FAISS's own scan of one query at a time.
     """
     import faiss
+    from threadpoolctl import threadpool_limits
 
+    axes, among_itself = _filled_axes(base), queries is base
+    base = base @ axes
+    queries = base if among_itself else queries @ axes
     cells = max(len(base) // _CELL, 1)
     centres = faiss.Kmeans(base.shape[1], cells, niter=6, seed=0, min_points_per_centroid=1)
     centres.train(base[canonical(base)[:: _CELL // _TRAINING_PER_CELL]])
     probed = centres.index.search(queries, min(_PROBES, cells))[1].astype(np.int32)
-    home = probed[:, 0] if queries is base else centres.index.search(base, 1)[1][:, 0]
-    members = _split(home, cells)
-
+    home = probed[:, 0] if among_itself else centres.index.search(base, 1)[1][:, 0]
+    members = [(rows, base[rows].T) for rows in _split(home, cells)]
     index = np.full((len(queries), k), -1, np.int32)
     scores = np.full((len(queries), k), -1, np.float32)
-    # The nearest cells go first. They set a bar that most queries' other cells do not clear.
-    for some in np.array_split(probed, [1, 4], axis=1):
-        for rows, asking in zip(members, _split(some.ravel(), cells), strict=True):
-            points = base[rows].T
-            for block in blocks(len(asking) if len(rows) else 0, 256):
-                asked = asking[block] // some.shape[1]
-                _keep_best(index, scores, asked, rows, queries[asked] @ points)
+
+    def search(share: Ints) -> None:
+        # The nearest cells go first. They set a bar that most queries' other cells do not clear.
+        for some in np.array_split(probed[share], [1, 4], axis=1):
+            for (rows, points), asking in zip(members, _split(some.ravel(), cells), strict=True):
+                for block in blocks(len(asking) if len(rows) else 0, _QUERIES_AT_ONCE):
+                    asked = share[asking[block] // some.shape[1]]
+                    _keep_best(index, scores, asked, rows, queries[asked] @ points)
+
+    # Half of the work is not matrix products, so each core takes queries of its own.
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        list(pool.map(search, np.array_split(np.argsort(probed[:, 0], kind="stable"), threads)))
     return index, scores
+
+
+def _filled_axes(points: Floats) -> Floats:
+    """The axes that hold all but rounding of any score. An embedder may fill half its width."""
+    squares, axes = np.linalg.eigh((points.T @ points).astype(float))
+    return axes[:, squares.cumsum() >= _ROUNDING * squares.sum()].astype(np.float32)
 
 
 def _split(cell: Ints, cells: int) -> list[Ints]:

@@ -26,13 +26,14 @@ def sums(index: Ints, points: Floats, rows: Ints, weights: Floats, size: int) ->
     """For each index, the weighted sum of the `rows` of `points` that have it."""
     summed = np.zeros((size, points.shape[1]), np.float32)
     order = np.argsort(index, kind="stable")
-    for block in blocks(len(order), _BLOCK // 4):
-        part = order[block]
+    targets, numbers = np.unique(index[order], return_inverse=True)
+    rows, weights, places = rows[order], weights[order], np.arange(_BLOCK // 8)
+    for block in blocks(len(order), len(places)):
         # In order of index, a block's sums are a small matrix product.
-        targets, target = np.unique(index[part], return_inverse=True)
-        shares = np.zeros((len(targets), len(part)), np.float32)
-        shares[target, np.arange(len(part))] = weights[part]
-        summed[targets] += shares @ points[rows[part]]
+        number = numbers[block]
+        shares = np.zeros((number[-1] - number[0] + 1, len(number)), np.float32)
+        shares[number - number[0], places[: len(number)]] = weights[block]
+        summed[targets[number[0] : number[-1] + 1]] += shares @ points[rows[block]]
     return summed
 
 

@@ -1,10 +1,9 @@
 """Which spellings may be one person's name. Whether they are is for faces and voices to say."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -14,7 +13,7 @@ from castlist.names.spelling import fold, name_words
 from castlist.names.words import GIVEN_NAMES, PARTICLES, SUFFIXES, TELLING_TITLES
 
 _MAX_WORDS = 8
-_SOUNDS = str.maketrans("qcwyjz", "kkviis")
+_SOUNDS, _SILENT = str.maketrans("qcwyjz", "kkviis"), str.maketrans("", "", "aeiouh")
 
 
 @lru_cache(maxsize=1 << 18)
@@ -38,6 +37,7 @@ class _Parts(NamedTuple):
     latin: bool
 
 
+@lru_cache(maxsize=1 << 16)
 def _sound(word: str) -> str:
     """A word without what transliterations and short forms disagree on: vowels, doubled letters."""
     word = GIVEN_NAMES.get(word, word)
@@ -46,9 +46,8 @@ def _sound(word: str) -> str:
     word = word.replace("ph", "f").replace("ff", "v" if word.endswith("off") else "f")
     letters = word.translate(_SOUNDS)
     # The last vowel stays: it is all that tells Maria from Mario.
-    return re.sub(
-        r"(.)\1+", r"\1", letters[0] + re.sub("[aeiouh]", "", letters[1:-1]) + letters[-1]
-    )
+    bare = letters[0] + letters[1:-1].translate(_SILENT) + letters[-1]
+    return "".join(letter for letter, _ in groupby(bare))
 
 
 @lru_cache(maxsize=1 << 18)
@@ -135,13 +134,12 @@ def _fit_word(word: str, words: tuple[str, ...]) -> float:
 
 
 def alias_pairs(keys: Sequence[str]) -> list[tuple[int, int, float]]:
-    """The pairs `i < j` of names that may be one person, with their `likeness`.
+    """The pairs `i < j` of `name_key`s that may be one person's, with their `likeness`.
 
     Only names that share two words, or the whole of the shorter one, are compared, so the time
     grows with the number of pairs found. The relation is not transitive.
     """
-    folded = [name_key(key) for key in keys]
-    parts = [_parts(key) for key in folded]
+    parts = [_parts(key) for key in keys]
     holders: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
     for index, part in enumerate(parts):
         for block in set(_offers(part)):
@@ -154,7 +152,7 @@ def alias_pairs(keys: Sequence[str]) -> list[tuple[int, int, float]]:
         if other != index
     }
     scored = (
-        (i, j, 1.0 if folded[i] == folded[j] else _likeness(parts[i], parts[j]))
+        (i, j, 1.0 if keys[i] == keys[j] else _likeness(parts[i], parts[j]))
         for i, j in sorted(candidates)
     )
     return [pair for pair in scored if pair[2]]

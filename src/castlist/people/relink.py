@@ -92,15 +92,14 @@ def relink_around(
     shaken: Set[int] | None = None,
 ) -> list[Proposal]:
     """Assign what `scope_of` these rows gives. Returns the proposals that were replaced."""
-    fit = stored_fit(db)
+    fit, replaced = stored_fit(db), list[Proposal]()
     if proposals.row_count(db) <= _TINY_CATALOG:
         loaded = load(db)
-        return write(db, loaded, assign(loaded.collection, fit))
-    scope = scope_of(db, index, rows, names, shaken)
-    if not scope.rows:
-        return []
-    loaded = load(db, scope.media, scope.held)
-    return write(db, loaded, assign(loaded.collection, fit), scope.rows)
+        write(db, loaded, assign(loaded.collection, fit), None, replaced)
+    elif (scope := scope_of(db, index, rows, names, shaken)).rows:
+        loaded = load(db, scope.media, scope.held)
+        write(db, loaded, assign(loaded.collection, fit), scope.rows, replaced)
+    return replaced
 
 
 def _mentioned(db: Connection, media: Iterable[int]) -> set[str]:

@@ -2,19 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from itertools import chain, islice
 
 import numpy as np
 
-from castlist.core.arrays import Floats, Ints, unit
+from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.link.collection import Links
+from castlist.link.likeness import project
+from castlist.link.tally import renumber
+from castlist.link.vectors import dots, means
 from castlist.names.aliases import name_key
-from castlist.people.ids import inherit
+from castlist.people.ids import Ids, inherit
 from castlist.people.load import Loaded
 from castlist.store import proposals, settings
 from castlist.store.database import Connection
 from castlist.store.proposals import Proposal, to_json
 
+_ROWS_AT_ONCE = 20_000
 _SUREST = 0.9999
 """Only a confirmed name is certain."""
 _SAME_SPEAKER = 0.98
@@ -22,19 +27,38 @@ _SAME_SPEAKER = 0.98
 
 
 def write(
-    db: Connection, loaded: Loaded, links: Links, scope: Collection[int] | None = None
-) -> list[Proposal]:
-    """Store the proposals for the rows in `scope`, or for all. Returns those that they replace."""
-    standing, groups = loaded.standing, links.groups.tolist()
-    old = proposals.proposals_of(
-        db, [*(r for rows in loaded.rows for r in rows), *standing.nothing]
-    )
+    db: Connection,
+    loaded: Loaded,
+    links: Links,
+    scope: Collection[int] | None = None,
+    replaced: list[Proposal] | None = None,
+) -> None:
+    """Store the proposals for the rows in `scope`, or for all. The old ones go into `replaced`."""
+    ids = _inherit_ids(db, loaded, links, scope)
+    people: set[int | None] = {*ids.people.values(), *ids.merged}
+    every = chain(_proposals(loaded, links, ids.people), map(Proposal, loaded.standing.nothing))
+    new = (each for each in every if not scope or each.row in scope)
+    while some := list(islice(new, _ROWS_AT_ONCE)):
+        old = proposals.proposals_of(db, (each.row for each in some))
+        changed = [each for each in some if old.get(each.row, each) != each]
+        proposals.put_proposals(db, changed)
+        people.update(old[each.row].person for each in changed)
+        if replaced is not None:
+            replaced += (old[each.row] for each in changed)
+    proposals.sum_people(db, filter(None, people), name_key)
+
+
+def _inherit_ids(
+    db: Connection, loaded: Loaded, links: Links, scope: Collection[int] | None
+) -> Ids:
+    """Each group's person, with the new and the merged ids recorded."""
+    old = proposals.person_of_each(db, chain(*loaded.rows, loaded.standing.nothing))
     sizes: Counter[int] = Counter()
     overlaps: Counter[tuple[int, int]] = Counter()
-    staying = {each.person for row, each in old.items() if scope and row not in scope}
-    for number, (group, rows) in enumerate(zip(groups, loaded.rows, strict=True)):
+    staying = {person for row, person in old.items() if scope and row not in scope}
+    for number, (group, rows) in enumerate(zip(links.groups.tolist(), loaded.rows, strict=True)):
         for row in rows:
-            person = old[row].person if row in old else None
+            person = old.get(row)
             if scope is None or row in scope:
                 sizes[group] += 1
                 if person and person not in staying:
@@ -47,18 +71,11 @@ def write(
     ids = inherit(sizes, overlaps, last)
     settings.put(db, "last person", max([last, *ids.people.values()]))
     proposals.record_merges(db, ids.merged)
-    new = (*_proposals(loaded, links, ids.people), *map(Proposal, standing.nothing))
-    changed = [
-        each for each in new if old.get(each.row, each) != each and (not scope or each.row in scope)
-    ]
-    people = {*ids.people.values(), *ids.merged, *(old[each.row].person for each in changed)}
-    proposals.put_proposals(db, changed)
-    proposals.sum_people(db, filter(None, people), name_key)
-    return [old[each.row] for each in changed]
+    return ids
 
 
 def restore(db: Connection, replaced: Collection[Proposal]) -> list[Proposal]:
-    """Put back what `write` returned. Returns what that replaces in turn."""
+    """Put back what `write` replaced. Returns what that replaces in turn."""
     now = list(proposals.proposals_of(db, (each.row for each in replaced)).values())
     proposals.put_proposals(db, replaced)
     proposals.sum_people(db, {each.person for each in (*now, *replaced) if each.person}, name_key)
@@ -134,10 +151,6 @@ def _typical(vectors: Floats, groups: Ints) -> list[float]:
     """How close each vector lies to the mean of its group."""
     if not len(vectors):
         return []
-    order = np.argsort(groups, kind="stable")
-    _, starts, place = np.unique(groups[order], return_index=True, return_inverse=True)
-    directions = unit(vectors[order])
-    means = unit(np.add.reduceat(directions, starts))
-    closeness = np.empty(len(vectors))
-    closeness[order] = np.einsum("nd,nd->n", directions, means[place])
+    directions, group = project(vectors), renumber(groups)
+    closeness = dots(directions, np.arange(len(group)), project(means(group, directions)), group)
     return list(closeness.tolist())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from castlist.core.proposals import MIN_CONFIDENCE, Kind
+from castlist.store import settings
 from castlist.store.database import Connection, among
 
 
@@ -24,10 +25,11 @@ class Proposal(NamedTuple):
 
 
 _COLUMNS = "n, " + ", ".join(Proposal._fields[1:])
+_ENCODER = msgspec.json.Encoder(enc_hook=float)
 
 
 def to_json(value: object) -> str:
-    return msgspec.json.encode(value, enc_hook=float).decode()
+    return _ENCODER.encode(value).decode()
 
 
 def proposals_of(db: Connection, rows: Iterable[int]) -> dict[int, Proposal]:
@@ -35,6 +37,16 @@ def proposals_of(db: Connection, rows: Iterable[int]) -> dict[int, Proposal]:
         f"SELECT {_COLUMNS} FROM rows WHERE n IN (SELECT value FROM json_each(?))", (among(rows),)
     )
     return {columns[0]: Proposal(*columns) for columns in found}
+
+
+def person_of_each(db: Connection, rows: Iterable[int]) -> dict[int, int]:
+    """Of those rows that have one."""
+    found = db.execute(
+        "SELECT n, person FROM rows"
+        " WHERE person IS NOT NULL AND n IN (SELECT value FROM json_each(?))",
+        (among(rows),),
+    )
+    return dict(found)
 
 
 def put_proposals(db: Connection, proposals: Iterable[Proposal]) -> None:
@@ -119,3 +131,4 @@ def sum_people(db: Connection, people: Iterable[int], name_key: Callable[[str], 
         FROM rows WHERE person {wanted} GROUP BY person""",
         values,
     )
+    settings.advance(db, "summed")
