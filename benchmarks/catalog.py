@@ -13,6 +13,7 @@ import shutil
 import statistics
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 from photos import copy_news
@@ -53,10 +54,18 @@ def real_catalog(photos, home):
     return home / "real.db"
 
 
-def answers(catalog, folder):
-    """Each row's name, and the first of these rows that is the same person."""
-    rows, first = list(catalog.rows(folder)), {}
-    return {row.id: (row.name, first.setdefault(row.person, row.id)) for row in rows}
+def agreement(one, other, folders):
+    """The percentage of rows with the same name, and with the same person, in both catalogs."""
+    theirs = {row.id: row for row in other.rows(folders)}
+    pairs = [(row, theirs[row.id]) for row in one.rows(folders)]
+    overlaps, matched = Counter((a.person, b.person) for a, b in pairs), {}
+    for (ours, its), _ in overlaps.most_common():
+        if ours not in matched and its not in matched.values():
+            matched[ours] = its
+    names = [a.name == b.name for a, b in pairs]
+    people = [matched.get(a.person) == b.person for a, b in pairs]
+    same = {"name": names, "person": people, "both": list(map(min, names, people))}
+    return {what: round(100 * statistics.fmean(rows), 2) for what, rows in same.items()}
 
 
 def main():
@@ -77,11 +86,7 @@ def main():
     if options.faces < 2e5:
         whole = Catalog(shutil.copyfile(large, home / "whole.db"))
         timed(sys.executable, "-c", LINK, whole.path)
-        ours, theirs = (
-            answers(each, [home / "added", home / "photos"]) for each in (catalog, whole)
-        )
-        same = [ours[row] == theirs[row] for row in theirs]
-        results["agreement_among_real_rows"] = round(100 * statistics.fmean(same), 2)
+        results["agreement"] = agreement(catalog, whole, [home / "added", home / "photos"])
         whole.path.unlink()
     rows = random.Random(0).sample([row for row in catalog.rows(home / "photos") if row.name], 15)
     results["milliseconds"] = {

@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from albums import portraits
 from PIL import Image
 
+from castlist.core.arrays import unit
 from castlist.people import relink
+from castlist.people.write import _typical
 
 
 @pytest.fixture
@@ -29,3 +32,14 @@ def test_voices_that_are_few_beside_the_faces_are_fitted_as_they_come(album, dat
     (album.folder / "t0.opus").write_bytes((data / "readers/2033-164914-0000.opus").read_bytes())
     album.label()
     assert len(fits) == 1
+
+
+def test_how_typical_a_row_is_equals_a_plain_loop():
+    random = np.random.default_rng(0)
+    vectors = (random.normal(size=(200, 8)) * random.uniform(1, 9, (200, 1))).astype("f")
+    groups = 3 * random.integers(40, size=200)
+    expected = [
+        unit(vector) @ unit(unit(vectors[groups == group]).sum(0))
+        for vector, group in zip(vectors, groups, strict=True)
+    ]
+    assert _typical(vectors, groups) == pytest.approx(expected, abs=1e-5)

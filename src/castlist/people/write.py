@@ -9,9 +9,8 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.link.collection import Links
-from castlist.link.likeness import project
 from castlist.link.tally import renumber
-from castlist.link.vectors import dots, means
+from castlist.link.vectors import dots, lengths, sums
 from castlist.names.aliases import name_key
 from castlist.people.ids import Ids, inherit
 from castlist.people.load import Loaded
@@ -151,6 +150,9 @@ def _typical(vectors: Floats, groups: Ints) -> list[float]:
     """How close each vector lies to the mean of its group."""
     if not len(vectors):
         return []
-    directions, group = project(vectors), renumber(groups)
-    closeness = dots(directions, np.arange(len(group)), project(means(group, directions)), group)
-    return list(closeness.tolist())
+    rows, group = np.arange(len(groups)), renumber(groups)
+    # Scaled by weights, as a scaled copy of a large catalog's vectors would be its peak of memory.
+    scales = np.maximum(lengths(vectors), 1e-24) ** -0.5
+    summed = sums(group, vectors, rows, scales, int(group.max()) + 1)
+    scales *= np.maximum(lengths(summed), 1e-24)[group] ** -0.5
+    return list((dots(vectors, rows, summed, group) * scales).tolist())
