@@ -14,7 +14,9 @@ from PIL import Image
 
 from castlist import CastlistError, Catalog
 from castlist.core.errors import UnreadableError
+from castlist.core.span import Span
 from castlist.models.folder import Models
+from castlist.scan import tasks
 from castlist.scan.observe import Observer
 
 
@@ -100,6 +102,34 @@ def test_a_caption_that_could_not_be_read_is_tried_again(album, monkeypatch):
         assert album.label(manifest=album.write_manifest({})).problems
     assert not album.label().problems
     assert album.row("c0.jpg").name == "Maria Lopez"
+
+
+def test_a_recording_that_lost_a_part_keeps_the_rest_and_is_tried_again(album, data, monkeypatch):
+    real_plan, real_play = tasks.plan, tasks.play
+
+    def plan(path):
+        shape, problems, _ = real_plan(path)
+        return shape, problems, [Span(0, 3), Span(3, shape.duration)]
+
+    def play(models, path, shape, span):
+        if span.start:
+            raise MemoryError
+        return real_play(models, path, shape, span)
+
+    longest = max((data / "readers").glob("1688-*"), key=lambda path: path.stat().st_size)
+    shutil.copyfile(longest, album.folder / "new.opus")
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks, "plan", plan)
+        patch.setattr(tasks, "play", play)
+        (problem,) = album.label().problems
+    assert problem.cause == "a part needs more memory than there is"
+    assert 2 < album.rows("new.opus")[-1].end < 3.5
+    album.catalog.name_rows(album.row("new.opus").id, "Ada Okafor")
+    again = album.label()
+    assert (again.decoded, again.problems) == (1, ())
+    assert album.rows("new.opus")[-1].end > 10
+    assert {row.name for row in album.rows("new.opus")} == {"Ada Okafor"}
+    assert album.label().decoded == 0
 
 
 def test_a_rescan_that_cannot_start_drops_nothing(album, monkeypatch):

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from castlist import CastlistError
-from castlist.store import schema, settings
+from castlist.store import files, schema, settings
 from castlist.store.database import Database
 
 
@@ -79,6 +79,22 @@ def test_a_migration_runs_whole_or_not_at_all(path, monkeypatch):
     assert clock_of(path) == 7
     monkeypatch.setattr(schema, "MIGRATIONS", (*first, step))
     assert clock_of(path) == 8
+
+
+def test_every_earlier_format_opens_whole(tmp_path, monkeypatch):
+    steps, content = schema.MIGRATIONS, files.Content("a", 1)
+    for version in range(1, len(steps)):
+        old = Database(tmp_path / f"{version}.db")
+        old.create()
+        with monkeypatch.context() as patch:
+            patch.setattr(schema, "MIGRATIONS", steps[:version])
+            with old.write() as db:
+                db.execute(
+                    "INSERT INTO media (identity, orientation, kind) VALUES ('a', 1, 'audio')"
+                )
+        with Database(old.path).read() as db:
+            assert files.find_media(db, content) == 1
+            assert db.execute("PRAGMA user_version").fetchone() == (len(steps),)
 
 
 def test_a_second_scan_is_refused(path):

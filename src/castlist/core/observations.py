@@ -75,3 +75,5 @@ class Observations:
     speech: Speech | None = None
     screen: tuple[Text, ...] = ()
     problems: tuple[str, ...] = ()
+    partial: bool = False
+    """A part crashed or hung the decoder, and may yet be read at another try."""

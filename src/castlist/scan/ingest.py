@@ -12,8 +12,8 @@ from castlist.store.files import Content
 
 
 def put_observations(db: Connection, content: Content, seen: Observations) -> int:
-    """Store a file's shape and faces, in place of all its rows from other models. Returns it."""
-    media = files.put_media(db, content, seen.shape)
+    """Store a file's shape and faces, in place of any rows that it had. Returns it."""
+    media = files.put_media(db, content, seen.shape, seen.partial)
     found = Places({i: Anchor("face", face.span, face.box) for i, face in enumerate(seen.faces)})
     gone = {i for anchor in decisions.forgotten_in(db, content) for i in found.meant_by(anchor)}
     faces = [face for i, face in enumerate(seen.faces) if i not in gone]

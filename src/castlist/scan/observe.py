@@ -82,7 +82,8 @@ class Observer:
         chunks = [each for each in results if not isinstance(each, UnreadableError)]
         seen: Observations = yield from one(partial(tasks.join, shape, chunks), patience(size))
         lost = [f"a part {cause}" for cause in failed]
-        return replace(seen, problems=tuple(dict.fromkeys([*problems, *seen.problems, *lost])))
+        causes = tuple(dict.fromkeys([*problems, *seen.problems, *lost]))
+        return replace(seen, problems=causes, partial=bool(failed))
 
     def speakers(
         self, speech: Speech, forgotten: Sequence[Span], count: int | None

@@ -34,6 +34,7 @@ class File(NamedTuple):
     sidecars: str
     missing: bool
     scanned: bool
+    """All of it, and with the models in use."""
     speakers: int | None
     """How many the user last said there are."""
 
@@ -54,7 +55,8 @@ def to_path(stored: bytes) -> Path:
 def _files(db: Connection, where: str, *values: Any) -> list[File]:
     found = db.execute(
         "SELECT files.id, path, root, media, identity, orientation, stamp, sidecars, missing,"
-        f" scanned, speakers FROM files JOIN media ON media.id = media WHERE {where} ORDER BY path",
+        " scanned AND NOT partial, speakers FROM files JOIN media ON media.id = media"
+        f" WHERE {where} ORDER BY path",
         values,
     )
     return [
@@ -130,20 +132,24 @@ def drop_files(db: Connection, files: Iterable[int]) -> None:
 
 
 def find_media(db: Connection, content: Content) -> int | None:
-    """The media with this content, if it has been scanned."""
+    """The media with this content, if all of it has been scanned."""
     found = db.execute(
-        "SELECT id FROM media WHERE identity = ? AND orientation = ? AND scanned", content
+        "SELECT id FROM media WHERE identity = ? AND orientation = ? AND scanned AND NOT partial",
+        content,
     ).fetchone()
     return None if found is None else int(found[0])
 
 
-def put_media(db: Connection, content: Content, shape: Shape) -> int:
+def put_media(db: Connection, content: Content, shape: Shape, partial: bool = False) -> int:
     rate = None if shape.rate is None else str(shape.rate)
+    form = shape.kind, shape.width, shape.height, shape.duration, rate, shape.timecode
     media: int = db.execute(
-        "INSERT INTO media (identity, orientation, kind, width, height, duration, rate, timecode)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET kind = ?3, width = ?4,"
-        " height = ?5, duration = ?6, rate = ?7, timecode = ?8, scanned = 1 RETURNING id",
-        (*content, shape.kind, shape.width, shape.height, shape.duration, rate, shape.timecode),
+        "INSERT INTO media"
+        " (identity, orientation, kind, width, height, duration, rate, timecode, partial)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET kind = ?3,"
+        " width = ?4, height = ?5, duration = ?6, rate = ?7, timecode = ?8, partial = ?9,"
+        " scanned = 1 RETURNING id",
+        (*content, *form, partial),
     ).fetchone()[0]
     return media
 

@@ -170,7 +170,12 @@ CREATE TABLE exports (path BLOB PRIMARY KEY, source BLOB NOT NULL, digest TEXT N
 INSERT INTO settings VALUES ('salt', randomblob(16));
 """
 
-MIGRATIONS: tuple[str, ...] = (_FIRST,)
+_PARTIAL = """
+-- A part of the recording crashed or hung the decoder, so the next scan tries again.
+ALTER TABLE media ADD COLUMN partial INTEGER NOT NULL DEFAULT 0;
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FIRST, _PARTIAL)
 """Step n turns format n into format n + 1. A released step is never edited: add another."""
 
 
