@@ -39,6 +39,16 @@ def test_a_new_name_replaces_the_captions_and_earlier_confirmations(album):
     assert {album.row(f"a{i}.jpg").name for i in range(5)} == {"Uncle"}
 
 
+def test_a_new_name_goes_to_a_voice_that_only_the_old_name_joined_to_the_face(album):
+    (album.folder / "r0.vtt").write_text("WEBVTT\n\n00:00.000 --> 00:30.000\n<v Hamid Karzai>Hello")
+    album.label()
+    assert album.row("r0.opus").person == album.row("a0.jpg").person
+    album.catalog.name("Hamid Karzai", "Uncle")
+    assert {(row.name, row.person) for row in map(album.row, ("a0.jpg", "r0.opus"))} == {
+        ("Uncle", album.row("a0.jpg").person)
+    }
+
+
 def test_confirming_in_bulk(album):
     assert len(album.catalog.confirm(person="Tony Blair").rows) == 4
     assert {album.row(f"b{i}.jpg").status for i in range(4)} == {"confirmed"}
