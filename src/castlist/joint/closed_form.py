@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -66,51 +66,73 @@ def fit_closed_form(
     groups = recurring_people(vectors, videos, random)
     weights = np.ones(len(groups)) if baseline else 1 / np.bincount(groups)[groups]
     weights = (weights / weights.sum()).astype(np.float32)
-    means = {side: weights @ vectors[side] for side in MODALITIES}
-    axes = {
-        side: Spread.of(unit(vectors[side] - means[side]), weights).axes[:, :_CURVED_AXES]
-        for side in MODALITIES
-    }
-
-    def curved_axes(side: Modality, curvature: float) -> Floats:
-        return axes[side][:, : _CURVED_AXES if curvature else 0] * math.sqrt(curvature)
-
-    def lifted(side: Modality, curvature: float) -> tuple[Floats, Floats]:
-        """The points that CCA is given, and the matrix that made them of the lifted vectors."""
-        points = lift(vectors[side], means[side], curved_axes(side, curvature))
-        steady = steadying(points, np.arange(len(groups)) if baseline else groups, weights)
-        return points @ steady, steady
-
+    people = np.arange(len(groups)) if baseline else groups
     curvatures, height = (CURVATURES[:1], 0.0) if baseline else (CURVATURES, _HEIGHT)
+    sides = {
+        curvature: [_Side.of(vectors[side], people, weights, curvature) for side in MODALITIES]
+        for curvature in curvatures
+    }
     deals = range(_DEALS if groups.max() < _FEW_PEOPLE else 1)
-    trials = list(product([_Folds(groups, videos, weights, random) for _ in deals], range(FOLDS)))
-    aucs: dict[Choice, list[tuple[float, float]]] = defaultdict(list)
-    for done, curvature in enumerate(curvatures):
-        points = (lifted(side, curvature)[0] for side in MODALITIES)
+    dealt = [_Folds(groups, videos, weights, random) for _ in deals]
+    aucs = _cross_validate(sides, dealt, weights, height, progress)
+    choices = _as_good_as_the_best(aucs)[: 1 if baseline else None]
+    face, voice = sides[choices[0].curvature]
+    cca = Cca(face.points(), voice.points(), weights)
+    to_face, to_voice = cca.blend([(each.ridge, each.power) for each in choices], width - 1)
+    projections: dict[Modality, Projection] = {
+        "face": face.projection(to_face, cca.face.mean, height),
+        "voice": voice.projection(to_voice, cca.voice.mean, height),
+    }
+    auc = float(np.mean(aucs[choices[0]], 0)[0]) if aucs else None
+    return ClosedForm(projections, choices, auc)
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """One modality's vectors, and what is done to them before CCA: a lift, then `steady`."""
+
+    vectors: Floats
+    mean: Floats
+    axes: Floats
+    steady: Floats
+
+    @classmethod
+    def of(cls, vectors: Floats, people: Ints, weights: Floats, curvature: float) -> Self:
+        mean = weights @ vectors
+        axes = Spread.of(unit(vectors - mean), weights).axes
+        axes = axes[:, : _CURVED_AXES if curvature else 0] * math.sqrt(curvature)
+        return cls(vectors, mean, axes, steadying(lift(vectors, mean, axes), people, weights))
+
+    def points(self) -> Floats:
+        """What CCA is given. They are made anew, so that one curvature's are held at a time."""
+        return lift(self.vectors, self.mean, self.axes) @ self.steady
+
+    def projection(self, matrix: Floats, centre: Floats, height: float) -> Projection:
+        """All steps as one: to a point, less `centre`, times `matrix`, and raised to `height`."""
+        offset = np.append(-centre @ matrix, np.float32(height))
+        return Projection(
+            self.mean, self.axes, np.pad(self.steady @ matrix, [(0, 0), (0, 1)]), offset
+        )
+
+
+def _cross_validate(
+    sides: dict[float, list[_Side]],
+    dealt: list["_Folds"],
+    weights: Floats,
+    height: float,
+    progress: Progress,
+) -> dict[Choice, list[tuple[float, float]]]:
+    """Each choice's two AUCs in every fold. `sides` has the faces and voices for each curvature."""
+    trials = list(product(dealt, range(FOLDS)))
+    aucs = defaultdict(list)
+    for done, (curvature, both_sides) in enumerate(sides.items()):
+        points = (side.points() for side in both_sides)
         faces, voices = (Spread.of(side, weights).reduce(side) for side in points)
         for tried, (folds, fold) in enumerate(trials, done * len(trials) + 1):
             for (ridge, power), both in folds.score(faces, voices, fold, height).items():
                 aucs[Choice(curvature, ridge, power)].append(both)
-            progress("folds", tried, len(curvatures) * len(trials))
-    choices = _as_good_as_the_best(aucs)[: 1 if baseline else None]
-    best = choices[0]
-    (faces, voices), steadies = zip(
-        *(lifted(side, best.curvature) for side in MODALITIES), strict=True
-    )
-    cca = Cca(faces, voices, weights)
-    matrices = cca.blend([choice[1:] for choice in choices], width - 1)
-    projections = {
-        side: Projection(
-            means[side],
-            curved_axes(side, best.curvature),
-            np.pad(steady @ matrix, [(0, 0), (0, 1)]),
-            np.append(-spread.mean @ matrix, np.float32(height)),
-        )
-        for side, steady, matrix, spread in zip(
-            MODALITIES, steadies, matrices, (cca.face, cca.voice), strict=True
-        )
-    }
-    return ClosedForm(projections, choices, float(np.mean(aucs[best], 0)[0]) if aucs else None)
+            progress("folds", tried, len(sides) * len(trials))
+    return aucs
 
 
 def _as_good_as_the_best(aucs: dict[Choice, list[tuple[float, float]]]) -> list[Choice]:
