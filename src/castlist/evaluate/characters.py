@@ -55,7 +55,7 @@ def evaluate_characters(
             query = unit(model.embed_faces(faces.vectors[own], marks[0]).mean(axis=0))
             by_voice = model.embed_voices(voices.vectors, marks[1]) @ query
             scores["voice"] = _best(by_voice, voices.file, clips)
-            scores["fused"] = _standard(scores["face"]) + _standard(scores["voice"])
+            scores["both"] = _standard(scores["face"]) + _standard(scores["voice"])
         scores["linker"] = np.array([heard[clip].get(name_key(name), 0) for clip in clips])
         speaks = np.array([name_key(name) in said for said in speakers])
         if speaks.any() and not speaks.all():
