@@ -40,7 +40,7 @@ def test_the_figures_are_the_independent_scorers(english, score, tmp_path, capsy
         wanted["same_gender_auc"], abs=0.011
     )
     assert sections["all"]["auc_gain"] == {"value": 0, "low": 0, "high": 0}
-    assert found["checked"] == ["people", "videos", "pairs"]
+    assert found["checked"] == ["people", "videos", "recordings"]
 
 
 def test_a_test_that_overlaps_training_is_refused(english):
@@ -51,8 +51,9 @@ def test_a_test_that_overlaps_training_is_refused(english):
     videos = with_columns(used, identity=renamed, video=used.columns.arrays["video"])
     with pytest.raises(CastlistError, match=r"training met .* videos"):
         evaluate_pairs(model.project(videos))
-    with pytest.raises(CastlistError, match=f"training met {len(set(used.clips()))} of its pairs"):
-        evaluate_pairs(model.project(with_columns(used, identity=renamed)))
+    other_faces = replace(used, vectors={**used.vectors, "face": used.vectors["face"][::-1]})
+    with pytest.raises(CastlistError, match=f"met {len(set(used.clips()))} of its recordings"):
+        evaluate_pairs(model.project(with_columns(other_faces, identity=renamed)))
     with pytest.raises(CastlistError, match="no seen-heard test: training never met"):
         evaluate_pairs(model.project(test), protocol="seen-heard")
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from castlist.joint.card import Seen, token
 from castlist.joint.columns import Columns
 from castlist.joint.corpora import Corpus, person_and_video
 from castlist.joint.features import Features
+from castlist.joint.inputs import as_features
 from castlist.joint.pair_list import PairList
 
 
@@ -117,3 +119,45 @@ def test_a_bad_score_file_says_where(tmp_path, text, message):
     (tmp_path / "scores.txt").write_text(text)
     with pytest.raises(CastlistError, match=message):
         read_numbers(tmp_path / "scores.txt", "ab")
+
+
+@pytest.mark.parametrize(
+    ("folder", "seen", "outcome"),
+    [
+        ("id0001/Urdu/abc", Seen(people=[token("id0001")]), "met 1 of its 1 people"),
+        ("id0002/Urdu/abc", Seen(videos=[token("abc")]), "met 1 of its 1 videos"),
+        ("id0002/Urdu/new", Seen([token("id0001")], [token("abc")]), ["people", "videos"]),
+        ("test/Urdu", Seen([token("test")], [token("Urdu")]), []),
+    ],
+)
+def test_a_fame_list_is_checked_by_whatever_its_paths_tell(tmp_path, folder, seen, outcome):
+    (path := tmp_path / "list.txt").write_text(f"a v1/voices/{folder}/1.wav faces/{folder}/1.jpg")
+    benchmark = Benchmark(read_trial_list(path), Corpus([tmp_path], tmp_path))
+    if isinstance(outcome, str):
+        with pytest.raises(CastlistError, match=outcome):
+            benchmark.check("unseen-unheard", seen)
+    else:
+        assert benchmark.check("unseen-unheard", seen) == outcome
+
+
+def test_a_renamed_copy_of_a_training_recording_is_known(data, models, model_folder, tmp_path):
+    source = data / "pairs/train"
+    files = {"face": [source / "0000.jpg"], "voice": [source / "0000.opus"]}
+    pair, random = PairList(files, Columns(1, {})), np.random.default_rng(0)
+    vectors = {
+        side: np.vstack([rows, random.normal(size=(8, rows.shape[1]))])
+        for side, rows in as_features(pair, models).vectors.items()
+    }
+    trained(Features(vectors, Columns(9, {})), "cca").save(tmp_path / "model")
+    copy = shutil.copy(source / "0000.opus", tmp_path / "a.opus")
+    shutil.copy(source / "0100.jpg", tmp_path / "a.jpg")
+    (trials := tmp_path / "list.txt").write_text("key a.opus a.jpg")
+    with pytest.raises(CastlistError, match="training met 1 of its recordings"):
+        castlist(
+            *("evaluate", "pairs", trials, "--joint", tmp_path / "model"),
+            *("--models", model_folder, "--write-scores", tmp_path / "scores.txt"),
+        )
+    assert not (tmp_path / "scores.txt").exists()
+    # Towers have no vectors before training, and know a recording by its sound data.
+    copied, other = replace(pair, files={"voice": [copy, source / "0100.opus"]}).clips()
+    assert pair.clips() == [copied] != [other]

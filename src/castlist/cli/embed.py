@@ -17,7 +17,7 @@ WhereOption = Annotated[
     typer.Option(
         "--where",
         metavar="COLUMN=VALUE",
-        help="Use only these pairs. Repeat it for more values of a column, or more columns.",
+        help="Use only these pairs, or with != all others. Repeat it for more values or columns.",
     ),
 ]
 

@@ -104,15 +104,18 @@ def pairs(
                 raise UsageError("a FAME list has no labels: give --truth, or only --write-scores")
             corpus = Corpus(voices or [source.parent], faces or source.parent, meta)
             benchmark = Benchmark(trials, corpus)
-            checked = benchmark.check(protocol, met)
+            checked = benchmark.check(protocol, met)  # before any costly work
             if model:
-                distances = benchmark.distances(model, folder, progress)
+                tried = benchmark.features(model, folder, progress)
+                checked = benchmark.check(protocol, met, tried.clips())
+                distances = benchmark.distances(tried)
             elif scores:
                 distances = trial_lists.read_numbers(scores, trials.keys)
             if write_scores:
                 trial_lists.write_scores(write_scores, trials.keys, distances)
                 say(f"Wrote {len(distances)} scores to {write_scores}")
             if not labelled:
+                say(pairs_table.checks(checked))
                 return
             evaluation = Evaluation(
                 protocol, checked, [benchmark.verify(distances, truth, against)]

@@ -1,6 +1,7 @@
 """Scoring a published list of trials."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from castlist.evaluate.trials import Trials
 from castlist.evaluate.verification import verify
 from castlist.joint.card import Seen
 from castlist.joint.columns import Columns
-from castlist.joint.corpora import Corpus, person_and_video
+from castlist.joint.corpora import Corpus, from_person_on, person_and_video
+from castlist.joint.features import Features
 from castlist.joint.inputs import as_features
 from castlist.joint.model import JointModel
 from castlist.joint.pair_list import PairList
@@ -36,15 +38,18 @@ class Benchmark:
     def _is_pins(self) -> bool:
         return self.trials.same is not None
 
-    def check(self, protocol: Protocol, seen: Seen | None) -> list[str]:
-        files = self.trials.voices + self.trials.faces if self._is_pins else []
+    def check(self, protocol: Protocol, seen: Seen | None, clips: Sequence[str] = ()) -> list[str]:
+        """By what the paths tell. FAME's tests hide who is in them, but not their `clips`."""
+        files = self.trials.voices + self.trials.faces
+        if not self._is_pins:
+            files = list(filter(None, map(from_person_on, files)))
         sources = sorted(set(map(person_and_video, files)))
         people = map(self.corpus.spellings, dict.fromkeys(person for person, _ in sources))
         videos = list(dict.fromkeys(video for _, video in sources))
-        return check_overlap(protocol, seen, list(people), videos)
+        return check_overlap(protocol, seen, list(people), videos, clips)
 
-    def distances(self, joint: JointModel, models: Models, progress: Progress = silent) -> Floats:
-        """Every trial gets one. Where a file cannot be read, it is that of unrelated vectors."""
+    def features(self, joint: JointModel, models: Models, progress: Progress = silent) -> Features:
+        """Of the trials whose files can be read, with each one's number in the column `trial`."""
         corpus, count = self.corpus, len(self.trials.keys)
         if self._is_pins:
             faces = list(map(corpus.face, self.trials.faces))
@@ -55,8 +60,11 @@ class Benchmark:
         pairs = PairList(
             {"face": faces, "voice": voices}, Columns(count, {"trial": np.arange(count)})
         )
-        features = as_features(pairs, models, joint, progress)
-        if len(features) < count:
+        return as_features(pairs, models, joint, progress)
+
+    def distances(self, features: Features) -> Floats:
+        """Every trial gets one. Where a file cannot be read, it is that of unrelated vectors."""
+        if len(features) < (count := len(self.trials.keys)):
             log.warning("Those trials are scored as neither alike nor unlike")
         distances = np.full(count, 2**0.5)
         apart = features.vectors["face"] - features.vectors["voice"]

@@ -1,6 +1,6 @@
 """Checking that a test is as new to a model as it claims to be."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from castlist.core.errors import CastlistError
@@ -14,7 +14,7 @@ def check_overlap(
     seen: Seen | None,
     people: Sequence[Sequence[str]],
     videos: Sequence[str],
-    clips: Iterable[str] = (),
+    clips: Sequence[str] = (),
 ) -> list[str]:
     """Refuse a test that breaks its protocol, and return what could be checked.
 
@@ -30,11 +30,12 @@ def check_overlap(
         )
     if shared := [video for video in videos if token(video) in trained]:
         raise CastlistError(
-            f"this is no {protocol} test: training met {_some(shared, len(videos), 'videos')}"
+            f"this is no {protocol} test: training met {_some(shared, len(videos), 'videos')}. "
+            f"Leave them out of one or the other, as with --where 'video!={shared[0]}'"
         )
     if repeated := set(clips).intersection(seen.clips):
         raise CastlistError(
-            f"this is no {protocol} test: training met {len(repeated)} of its pairs"
+            f"this is no {protocol} test: training met {len(repeated)} of its recordings"
         )
     if protocol == "seen-heard" and known and len(old) < len(people):
         new = sorted({names[0] for names in people}.difference(old))
@@ -44,7 +45,7 @@ def check_overlap(
     checks = {
         "people": known and people,
         "videos": trained and videos,
-        "pairs": seen.clips and clips,
+        "recordings": seen.clips and clips,
     }
     return [name for name, possible in checks.items() if possible]
 

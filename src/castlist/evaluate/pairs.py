@@ -47,7 +47,7 @@ class Section:
 class Evaluation:
     protocol: Protocol
     checked: list[str]
-    """Which of people, videos and pairs could be compared with training's."""
+    """Which of people, videos and recordings could be compared with training's."""
     sections: list[Section]
 
 

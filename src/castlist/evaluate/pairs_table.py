@@ -6,16 +6,18 @@ _WAYS = {"face_to_voice": "face to voice", "voice_to_face": "voice to face"}
 _SHOWN_SIZES = (2, 5, 10)
 
 
-def summary(evaluation: Evaluation) -> str:
-    unchecked = [name for name in ("people", "videos") if name not in evaluation.checked]
-    sentences = [f"Protocol: {evaluation.protocol}."]
-    if evaluation.checked:
-        sentences.append(f"Checked against training: {', '.join(evaluation.checked)}.")
-    if unchecked:
+def checks(checked: list[str]) -> str:
+    """What was compared with training, and what could not be."""
+    sentences = [f"Checked against training: {', '.join(checked)}."] if checked else []
+    if unchecked := [name for name in ("people", "videos") if name not in checked]:
         sentences.append(f"Not checked, for want of labels: {', '.join(unchecked)}.")
+    return " ".join(sentences)
+
+
+def summary(evaluation: Evaluation) -> str:
     resampled = evaluation.sections[0].verification.auc.low is not None
     intervals = ", with 95% intervals from resampling people" if resampled else ""
-    return " ".join([*sentences, f"Percentages{intervals}."])
+    return f"Protocol: {evaluation.protocol}. {checks(evaluation.checked)} Percentages{intervals}."
 
 
 def table(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:

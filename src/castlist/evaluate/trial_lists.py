@@ -19,7 +19,7 @@ _PINS_COLUMNS = ("id", "voice-path", "face-path", "label")
 
 @dataclass(frozen=True, eq=False)
 class TrialList:
-    """PINs' lists have labels, and name people and videos in their paths. FAME's do neither."""
+    """PINs' lists have labels, and name people and videos in their paths. FAME's need not."""
 
     keys: list[str]
     voices: list[str]

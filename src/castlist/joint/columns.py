@@ -73,18 +73,28 @@ class Columns:
         return np.array([fold(cell) == fold(value) for cell in self.cells(name)], bool)
 
     def where(self, conditions: Iterable[str]) -> Bools:
-        """The rows that meet `COLUMN=VALUE` conditions: any of one column's, and every column's."""
+        """The rows that meet `COLUMN=VALUE` conditions: any of one column's, and every column's.
+
+        `COLUMN!=VALUE` leaves rows out.
+        """
         wanted: dict[str, Bools] = {}
+        allowed = np.ones(self.rows, bool)
         for condition in conditions:
             name, sign, value = condition.partition("=")
             if not sign:
-                raise UsageError(f"--where {condition}: write it as COLUMN=VALUE")
+                raise UsageError(f"--where {condition}: write it as COLUMN=VALUE or COLUMN!=VALUE")
+            name, negated = name.removesuffix("!"), name.endswith("!")
             self.require(name, f"--where {condition}")
             if not (rows := self.equal(name, value)).any():
                 present = ", ".join(self.values(name)[:10])
-                raise UsageError(f"--where {condition} matches no pair; the values are: {present}")
-            wanted[column_key(name)] = rows | wanted.get(column_key(name), False)
-        kept: Bools = np.all([np.ones(self.rows, bool), *wanted.values()], axis=0)
+                raise UsageError(
+                    f"--where {condition}: no pair has that value; the values are: {present}"
+                )
+            if negated:
+                allowed &= ~rows
+            else:
+                wanted[column_key(name)] = rows | wanted.get(column_key(name), False)
+        kept: Bools = np.all([allowed, *wanted.values()], axis=0)
         return kept
 
     def take(self, kept: Bools) -> "Columns":

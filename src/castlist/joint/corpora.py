@@ -6,6 +6,7 @@ VoxCeleb1's sound is `Name/<video>_0000001.wav` in downloads from before 2018, a
 """
 
 import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _FACE_MARGIN_FOLDER = "1.6"
 _NUMBER_COLUMNS = ("voxceleb1_id", "voxceleb2_id")
+_IN_A_PERSONS_FOLDER = re.compile(r"(?:^|/)(id\d+/.+/.+)", re.IGNORECASE)
 
 
 def person_and_video(file: str) -> tuple[str, str]:
@@ -26,6 +28,11 @@ def person_and_video(file: str) -> tuple[str, str]:
     path = PurePosixPath(file)
     video = path.stem.rpartition("_")[0] if len(path.parts) < 3 else path.parts[-2]
     return path.parts[0], video
+
+
+def from_person_on(file: str) -> str | None:
+    """The part of a path from a folder such as `id0001` on, if a video's folder lies in that."""
+    return found[1] if (found := _IN_A_PERSONS_FOLDER.search(file)) else None
 
 
 @dataclass(frozen=True)

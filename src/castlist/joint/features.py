@@ -38,11 +38,13 @@ class Features:
         return self.columns.rows
 
     def clips(self) -> list[str]:
-        """A token for each row, by which a clip that was trained on is known without any column."""
+        """A token for each row, by which a recording is known again without any column.
+
+        It is the voice's alone, as a test may pair that with any frame, or with a stranger.
+        """
         if self.origins is not None:
             return list(map(str, self.origins))
-        both = np.hstack([self.vectors[modality] for modality in MODALITIES], dtype=np.float32)
-        return [token(row.tobytes()) for row in both]
+        return [token(row.astype(np.float32).tobytes()) for row in self.vectors["voice"]]
 
     def take(self, kept: Bools) -> Self:
         return replace(

@@ -12,6 +12,7 @@ from castlist.core.errors import CastlistError
 from castlist.joint.card import Modality, token
 from castlist.joint.columns import Columns
 from castlist.joint.features import RESERVED
+from castlist.media.identity import identify
 from castlist.media.tables import FileFinder, read_table
 
 _COLUMNS: dict[Modality, str] = {"face": "face", "voice": "audio"}
@@ -52,8 +53,10 @@ class PairList:
         return type(self)(files, self.columns.take(kept))
 
     def clips(self) -> list[str]:
-        """A token for each row, by which a recording that was trained on is known again."""
-        return [token(bytes(path)) for path in self.files["voice"]]
+        """A token for each row, by which a recording is known again under any name."""
+        voices = self.files["voice"]
+        tokens = {path: token(identify(path, "audio")) for path in set(voices)}
+        return [tokens[path] for path in voices]
 
     def check_files(self) -> None:
         """Fail before any work is done, if files are missing."""
