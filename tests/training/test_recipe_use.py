@@ -21,11 +21,16 @@ SOURCES = {"face": VECTORS, "voice": VECTORS}
         ("biq", "pins.mining=random", r"does not read \[pins\]"),
         ("pins", "biq.samples=2", r"does not read \[biq\]"),
         ("pins", "pins.tau=0.9", "above tau_end"),
+        ("pins", "augment.flip=false", "needs networks that read media"),
+        ("biq", "pretraining.epochs=9", "needs face.pretrain"),
+        ("pins", "pins.mining=random pins.tau=0.5", "needs curriculum or fixed"),
+        ("pins", "pins.mining=fixed pins.tau_end=0.5", "needs curriculum mining"),
+        ("biq", "biq.quintuple_weight=0 margin=0.2", "needs a biq.quintuple_weight"),
     ],
 )
 def test_a_setting_that_would_change_nothing_is_refused(method, setting, message):
     with pytest.raises(UsageError, match=message):
-        read_recipe(method, settings=[setting])
+        read_recipe(method, settings=setting.split())
 
 
 def test_the_method_may_be_in_capitals():

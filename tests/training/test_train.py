@@ -104,6 +104,8 @@ def test_what_cannot_be_learnt_says_why(data, tmp_path):
         (one_person, ["biq"], "too few identities"),
         (unlabelled, ["biq"], "needs the column `identity`"),
         (training, ["biq", *wild], "the loss diverged"),
+        (training, ["pins", *wild, "batches=1", "training.epochs=1"], "the loss diverged"),
+        (training, ["pins", *wild, "face.network=mlp", "training.rate=1e14"], "the loss diverged"),
     ):
         with pytest.raises(CastlistError, match=message):
             trained(pairs, *call)
@@ -122,6 +124,8 @@ def test_a_track_joins_rows_only_within_its_video():
 def test_where_takes_any_value_of_a_column_and_all_columns():
     columns = Columns(3, {"Language": np.array(["Urdu", "urdu ", "Hindi"]), "fold": np.arange(3)})
     assert columns.where(["language=URDU", "fold=1", "fold=2"]).tolist() == [False, True, False]
+    assert columns.where(["fold!=0", "fold != 2"]).tolist() == [False, True, False]
+    assert columns.where(["language=urdu", "fold!=1"]).tolist() == [True, False, False]
     with pytest.raises(UsageError, match="the values are: Hindi, Urdu"):
         columns.where(["language=German"])
 
@@ -165,6 +169,12 @@ def test_a_catalog_keeps_what_it_learnt_from_its_tracks(album, data, method, mon
     assert model.card.inputs["face"].fingerprint and not model.card.seen.people
     nearest = (model.embed_faces(faces) @ model.embed_voices(voices).T).argmax(1)
     assert (people[nearest] == people).mean() > 0.3
+
+
+def test_torchrun_on_a_catalog_is_refused(album, monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    with pytest.raises(UsageError, match="without torchrun"):
+        album.catalog.train("pins")
 
 
 def test_what_varies_within_a_person_is_shrunk_as_a_plain_loop_has_it():

@@ -44,7 +44,9 @@ class _TowerTask(Task[Batch]):
 
     def embed(self, batch: Batch, modality: Modality) -> Tensor:
         """The whole batch's embeddings, of which this rank computes its share."""
-        return ranks.gather(self.towers(modality, batch.inputs[modality]))
+        rows = ranks.gather(self.towers(modality, batch.inputs[modality]))
+        # Normalising would turn one that is too long to measure into zeros, with a finite loss.
+        return rows.where(rows.float().square().sum(1, keepdim=True).isfinite(), torch.nan)
 
     def note(self, **figures: Tensor) -> None:
         for name, values in figures.items():

@@ -153,7 +153,8 @@ class _Steps:
         return value
 
     def finite(self) -> bool:
-        return all(bool(weight.isfinite().all()) for weight in self.weights)
+        """By their lengths: weights whose squares overflow are as useless as infinite ones."""
+        return all(bool(weight.square().sum().isfinite()) for weight in self.weights)
 
 
 def _optimiser(weights: list[nn.Parameter], settings: Training) -> torch.optim.Optimizer:

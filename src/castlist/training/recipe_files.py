@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +35,9 @@ def read_recipe(
             for tower in (recipe.face, recipe.voice)
         )
         recipe = replace(recipe, face=face, voice=voice)
-    recipe = override(recipe, changes)
+    before, recipe = recipe, override(recipe, changes)
     _check_all_used(recipe)
+    _check_changes_count(before, recipe)
     return recipe
 
 
@@ -51,6 +52,41 @@ def _check_all_used(recipe: Recipe) -> None:
         raise UsageError("the method biq does not read [pins]: leave those settings out")
     if not recipe.needs_identities and recipe.biq != Biq():
         raise UsageError("the method pins does not read [biq], unless a tower has `pretrain`")
+
+
+def _check_changes_count(before: Recipe, recipe: Recipe) -> None:
+    """The same for single settings. A file may hold these, for runs that `--set` makes of it."""
+    mining, media = recipe.pins.mining, recipe.end_to_end
+    jitter = ("augment.flip", "augment.brightness", "augment.saturation", "augment.seconds")
+    read_only_with = {
+        "networks that read media": (jitter, media),
+        "networks that read vectors": (("augment.noise",), not media),
+        "face.pretrain or voice.pretrain": (
+            ("pretraining.",),
+            recipe.face.pretrain or recipe.voice.pretrain,
+        ),
+        "curriculum mining": (("pins.tau_",), mining == "curriculum"),
+        "curriculum or fixed mining": (("pins.tau",), mining in ("curriculum", "fixed")),
+        "a biq.quintuple_weight above 0": (
+            ("margin",),
+            recipe.method == "pins" or recipe.biq.quintuple_weight,
+        ),
+    }
+    old = _flat(before)
+    changed = [name for name, value in _flat(recipe).items() if value != old[name]]
+    for need, (beginnings, met) in read_only_with.items():
+        if not met and (unread := [name for name in changed if name.startswith(beginnings)]):
+            raise UsageError(f"--set {unread[0]} would change nothing: it needs {need}")
+
+
+def _flat(recipe: Recipe) -> dict[str, object]:
+    flat: dict[str, object] = {}
+    for name, value in asdict(recipe).items():
+        is_table = isinstance(value, dict)
+        flat |= (
+            {f"{name}.{key}": each for key, each in value.items()} if is_table else {name: value}
+        )
+    return flat
 
 
 def _locate(config: Path) -> Path:

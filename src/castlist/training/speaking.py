@@ -1,5 +1,6 @@
 """Learning from the faces and voices that a catalog has seen speaking together."""
 
+import os
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -18,6 +19,8 @@ from castlist.training.fitting import FEWEST_TRACKS, fit
 
 def train_on_catalog(database: Database, recipe: Recipe, run: Run) -> JointModel:
     """Train, and keep the model in the catalog. Nobody can be forgotten meanwhile."""
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise UsageError("a catalog's model is trained in one process: run it without torchrun")
     with database.read():  # so that a missing catalog is reported before a lock file is made
         pass
     with database.alone():
