@@ -66,6 +66,9 @@ _PEOPLES = ("n", "ns", "an", "ans", "ian", "ians", "i", "is", "ese", "s")
 
 _ALSO_SURNAMES = word_set("king queen prince pope bishop lord major sheikh singer justice judge")
 
+PLACES = (_COUNTRIES | _STATES_AND_CITIES) - word_set("english french german england ireland islam")
+"""Those that are seldom a surname either."""
+
 NEVER_NAMES = frozenset().union(
     _CALENDAR,
     _COUNTRIES,

@@ -55,7 +55,9 @@ def _prompt(text: Text) -> str:
 
 def _cased(models: Models, text: Text, prompt: str) -> str:
     """Give text that was typed without capitals the ones by which the tagger knows a name."""
-    if not (text.text.islower() or (text.source in _TERSE and " " not in text.text)):
+    # A camera's `IMG_2034` does not show that whoever added to it types capitals.
+    is_bare = text.source in _TERSE and (" " not in text.text or prompt[1:].islower())
+    if not (text.text.islower() or is_bare):
         return prompt
     ordinary = ordinary_words(models, _LOWER_WORD.findall(prompt))
 
@@ -81,7 +83,7 @@ def _mentions(models: Models, text: Text, prompt: str, names: Sequence[Name]) ->
 
             return screen_mentions(text, lambda line: _names_in(models, line))
         case _:
-            return terse_mentions(text, names)
+            return terse_mentions(text, prompt, names)
 
 
 def _names_in(models: Models, line: str) -> list[str]:

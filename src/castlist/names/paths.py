@@ -10,6 +10,15 @@ from castlist.names.words import FILING
 
 # yt-dlp's `[id]`, and any run of hexadecimal digits long enough to be a hash or part of a UUID.
 _CODES = re.compile(r"\[[\w-]{6,}\]|(?<![a-z])(?=[a-f]*\d)[a-f\d]{8,}(?![a-z])", re.IGNORECASE)
+# What a system calls a new folder or file, in languages whose words the tagger takes for names.
+_UNTITLED = re.compile(
+    r"\b(?:neuer ordner|nueva carpeta|nouveau dossier|nuova cartella|nova pasta|nieuwe map"
+    r"|ny mappe?|nowy folder|uusi kansio|yeni klasör|sin título|sem título|sans titre"
+    r"|senza titolo|ohne titel|unbenannt|naamloos|eigene bilder|neue aufnahme)\b",
+    re.IGNORECASE,
+)
+# It would pass for a code, and `Peter's iPhone` for `Peter's`.
+_DEVICE = re.compile(r"i(?:Phone|Pad|Pod)")
 _TOKEN = re.compile(r"[^\W_]+(?:['’][^\W\d_]+)?")
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?<!Mac)(?<!Van)(?=[A-Z][a-z])")
@@ -54,7 +63,8 @@ def readable(name: str) -> str:
         runs = re.findall(r"\d+|\D+", _CAMEL.sub(" ", found[0]))
         return "" if len(runs) > 3 or _SCRAMBLED.search(found[0]) else " ".join(runs)
 
-    return " ".join(_TOKEN.sub(spaced, _CODES.sub(" ", name)).replace("_", " ").split())
+    name = _DEVICE.sub("Phone", _UNTITLED.sub(" ", _CODES.sub(" ", name)))
+    return " ".join(_TOKEN.sub(spaced, name).replace("_", " ").split())
 
 
 def is_telling(word: str) -> bool:

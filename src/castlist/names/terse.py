@@ -1,21 +1,23 @@
 """Names in text that is no sentence: a list of names, a keyword, a file's or a folder's name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from castlist.core.text import Mention, Source, Text
 from castlist.names.aliases import name_key
-from castlist.names.gazetteer import NEVER_NAMES
+from castlist.names.gazetteer import NEVER_NAMES, PLACES
 from castlist.names.paths import is_telling, readable
 from castlist.names.prose import Name, prepare
 from castlist.names.spelling import could_be_name, fold, is_placeholder, plain, tidy
+from castlist.names.subjects import is_family, subjects
 from castlist.names.words import COMMON_GIVEN_NAMES, FILING, PARTICLES
 
 # The tagger learnt from sentences. This one makes it surer of a bare "Emma", but not of "Florence".
 _CARRIER = "This is {}."
-# Months before a day, numbers other than years, and separators.
+# A camera's counter, months before a day, numbers other than years, and separators.
 _NOISE = re.compile(
-    r"\b(?:april|may|june|august) (?=\d)|(?<!\w)(?!(?:19|20)\d\d\b)\d+(?: (?:st|nd|rd|th)\b)?"
+    r"\b(?:img|dsc[nf]?) \d+|\b(?:april|may|june|august) (?=\d)"
+    r"|(?<!\w)(?!(?:19|20)\d\d\b)\d+(?: (?:st|nd|rd|th)\b)?"
     r"|[+~#]| - ",
     re.IGNORECASE,
 )
@@ -24,6 +26,7 @@ _COUPLE = re.compile(r"\b(Mr\.?|Dr\.?) (?:and|&) (Mrs\.?) ([^;；|\n]+)")
 _BETWEEN_NAMES = re.compile(r"[;；|\n](?: ?and )?|,? (?:and|&) ")
 _STRENGTH: dict[Source, float] = {"keyword": 0.9, "file name": 0.9, "folder": 0.8}
 _DOUBT = 0.5
+_AGES = ("baby", "little", "young")
 
 
 def listed_mentions(text: Text) -> list[Mention]:
@@ -62,10 +65,9 @@ def terse_prompt(text: Text) -> str:
     return _CARRIER.format(re.sub(r"[ ,-]*,[ ,-]*", ", ", words).strip(" ,-."))
 
 
-def terse_mentions(text: Text, names: Sequence[Name]) -> list[Mention]:
+def terse_mentions(text: Text, prompt: str, names: Sequence[Name]) -> list[Mention]:
     found: dict[str, Mention] = {}
-    for name in names:
-        words = [word for word in name.name.split() if len(word) < 3 or word.lower() not in FILING]
+    for words, score in _people(text, prompt, names):
         if len(words) == 2 and _is_given(words[1]) and not _is_given(words[0]) and "_" in text.text:
             words.reverse()
         spelt = " ".join(words)
@@ -73,10 +75,31 @@ def terse_mentions(text: Text, names: Sequence[Name]) -> list[Mention]:
         recased = not all(word in text.text for word in words)
         doubts = 0 if any(map(_is_given, words)) else (len(words) == 1) + recased
         if doubts < 2 and any(map(is_telling, words)) and could_be_name(spelt):
-            strength = name.score * _STRENGTH[text.source] * _DOUBT**doubts
+            strength = score * _STRENGTH[text.source] * _DOUBT**doubts
             mention = Mention(spelt, text.source, strength=round(strength, 3), detail=text.text)
             found.setdefault(name_key(spelt), mention)
     return list(found.values())
+
+
+def _people(text: Text, prompt: str, names: Sequence[Name]) -> Iterator[tuple[list[str], float]]:
+    """Each person's words, and the tagger's score.
+
+    A keyword is one thing. A path runs several together, and the tagger makes one name of them.
+    """
+    is_path = text.source != "keyword"
+    for name in subjects(prompt, names) if is_path else names:
+        words = [word for word in name.name.split() if len(word) < 3 or word.lower() not in FILING]
+        if is_path and len(words) > 1:
+            if words[0].lower() in _AGES and _is_given(words[1]):
+                del words[0]
+            if _is_given(words[0]):
+                words[1:] = [word for word in words[1:] if word.lower() not in PLACES]
+        if is_path and len(words) == 1 and not _is_given(words[0]) and is_family(prompt, name):
+            continue
+        if is_path and len(words) > 2 and all(map(_is_given, words)):
+            yield from (([word], name.score) for word in words)
+        else:
+            yield words, name.score
 
 
 def _is_given(word: str) -> bool:

@@ -72,6 +72,9 @@ FILING = word_set("""
     unsorted sorted all best favourites favorites portrait portraits headshot headshots selfie faces
     face people family friends kids work news events event trip travel holiday holidays vacation
     birthday party wedding christmas easter halloween thanksgiving graduation spring summer autumn
+    bday xmas prom baptism christening communion engagement anniversary honeymoon reunion newborn
+    toddler happy beach school soccer football baseball basketball swimming skiing dancing playing
+    sleeping smiling laughing recital bilder geburtstag hochzeit urlaub cumpleaños anniversaire
     fall winter day night interview interviews meeting meetings talk podcast oral history transcript
     january february march july september october november december feb mar apr jun jul aug sep sept
     oct nov dec monday tuesday wednesday thursday friday saturday sunday the a an and or of in on at
