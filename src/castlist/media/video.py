@@ -32,9 +32,9 @@ _WEIGHTS = {1: _BT709, 9: _BT2020, 10: _BT2020}  # of red and blue, by FFmpeg's 
 _FULL_RANGE = 2
 
 
-def view_of(x: float, y: float, w: float, h: float, turn: float = 0.0) -> Floats:
-    """The matrix from a patch's unit square to a rectangle of pixels, turned about its centre."""
-    cos, sin = math.cos(turn), math.sin(turn)
+def view_of(x: float, y: float, w: float, h: float, tilt: float = 0.0) -> Floats:
+    """The matrix from a patch's unit square to a rectangle of pixels, tilted about its centre."""
+    cos, sin = math.cos(tilt), math.sin(tilt)
     left, top = x + (w - w * cos + h * sin) / 2, y + (h - w * sin - h * cos) / 2
     return np.array([[w * cos, -h * sin, left], [w * sin, h * cos, top], [0, 0, 1]])
 

@@ -6,10 +6,11 @@ when that strip was last examined. A ticker never holds still, and a logo is rea
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from castlist.core.arrays import Bools, Floats, Ints, Pixels
 from castlist.core.box import Box
@@ -26,19 +27,33 @@ _SIDE = 640
 _STROKE, _MOVED = 45, 28
 """Grey levels by which a stroke stands out, and by which a pixel that has moved differs."""
 _LOWEST, _TALLEST = 4, 64
+"""A strip's height in pixels, once the frame is fitted to `_SIDE`."""
 _LEAST_STROKES = 6
 _FRESH, _GONE = 0.2, 0.65
 """The share of new ink that has a strip examined, and that of a line's ink which must remain."""
 _STILL = 0.5
 """Some strokes of a moving line fall where others were, but not this share of them."""
-_LONGEST_LINE = 36
+_SHORTEST_LINE, _LONGEST_LINE = 1.5, 36
+"""A line's length over its height."""
 _SQUEEZE = 0.7
 """Lines are read narrowed by this, which the reader does not mind, and pays for by the pixel."""
 _SURE = 0.8
 _CLOCK_REST = 20.0
+"""The seconds for which the place of a line without words is left alone."""
 _UNSEEN = -1000
+"""Far from every grey level, so that whatever shows in such a place is new."""
+_EDGE = 0.01
+"""A line within this share of the picture's width from a side may go on past it."""
 _ALLOWANCE, _SAVINGS = 150_000, 1_500_000
 """The pixels that the models may be shown for each second, and at once. A wall of text waits."""
+
+
+class _Memory(NamedTuple):
+    """What is kept of a glance, to tell at the next what has held still."""
+
+    time: float
+    grey: Pixels
+    strokes: Ints
 
 
 class _Glance(NamedTuple):
@@ -57,8 +72,17 @@ class _Line:
     box: Box
     span: Span
     region: Region
-    ink: Ints
-    """Its strokes."""
+    strokes: Ints
+    """Those in its region that were ink when it was read."""
+
+    def lingers_in(self, strokes: Ints) -> bool:
+        same = strokes[self.region] * self.strokes > 0
+        return bool(same.sum() >= _GONE * np.count_nonzero(self.strokes))
+
+    def begins(self, line: "_Line") -> bool:
+        """Whether this is that line, read while it was typed or wiped on, to half a letter."""
+        whole_letters = self.text[: max(1, len(self.text) - 2)]
+        return self.span.end >= line.span.start and whole_letters in line.text
 
 
 class ScreenReader:
@@ -67,8 +91,9 @@ class ScreenReader:
     def __init__(self) -> None:
         self._lines: list[_Line] = []
         self._showing: list[_Line] = []
-        self._last: tuple[float, Pixels, Ints] | None = None
-        self._examined: Any = None
+        self._last: _Memory | None = None
+        self._examined: NDArray[np.int16] = np.zeros(0, np.int16)
+        """The grey level of each pixel when the models last saw it."""
         self._credit = float(_SAVINGS)
 
     def lines(self) -> list[Text]:
@@ -80,24 +105,24 @@ class ScreenReader:
 
     def see(self, frame: Frame, reading: bool = True) -> None:
         """Without `reading`, lines already read are followed, but no new ones are looked for."""
-        if self._last and frame.span.end - self._last[0] < _GLANCE:
+        if self._last and frame.span.end - self._last.time < _GLANCE:
             return
         if not reading and not self._showing:
             self._last = None
             return
         grey = frame.grey(frame.whole, frame.fitted(_SIDE))
         strokes = _strokes(grey)
-        now = frame.time, grey, strokes
+        now = _Memory(frame.time, grey, strokes)
         # A frame that a player holds for long is itself text that holds still.
         last = now if frame.span.duration >= _GLANCE else self._last
         self._last = now
-        if self._examined is None:
+        if not self._examined.size:
             self._examined = np.full(grey.shape, _UNSEEN, np.int16)
         self._follow(frame, strokes)
         if last and reading:
-            span = Span(max(0.0, last[0]), frame.span.end)
+            span = Span(max(0.0, last.time), frame.span.end)
             self._credit = min(_SAVINGS, self._credit + _ALLOWANCE * span.duration)
-            ink = (strokes * last[2] > 0) & (cv2.absdiff(grey, last[1]) < _MOVED)
+            ink = (strokes * last.strokes > 0) & (cv2.absdiff(grey, last.grey) < _MOVED)
             glance = _Glance(frame, span, grey, strokes, ink)
             for strip in _strips(ink, strokes):
                 if self._credit > 0 and self._is_new(strip, glance):
@@ -105,7 +130,7 @@ class ScreenReader:
 
     def _follow(self, frame: Frame, strokes: Ints) -> None:
         for line in list(self._showing):
-            if (strokes[line.region] * line.ink > 0).sum() >= _GONE * np.count_nonzero(line.ink):
+            if line.lingers_in(strokes):
                 line.span = Span(line.span.start, frame.span.end)
             elif _has_words(line.text) or frame.time - line.span.end > _CLOCK_REST:
                 self._showing.remove(line)
@@ -133,10 +158,9 @@ class ScreenReader:
             if not text:
                 continue
             line = _Line(text, box, span, region, ink[region] * strokes[region])
-            # A line that was typed or wiped on may have been read before it was whole.
             for part in [p for p in self._showing if p.box.intersection(box) > 0.6 * p.box.area]:
                 self._showing.remove(part)
-                if part.text[:-2] in text:
+                if part.begins(line):
                     self._lines.remove(part)
                     line.span = Span(min(part.span.start, line.span.start), span.end)
             self._lines.append(line)
@@ -159,14 +183,13 @@ class ScreenReader:
             patch = frame.colour(frame.whole @ view_of(*corner, *extent), tuple(size.tolist()))
             found = [_placed(line, corner, extent) for line in ocr.find_lines(patch)]
             boxes = [box for box in found if _runs_through(_region(box, shape), strip)]
-            left, right = corner[0] + 0.01, corner[0] + extent[0] - 0.01
-            if not any(0.01 < left > box.x or box.x + box.w > right < 0.99 for box in boxes):
+            if not any(_is_cut_off(box, corner[0], corner[0] + extent[0]) for box in boxes):
                 break
         return boxes
 
     def _read(self, frame: Frame, box: Box) -> str:
         length = box.w * frame.width / (box.h * frame.height)
-        if not 1.5 <= length <= _LONGEST_LINE:
+        if not _SHORTEST_LINE <= length <= _LONGEST_LINE:
             return ""
         size = round(ocr.LINE_HEIGHT * length * _SQUEEZE), ocr.LINE_HEIGHT
         self._credit -= 5 * size[0] * size[1]
@@ -207,6 +230,12 @@ def _placed(line: Floats, corner: Floats, extent: Floats) -> Box:
     """A line found in a patch, as a box in the whole picture."""
     near, far = np.clip(corner + np.array([line[:2], line[:2] + line[2:]]) * extent, 0, 1)
     return Box(*near.tolist(), *(far - near).tolist())
+
+
+def _is_cut_off(line: Box, left: float, right: float) -> bool:
+    """Whether a line reaches a side of its patch that is not the picture's own."""
+    left, right = left + _EDGE, right - _EDGE
+    return (left > _EDGE and line.x < left) or (right < 1 - _EDGE and line.x + line.w > right)
 
 
 def _runs_through(line: Region, strip: Region) -> bool:

@@ -17,11 +17,12 @@ from castlist.faces.trails import Sighting
 from castlist.media.video import Frame, view_of
 
 GROUPS = (slice(0, 15), slice(15, 18), slice(18, 21), slice(21, 23))
-"""The measures that share a unit: flow, brightness, dark and light area, and edges."""
+"""The changes that share a unit: flow, brightness, dark and light area, and edges."""
 SMALLEST = 24
 """The height in pixels below which a face has no lips to read."""
 
 _CLEAR = 64
+"""The height from which a face's lips are as clear as they get."""
 _SIDE, _EXTENT = 36, 1.6
 """The patch's side in pixels, and in the distance from eyes to mouth."""
 _EYES_TO_MOUTH = 0.36
@@ -43,8 +44,9 @@ def _spots(ys: Sequence[float], xs: Sequence[float], high: float, wide: float) -
     return weights
 
 
-_ROWS = _spots([-0.5, -0.25, -0.1, 0.1, 0.25, 0.5], [0, 0.3], 0.09, 0.13)
-_DROP = _ROWS[:, 1:] - _ROWS[:, :4].mean(axis=1, keepdims=True)
+# Where flow is read, as it drops against the nose and spreads from the middle; then shading.
+_GRID = _spots([-0.5, -0.25, -0.1, 0.1, 0.25, 0.5], [0, 0.3], 0.09, 0.13)
+_DROP = _GRID[:, 1:] - _GRID[:, :4].mean(axis=1, keepdims=True)
 _SPREAD = _spots([-0.15, 0.15], [0.2, 0.42], 0.13, 0.1) * np.tile(np.sign(_AXIS), _SIDE)[:, None]
 _LIPS = _spots([-0.2, 0, 0.2], [0], 0.1, 0.2)
 _MOUTH = _spots([0.03], [0], 0.2, 0.25)
@@ -57,21 +59,21 @@ def measure(frames: Sequence[Frame], before: Sighting, after: Sighting) -> Float
     The face was sighted in the first frame and in the last.
     """
     start, end = _pose(frames[0], before), _pose(frames[-1], after)
-    _, _, side, turn = (start + end) / 2
+    _, _, side, tilt = (start + end) / 2
     patches = []
     for frame in frames:
         share = (frame.time - frames[0].time) / (frames[-1].time - frames[0].time)
         x, y = (start + share * (end - start))[:2] - side / 2
-        patches.append(frame.grey(view_of(x, y, side, side, turn), (_SIDE, _SIDE)))
+        patches.append(frame.grey(view_of(x, y, side, side, tilt), (_SIDE, _SIDE)))
     times = [frame.time for frame in frames[1:]]
     size = min(1.0, after.box.h * frames[-1].height / _CLEAR)
     clarity = [math.sqrt(size * (before.quality + after.quality) / 2)] * len(times)
     return np.column_stack([times, clarity, _changes(np.array(patches, np.float32))])
 
 
-def opening(measures: Floats) -> Floats:
+def opening(changes: Floats) -> Floats:
     """How far the lower lip drops from the upper, in the distance from eyes to mouth."""
-    return (measures[:, 5] + measures[:, 7] - measures[:, 1] - measures[:, 3]) / 2
+    return (changes[:, 5] + changes[:, 7] - changes[:, 1] - changes[:, 3]) / 2
 
 
 def _pose(frame: Frame, sighting: Sighting) -> Floats:
@@ -85,6 +87,7 @@ def _pose(frame: Frame, sighting: Sighting) -> Floats:
 
 
 def _changes(patches: Floats) -> Floats:
+    """The columns of `GROUPS` from each patch to the next, whatever the light on the skin."""
     flat = patches.reshape(len(patches), -1)
     flat = flat - (flat @ _SKIN).mean()
     flat /= np.sqrt((flat**2 @ _SKIN).mean()) + 2

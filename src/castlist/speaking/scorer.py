@@ -1,4 +1,4 @@
-"""The fitted scorer: which mixtures of a mouth's measures and of a sound's bands go together.
+"""The fitted scorer: which mixtures of a mouth's changes and of a sound's bands go together.
 
 The mixtures are canonical correlates. Their product, the *agreement*, averages `mean` where the
 mouth makes the sound and zero where it does not, however busily it moves. Sums of it are close to
@@ -25,7 +25,7 @@ _STILL_COST = 0.1
 @dataclass(frozen=True, eq=False)
 class Scorer:
     mouth: Floats
-    """[measures, k]"""
+    """[a mouth's changes, k]"""
     sound: Floats
     """[bands in context, k]"""
     weights: Floats

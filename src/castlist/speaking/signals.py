@@ -27,7 +27,9 @@ _SLOW, _LEVEL = 0.2, 0.5
 _CARRIED = 0.6
 """The share of a mouth's position that the tick before foretells, and which is no new evidence."""
 _SLOWEST_FRAME = 0.13
+"""Frames further apart than these seconds miss whole syllables, and count for nothing."""
 _SHORTEST = 3
+"""The fewest frames, and ticks, that make a signal."""
 
 
 class Signal(NamedTuple):
@@ -67,9 +69,9 @@ def mouth_signal(measures: Floats) -> Mouth | None:
     columns = *np.cumsum(measures[:, 2:], axis=0).T, clarity, np.gradient(times)
     *positions, clarity, spacing = (np.interp(ticks / TICKS, times, column) for column in columns)
     rows = np.column_stack(positions)
-    rows -= smooth(rows, _SLOW * TICKS)
+    rows -= _smooth(rows, _SLOW * TICKS)
     rows[1:] -= _CARRIED * rows[:-1]
-    movement = np.sqrt(smooth(opening(rows)[:, None] ** 2, _SLOW * TICKS))[:, 0]
+    movement = np.sqrt(_smooth(opening(rows)[:, None] ** 2, _SLOW * TICKS))[:, 0]
     for group in GROUPS:
         rows[:, group] /= _size(rows[:, group], _LEVEL * TICKS)
     clarity *= spacing <= _SLOWEST_FRAME
@@ -83,8 +85,8 @@ def sound_signal(samples: Floats, start: float, keep: Span) -> Signal:
     padded = np.pad(samples[late:], (_BANK.frame // 2, _BANK.frame // 2))
     energy = np.exp(log_mel(padded, _BANK).astype(np.float64))
     # The floor keeps the noise in pauses from counting as much as the syllables do.
-    rows = np.log(energy / smooth(energy, SOUND_TICKS) + 0.01)
-    rows -= smooth(rows, _SLOW * SOUND_TICKS)
+    rows = np.log(energy / _smooth(energy, SOUND_TICKS) + 0.01)
+    rows -= _smooth(rows, _SLOW * SOUND_TICKS)
     bands = Signal(first, (rows / _size(rows, SOUND_TICKS)).astype(np.float32))
     ticks = bands.ticks
     ticks = ticks[(ticks >= keep.start * SOUND_TICKS) & (ticks < keep.end * SOUND_TICKS)]
@@ -96,14 +98,14 @@ def evened(rows: Floats, rate: int) -> Floats:
     """Each column at about unit size throughout, so that no loud moment outweighs the rest."""
     if not len(rows):
         return rows
-    return np.asarray(rows / np.sqrt(smooth(rows**2, _SLOW * rate) + 0.05), np.float32)
+    return np.asarray(rows / np.sqrt(_smooth(rows**2, _SLOW * rate) + 0.05), np.float32)
 
 
-def smooth(rows: Floats, ticks: float) -> Floats:
+def _smooth(rows: Floats, ticks: float) -> Floats:
     """A Gaussian mean down each column."""
     kernel = cv2.getGaussianKernel(2 * round(3 * ticks) + 1, ticks)
     return np.asarray(cv2.sepFilter2D(rows, -1, np.ones(1), kernel, borderType=cv2.BORDER_REFLECT))
 
 
 def _size(rows: Floats, ticks: float) -> Floats:
-    return np.sqrt(smooth((rows**2).mean(axis=1, keepdims=True), ticks)) + 1e-6
+    return np.sqrt(_smooth((rows**2).mean(axis=1, keepdims=True), ticks)) + 1e-6
