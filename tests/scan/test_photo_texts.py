@@ -150,6 +150,23 @@ def test_only_named_faces_with_a_box_are_regions(tmp_path):
     assert said(path) == [("people", "Ada"), ("keyword", "Lagos")]
 
 
+@pytest.mark.parametrize(
+    ("field", "bar"), [("lr:hierarchicalSubject", "|"), ("digiKam:TagsList", "/")]
+)
+def test_keywords_filed_under_people_are_names_and_their_headings_are_not(tmp_path, field, bar):
+    paths = ["People|Colleagues", "People|Colleagues|Ada", "People|Ben", "Places|Florence"]
+    body = bag(field, *(path.replace("|", bar) for path in paths))
+    path = photo(tmp_path / "a.jpg", xmp=packet(body + bag("dc:subject", "Ada", "Florence")))
+    assert said(path) == [("people", "Ada"), ("people", "Ben")]
+
+
+def test_a_regions_wrong_dimensions_do_not_move_it(tmp_path):
+    size = '<mwg-rs:AppliedToDimensions stDim:w="40" stDim:h="90" stDim:unit="pixel"/>'
+    body = f"<mwg-rs:Regions>{size}{bag('mwg-rs:RegionList', face('Ada'))}</mwg-rs:Regions>"
+    (region,) = read(photo(tmp_path / "a.jpg", xmp=packet(body))).texts
+    assert region.box == pytest.approx((0.1, 0.2, 0.3, 0.4))
+
+
 def test_a_suggestion_of_our_own_does_not_come_back(tmp_path):
     marked = f'mwg-rs:Description="{xmp.SUGGESTED_REGION}"'
     body = mwg(face("Ada", more=marked), face("Ben", more=marked))

@@ -31,7 +31,10 @@ def describe_xmp(packet: bytes, size: Size | None, problems: list[str]) -> Descr
 def _describe(root: Element, size: Size | None, whole: bool = True) -> Description:
     paths = [path.split("|") for path in items(root, "lr:hierarchicalSubject")]
     paths += [path.split("/") for path in items(root, "digiKam:TagsList")]
-    filed = [(path[0].strip(), path[-1].strip()) for path in paths if len(path) > 1]
+    # Some programs list `People|Colleagues` too, beside `People|Colleagues|Ada Okafor`.
+    parents = {tuple(path[:-1]) for path in paths}
+    leaves = [path for path in paths if len(path) > 1 and tuple(path) not in parents]
+    filed = [(path[0].strip(), path[-1].strip()) for path in leaves]
     suggested = {leaf for top, leaf in filed if top == SUGGESTED_KEYWORD}
     regions = [r for r in read_regions(root, size) if not r.suggested and r.name not in suggested]
     people = [
