@@ -133,6 +133,12 @@ def test_a_recording_past_the_limit_is_refused(encode):
         probe(encode("a.mka", f"{SOUND} {jump} -c:a flac"))
 
 
+def test_a_frame_past_the_limit_is_refused(encode, monkeypatch):
+    monkeypatch.setitem(container._DECODING, "max_pixels", "2000")
+    with pytest.raises(UnreadableError, match="limit of 16384 by 8704 pixels"):
+        probe(encode("a.mov", f"{PICTURE} -t 0.1 -c:v png"))
+
+
 @pytest.mark.parametrize("name", ["a.ra", "a.tta", "a.voc"])
 def test_old_recorders_formats_are_media(encode, name):
     path = encode(name, "-f lavfi -i sine=duration=2")

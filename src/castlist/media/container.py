@@ -27,7 +27,7 @@ from castlist.core.span import clock
 from castlist.media.splices import SPLICED_FORMATS, Splices, find_splices
 
 MAX_SECONDS = 100 * 3600
-MAX_FRAME_PIXELS = 16384 * 8704
+MAX_FRAME = 16384, 8704
 
 # Bare streams of frames: they carry no times, and FFmpeg guesses their length from the bit rate.
 _BARE_FORMATS = frozenset(
@@ -44,7 +44,7 @@ _GUARDS = {
     "protocol_whitelist": "file",
     "enable_drefs": "0",  # a QuickTime reference movie points at other files
 }
-_DECODING = {"threads": "1", "max_pixels": str(MAX_FRAME_PIXELS)}
+_DECODING = {"threads": "1", "max_pixels": str(math.prod(MAX_FRAME))}
 _STILLS = Disposition.attached_pic | Disposition.timed_thumbnails
 _SEEK_MARGINS = (0.0, 2.0, 15.0, 120.0)
 _SLACK = 1.0  # seconds by which an intact file's header may overstate its length
@@ -304,7 +304,10 @@ def _undecodable(media: Media, has_picture: bool) -> list[str]:
     streams = media.container.streams
     problems = []
     if not has_picture and any(not s.disposition & _STILLS for s in streams.video):
-        problems.append("the picture cannot be decoded")
+        problem = "the picture cannot be decoded"
+        if media.video and not media.video.width:  # FFmpeg blanks a size that it refuses
+            problem += ": it is damaged, or past the limit of {} by {} pixels".format(*MAX_FRAME)
+        problems.append(problem)
     if streams.audio and not media.audio:
         problems.append("the sound cannot be decoded")
     return problems
