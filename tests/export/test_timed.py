@@ -4,11 +4,15 @@ import html
 import shutil
 import subprocess
 from fractions import Fraction
+from itertools import pairwise
 
+import numpy as np
 import opentimelineio as otio
 import pysubs2
 import pytest
 import webvtt
+from footage import write_video
+from portraits import hopper
 from pympi import Elan
 
 from castlist import Catalog
@@ -154,3 +158,19 @@ def test_every_source_has_a_file_of_its_own(album, tmp_path):
     assert sorted(str(path.relative_to(tmp_path)) for path in files) == [
         *("more/r0.eaf", "r0.ogg.eaf", "r0.opus.eaf", "r1.eaf", "s0.eaf", "s1.eaf")
     ]
+
+
+def test_a_face_beside_its_mirror_image_makes_no_overlap_in_a_tier(model_folder, tmp_path):
+    face = np.asarray(hopper().reduce(2))
+    alone, both = np.hstack([face, np.zeros_like(face)]), np.hstack([face, face[:, ::-1]])
+    clip = write_video(tmp_path / "1.mp4", [alone] * 10 + [both] * 25)
+    catalog = Catalog(tmp_path / "castlist.db", model_folder)
+    catalog.label(clip, jobs=1)
+    assert sum(row.end > 1 for row in catalog.rows()) == 2
+    person, other = sorted({row.person for row in catalog.rows()})
+    catalog.merge(person, other)
+    catalog.name(person, "Grace Hopper")
+    (path,) = catalog.export("eaf", tmp_path).files
+    spans = sorted(Elan.Eaf(str(path)).get_annotation_data_for_tier("Grace Hopper? (seen)"))
+    assert sum(end - start for start, end, _ in spans) == pytest.approx(1400, abs=50)
+    assert all(first[1] <= second[0] for first, second in pairwise(spans))

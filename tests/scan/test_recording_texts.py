@@ -1,4 +1,5 @@
 import json
+import subprocess
 import wave
 from fractions import Fraction
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 from castlist.core.text import Text
+from castlist.media.subtitles import MAX_SUBTITLE_BYTES
 from castlist.names.mentions import find_mentions, needs_tagger
 from castlist.scan.sidecars import Sidecars
 from castlist.scan.texts import read_texts
@@ -115,6 +117,22 @@ def test_a_name_in_another_encoding_is_reported_and_not_misspelt(tmp_path):
     found = read(tmp_path, {"talk.srt": SRT.replace("Ada", "Zoë").encode("cp1252")})
     assert found.problems == ("talk.srt: line 3 is not UTF-8: save the file as UTF-8",)
     assert find_mentions(None, found.texts) == [[], []]
+
+
+@pytest.mark.parametrize("name", ["talk.vtt", "talk.txt", "talk.info.json"])
+def test_a_sidecar_past_the_limit_is_named_and_costs_only_itself(tmp_path, name):
+    read(tmp_path, {"talk.srt": SRT})
+    with (tmp_path / name).open("wb") as file:
+        file.truncate(MAX_SUBTITLE_BYTES + 1)
+    found = read_texts(tmp_path / "talk.wav", "audio", [tmp_path / name, tmp_path / "talk.srt"])
+    assert (cues(found), found.problems) == (CUES, (f"{name}: is larger than the limit of 64 MB",))
+
+
+def test_subtitles_in_an_mp4(tmp_path, program):
+    read(tmp_path, {"talk.srt": SRT})
+    options = ["-v", "error", "-i", "talk.wav", "-i", "talk.srt", "-c:s", "mov_text", "a.mp4"]
+    subprocess.run([program("ffmpeg"), *options], check=True, cwd=tmp_path)
+    assert cues(read_texts(tmp_path / "a.mp4", "audio", [])) == CUES
 
 
 def test_an_oral_history_transcript(tmp_path):
