@@ -1,8 +1,13 @@
+import errno
+import os
 import sqlite3
 import stat
 import threading
 from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from castlist import CastlistError
@@ -120,3 +125,26 @@ def test_writers_take_turns_on_a_share_without_locks(path, monkeypatch):
     for thread in threads:
         thread.join()
     assert clock_of(path) == 7 + 45
+
+
+def test_a_place_that_cannot_be_written_says_what_to_do(path, monkeypatch):
+    def refuse(*arguments, **options):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(os, "open", refuse)
+    advice = r"\(Read-only file system\): give --catalog"
+    with pytest.raises(CastlistError, match=advice):
+        Database(path.with_name("new.db")).create()
+    with pytest.raises(CastlistError, match=advice), Database(path).alone():
+        pass
+
+
+@pytest.mark.parametrize(
+    ("place", "shared"),
+    [("/nas/a.db", True), ("/nas/usb/a.db", False), ("/nasty/a.db", False), ("/ssh/a/a.db", True)],
+)
+def test_a_share_is_known_by_the_deepest_mount_that_holds_the_catalog(monkeypatch, place, shared):
+    systems = {"/": "ext4", "/nas/usb": "vfat", "/nas": "nfs4", "/ssh": "fuse.sshfs"}
+    mounts = [SimpleNamespace(mountpoint=at, fstype=of, opts="rw") for at, of in systems.items()]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    assert Database(Path(place))._on_network == shared

@@ -46,9 +46,18 @@ class Database:
 
     def create(self) -> None:
         """Make the file, readable by its owner only, unless it is there."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        if not self.path.exists():
-            os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if not self.path.exists():
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def _unwritable(self, error: OSError) -> CastlistError:
+        return CastlistError(
+            f"cannot keep a catalog at {self.path} ({error.strerror}): "
+            "give --catalog a place where you can write"
+        )
 
     def read(self) -> AbstractContextManager[Connection]:
         """A consistent view. Keep it short: nobody can commit until it ends."""
@@ -75,6 +84,8 @@ class Database:
             raise CastlistError(
                 f"another castlist is labelling into {self.path}: wait for it to finish"
             ) from None
+        except OSError as error:
+            raise self._unwritable(error) from error
         with held:
             yield
 
