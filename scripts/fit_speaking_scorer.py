@@ -22,7 +22,7 @@ from castlist.media.audio import RATE, read_clip
 from castlist.media.container import open_media
 from castlist.models.folder import Models
 from castlist.scan.footage import watch
-from castlist.speaking.attribution import OFFSET_PRIOR, OFFSETS, attribute, speech_mask
+from castlist.speaking.attribution import LIPS_LEAD, OFFSET_PRIOR, OFFSETS, attribute, speech_mask
 from castlist.speaking.odds import speaking_log_odds
 from castlist.speaking.scorer import COEFFICIENTS, FORMAT, Scorer
 from castlist.speaking.signals import TICKS, Mouth, Signal, sound_signal
@@ -59,7 +59,7 @@ class Clip:
 
     @property
     def spoken(self) -> np.ndarray:
-        return speech_mask(self.mouth.signal.ticks / TICKS, self.regions, 0.12)
+        return speech_mask(self.mouth.signal.ticks / TICKS, self.regions, LIPS_LEAD)
 
 
 def person_of(path: Path) -> str:

@@ -19,7 +19,7 @@ _USUAL = np.exp(-(((OFFSETS / SOUND_TICKS - 0.03) / 0.08) ** 2) / 2)
 OFFSET_PRIOR = np.log(0.85 * _USUAL / _USUAL.sum() + 0.15 / len(OFFSETS))
 
 _PIECE = 4 * TICKS
-_LEAD = 0.12
+LIPS_LEAD = 0.12
 """Lips part a little before a word is heard, and close a little after."""
 _TURN, _TURN_IN_PAUSE, _TURN_AT_CUT = 0.02, 0.15, 0.5
 """The chance, in one row, that who is speaking is decided afresh."""
@@ -42,7 +42,7 @@ def attribute(mouths: Sequence[Sequence[Signal]], sound: Signal, regions: Floats
     """
     if not len(sound.rows) or not any(mouths):
         return [UNSCORED] * len(mouths)
-    near = speech_mask(sound.ticks / SOUND_TICKS, regions, _LEAD)
+    near = speech_mask(sound.ticks / SOUND_TICKS, regions, LIPS_LEAD)
     sound = Signal(sound.first, sound.rows * near[:, None])
     offset, doubt = find_offset([piece for pieces in mouths for piece in pieces], sound)
     tracks = [_rows(pieces, sound, offset) for pieces in mouths if pieces]
