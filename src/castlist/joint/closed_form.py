@@ -109,7 +109,7 @@ class _Side:
 
     def projection(self, matrix: Floats, centre: Floats, height: float) -> Projection:
         """All steps as one: to a point, less `centre`, times `matrix`, and raised to `height`."""
-        offset = np.append(-centre @ matrix, np.float32(height))
+        offset: Floats = np.append(-centre @ matrix, np.float32(height))
         return Projection(
             self.mean, self.axes, np.pad(self.steady @ matrix, [(0, 0), (0, 1)]), offset
         )
