@@ -76,6 +76,16 @@ def test_what_cannot_be_scored_says_why(english):
         evaluate_pairs(model.project(test.take(test.columns.codes("identity") == 0)))
 
 
+@pytest.mark.parametrize(("people", "given"), [(2, False), (4, False), (5, True)])
+def test_too_few_people_get_no_interval(english, people, given):
+    model, _, _, test = english
+    few = model.project(test.take(test.columns.codes("identity") < people))
+    section = evaluate_pairs(few, ["U"], rival=few).sections[0]
+    verified, ranked = section.verification, section.directions["face_to_voice"]
+    for estimate in (verified.auc, verified.auc_gain, ranked.mean_average_precision):
+        assert (estimate.low is not None) == given
+
+
 def test_the_report_is_one_file_in_which_text_stays_text(english, tmp_path, capsys):
     _, used, _, test = english
     few = test.take(test.columns.codes("identity") < 4)

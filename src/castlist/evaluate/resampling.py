@@ -7,11 +7,13 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints
 
 RESAMPLES = 500
+FEWEST_PEOPLE = 5
+"""Fewer can be drawn in so few ways that the interval is far too narrow: of two, it is a point."""
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A percentage and its 95% interval, where it is known whose the trials are."""
+    """A percentage and its 95% interval, where the trials are of enough known people."""
 
     value: float
     low: float | None = None
@@ -25,6 +27,8 @@ class Estimate:
 
 def draws(people: int) -> Floats:
     """[RESAMPLES, people]: how often each person is drawn. The same for equally many people."""
+    if people < FEWEST_PEOPLE:
+        return np.empty((0, people))
     shares = np.full(people, 1 / people)
     return np.random.default_rng(0).multinomial(people, shares, RESAMPLES).astype(np.float64)
 

@@ -76,4 +76,4 @@ def _resampled(trials: Trials, scores: Floats) -> tuple[Floats, Floats]:
     second = np.where(first == second, len(people), second)
     times = np.pad(draws(len(people)), [(0, 0), (0, 1)], constant_values=1)
     resampled = np.array([roc.auc_and_eer(drawn[first] * drawn[second]) for drawn in times])
-    return figures, (resampled + figures - roc.auc_and_eer()).T
+    return figures, (resampled.reshape(-1, 2) + figures - roc.auc_and_eer()).T
