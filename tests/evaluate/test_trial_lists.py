@@ -20,6 +20,8 @@ from castlist.joint.features import Features
 from castlist.joint.inputs import as_features
 from castlist.joint.pair_list import PairList
 
+MEDIA = {"voices": "00001.wav", "faces": "0007400.jpg"}
+
 
 @pytest.fixture
 def lists(data):
@@ -79,6 +81,17 @@ def test_both_voxceleb_layouts(lists, tmp_path, sound, frames):
     assert pairs.columns.cells("video") == videos
     assert pairs.columns.cells("split") == ["seen-heard", "train"]
     assert pairs.columns.values("nationality") == ["Ireland"]
+
+
+def test_a_video_that_also_shows_a_test_person_is_not_trained_on(lists, tmp_path):
+    folders = ["A.J._Buckley/own", "A.J._Buckley/shared", "A.R._Rahman/shared"]
+    touch(tmp_path, *(f"{side}/{f}/{name}" for f in folders for side, name in MEDIA.items()))
+    castlist(
+        *("list-pairs", "--voices", tmp_path / "voices", "--faces", tmp_path / "faces"),
+        *("--splits", lists / "identity_splits.txt", "--output", tmp_path / "pairs.csv"),
+    )
+    splits = PairList.read(tmp_path / "pairs.csv").columns.cells("split")
+    assert splits == ["train", "seen-heard", "test"]
 
 
 def test_mavceleb_has_a_folder_for_each_language(tmp_path):

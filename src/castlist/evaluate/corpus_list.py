@@ -13,7 +13,11 @@ from castlist.joint.corpora import Corpus, person_and_video
 def write_pair_list(
     path: Path, corpus: Corpus, splits: Path | None = None, held_out: Sequence[Path] = ()
 ) -> int:
-    """Count the pairs written. A training video that a `held_out` list tries is `seen-heard`."""
+    """Count the pairs written. A video that is tested on is kept out of the split `train`.
+
+    Those are the videos of the `held_out` lists, and of the people in other splits: one video may
+    show several people. Training people's recordings from them are `seen-heard`.
+    """
     parts = read_splits(splits) if splits else {}
     lists = map(read_trial_list, held_out)
     tried = {person_and_video(file)[1] for trials in lists for file in trials.voices + trials.faces}
@@ -21,8 +25,11 @@ def write_pair_list(
     for row in rows:
         names = corpus.spellings(row["identity"])
         unlisted = "train" if held_out and not splits else ""
-        part = next((parts[name] for name in names if name in parts), unlisted)
-        row["split"] = "seen-heard" if part == "train" and row["video"] in tried else part
+        row["split"] = next((parts[name] for name in names if name in parts), unlisted)
+    tried |= {row["video"] for row in rows if row["split"] not in ("train", "")}
+    for row in rows:
+        if row["split"] == "train" and row["video"] in tried:
+            row["split"] = "seen-heard"
     text = io.StringIO()
     filled = [name for name in rows[0] if any(row[name] for row in rows)]
     writer = csv.DictWriter(text, filled, extrasaction="ignore")
