@@ -21,7 +21,7 @@ from photos import copy_news
 from timing import CASTLIST, THREAD_LIMITS, timed
 
 from castlist import Catalog
-from castlist.scan.pools import cores
+from castlist.core.cores import cores
 
 
 def start(stack, *arguments):

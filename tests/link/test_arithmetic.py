@@ -97,6 +97,15 @@ def test_approximate_neighbours_find_the_same_person(data):
     assert recalled[scores > 0.94].mean() > 0.98
 
 
+def test_approximate_neighbours_are_the_same_in_any_order(data, monkeypatch):
+    monkeypatch.setattr(neighbours, "_PROBES", 2)
+    points = np.unique(project(np.load(data / "news/faces.npy")[:8000]), axis=0)
+    order = np.random.default_rng(0).permutation(len(points))
+    shuffled = points[order]
+    scores, again = (neighbours.approximate(each, each, 5)[1] for each in (points, shuffled))
+    assert np.isclose(scores[order], again, atol=1e-5).all(axis=1).mean() > 0.999
+
+
 @pytest.mark.parametrize("people", [1, 3, 300])
 def test_the_score_scale_is_found_however_many_people_there_are(people):
     random = np.random.default_rng(5)

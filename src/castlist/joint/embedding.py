@@ -1,7 +1,6 @@
 """From a pair list's files to vectors."""
 
 import logging
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from castlist.core.arrays import Floats
+from castlist.core.cores import cores
 from castlist.core.errors import CastlistError, UnreadableError
 from castlist.core.progress import Progress, silent
 from castlist.faces.embed import embed
@@ -121,7 +121,7 @@ class Embedder:
                 return error
 
         paths, results = list(dict.fromkeys(paths)), {}
-        pool = ThreadPoolExecutor(self.jobs or os.cpu_count())
+        pool = ThreadPoolExecutor(self.jobs or cores())
         try:
             # The first file is done alone, so that only one thread fetches and loads the models.
             outcomes = chain([attempt(paths[0])], pool.map(attempt, paths[1:]))

@@ -1,11 +1,11 @@
 """Nearest neighbours by dot product: exact in blocks, and approximate when large."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
+from castlist.core.cores import cores
 from castlist.link.tally import blocks
 from castlist.link.vectors import canonical
 
@@ -54,12 +54,14 @@ def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
     import faiss
     from threadpoolctl import threadpool_limits
 
-    axes, among_itself = _filled_axes(base), queries is base
-    base = base @ axes
-    queries = base if among_itself else queries @ axes
+    # The axes and the cells come from a sample that is the same in any order of the files.
+    sample = base[canonical(base)[:: _CELL // _TRAINING_PER_CELL]]
+    axes, among_itself = _filled_axes(sample), queries is base
+    base = np.matmul(base, axes, dtype=np.float32)
+    queries = base if among_itself else np.matmul(queries, axes, dtype=np.float32)
     cells = max(len(base) // _CELL, 1)
     centres = faiss.Kmeans(base.shape[1], cells, niter=6, seed=0, min_points_per_centroid=1)
-    centres.train(base[canonical(base)[:: _CELL // _TRAINING_PER_CELL]])
+    centres.train(np.matmul(sample, axes, dtype=np.float32))
     probed = centres.index.search(queries, min(_PROBES, cells))[1].astype(np.int32)
     home = probed[:, 0] if among_itself else centres.index.search(base, 1)[1][:, 0]
     members = [(rows, base[rows].T) for rows in _split(home, cells)]
@@ -75,7 +77,7 @@ def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
                     _keep_best(index, scores, asked, rows, queries[asked] @ points)
 
     # Half of the work is not matrix products, so each core takes queries of its own.
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(cores(), _MOST_THREADS)
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         list(pool.map(search, np.array_split(np.argsort(probed[:, 0], kind="stable"), threads)))
     return index, scores

@@ -36,7 +36,7 @@ def write(
     ids = _inherit_ids(db, loaded, links, scope)
     people: set[int | None] = {*ids.people.values(), *ids.merged}
     every = chain(_proposals(loaded, links, ids.people), map(Proposal, loaded.standing.nothing))
-    new = (each for each in every if not scope or each.row in scope)
+    new = (each for each in every if scope is None or each.row in scope)
     while some := list(islice(new, _ROWS_AT_ONCE)):
         old = proposals.proposals_of(db, (each.row for each in some))
         changed = [each for each in some if old.get(each.row, each) != each]
@@ -54,7 +54,7 @@ def _inherit_ids(
     old = proposals.person_of_each(db, chain(*loaded.rows, loaded.standing.nothing))
     sizes: Counter[int] = Counter()
     overlaps: Counter[tuple[int, int]] = Counter()
-    staying = {person for row, person in old.items() if scope and row not in scope}
+    staying = {person for row, person in old.items() if scope is not None and row not in scope}
     for number, (group, rows) in enumerate(zip(links.groups.tolist(), loaded.rows, strict=True)):
         for row in rows:
             person = old.get(row)

@@ -31,12 +31,6 @@ class Pool(Protocol):
         """Abandon every call that is running or waiting."""
 
 
-def cores() -> int:
-    from loky import cpu_count
-
-    return int(cpu_count())
-
-
 def _become_worker(parent: int) -> None:
     """Leave Ctrl-C and all messages to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)

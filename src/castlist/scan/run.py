@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from castlist.core.cores import cores
 from castlist.core.errors import UsageError
 from castlist.core.paths import absolute
 from castlist.core.progress import Progress
@@ -17,7 +18,7 @@ from castlist.scan.given import Given, from_cast, from_manifest, unusable_cast
 from castlist.scan.intake import Intake
 from castlist.scan.moves import follow_moves
 from castlist.scan.observe import Observer
-from castlist.scan.pools import ClusterPool, LocalPool, Pool, cores
+from castlist.scan.pools import ClusterPool, LocalPool, Pool
 from castlist.scan.state import Scan
 from castlist.scan.walk import Entry, Problem, Walk, is_there
 from castlist.store import decisions, files, observations, queries, settings
