@@ -33,6 +33,8 @@ def first_pairs(table: Path, count: int, seconds: float, folder: Path) -> PairLi
     listed = PairList.read(table)
     firsts = np.unique(listed.columns.codes("video"), return_index=True)[1][:count]
     files = listed.take(np.isin(np.arange(len(listed)), firsts)).files
+    if len(firsts) < count:
+        sys.exit(f"{table} has only {len(firsts)} videos")
     cuts, length = [folder / f"{row}.wav" for row in range(count)], round(seconds * RATE)
     for source, cut in zip(files["voice"], cuts, strict=True):
         sound = read_voice(source)

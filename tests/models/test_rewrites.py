@@ -33,7 +33,8 @@ def test_winograds_transforms_match_a_plain_loop(tile):
         ((7, 7), {"pads": [1] * 4, "dilations": [2, 2]}, False),
     ],
 )
-def test_only_plain_convolutions_are_rewritten(tmp_path, size, attributes, rewritten):
+@pytest.mark.parametrize("opset", [9, 17])
+def test_only_plain_convolutions_are_rewritten(tmp_path, size, attributes, rewritten, opset):
     random = np.random.default_rng(0)
     weight = numpy_helper.from_array(random.normal(size=(48, 64, 3, 3)).astype("f") / 24, "w")
     graph = helper.make_graph(
@@ -43,7 +44,7 @@ def test_only_plain_convolutions_are_rewritten(tmp_path, size, attributes, rewri
         [helper.make_tensor_value_info("y", 1, None)],
         [weight],
     )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8)
     onnx.save(model, before := tmp_path / "a.onnx")
     winograd.rewrite(before, after := tmp_path / "b.onnx")
     assert all(node.op_type != "Conv" for node in onnx.load(after).graph.node) == rewritten

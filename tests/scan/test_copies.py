@@ -1,4 +1,4 @@
-"""Copies of a photo or a clip, give the same people in the same places."""
+"""Copies of a photo or a clip give the same people in the same places."""
 
 import subprocess
 

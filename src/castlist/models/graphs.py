@@ -16,6 +16,11 @@ from castlist.core.arrays import Pixels
 CALIBRATION_PICTURES = 48
 
 
+def opset_of(model: onnx.ModelProto) -> int:
+    """The version of ONNX's own operators, whose inputs and attributes have changed over time."""
+    return int(next(each.version for each in model.opset_import if each.domain in ("", "ai.onnx")))
+
+
 def free_size(source: Path, target: Path) -> None:
     """Let a convolutional graph that was saved for one size of picture take any."""
     model = onnx.load(source)

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, numpy_helper
 from onnx.helper import make_node
 
+from castlist.models.graphs import opset_of
+
 # Seven bits a weight: with eight, sums overflow on processors that lack VNNI.
 _WEIGHT_LEVELS = 63
 _SMALLEST = 1 << 16
@@ -28,7 +30,7 @@ _CONSTANTS: dict[str, NDArray[Any]] = {
 def quantise_rows(source: Path, target: Path) -> None:
     model = onnx.load(source)
     graph = model.graph
-    opset = next(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
+    opset = opset_of(model)
     tensors = {tensor.name: tensor for tensor in graph.initializer}
     added = dict(_CONSTANTS)
     nodes: list[NodeProto] = []

@@ -14,6 +14,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from castlist.core.arrays import Floats, Ints
+from castlist.models.graphs import opset_of
 
 POINTS = (0, 1, -1, 2, -2, 1 / 2, -1 / 2)
 """Where the polynomials are evaluated. These keep the rounding error smallest."""
@@ -98,12 +99,16 @@ def _steps(side: int, weight: Floats, bias: Floats) -> list[tuple[str, Any]] | N
     ]
 
 
-def _chain(graph: onnx.GraphProto, node: onnx.NodeProto, steps: Any) -> list[onnx.NodeProto]:
+def _chain(
+    graph: onnx.GraphProto, node: onnx.NodeProto, steps: Any, opset: int
+) -> list[onnx.NodeProto]:
     nodes, flowing = [], node.input[0]
     for number, (operator, operand) in enumerate(steps, 1):
         name = node.output[0] if number == len(steps) else f"{node.output[0]}/{number}"
         if operator == "Transpose":
             nodes.append(helper.make_node(operator, [flowing], [name], perm=[2, 3, 0, 1]))
+        elif operator == "Pad" and opset < 11:
+            nodes.append(helper.make_node(operator, [flowing], [name], pads=operand))
         else:
             values = np.asarray(operand, np.int64 if operator in _BY_POSITION else np.float32)
             graph.initializer.append(numpy_helper.from_array(values, constant := f"{name}/by"))
@@ -137,7 +142,7 @@ def rewrite(source: Path, target: Path) -> None:
         ):
             weight, *bias = (numpy_helper.to_array(constants[name]) for name in node.input[1:])
             steps = _steps(size[0], weight, bias[0] if bias else np.zeros(len(weight)))
-        nodes += _chain(graph, node, steps) if steps else [node]
+        nodes += _chain(graph, node, steps, opset_of(model)) if steps else [node]
     used = {name for node in nodes for name in node.input}
     unused = set(constants) - used
     rewritten = helper.make_graph(
