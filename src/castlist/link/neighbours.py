@@ -62,8 +62,8 @@ def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
     cells = max(len(base) // _CELL, 1)
     centres = faiss.Kmeans(base.shape[1], cells, niter=6, seed=0, min_points_per_centroid=1)
     centres.train(np.matmul(sample, axes, dtype=np.float32))
-    probed = centres.index.search(queries, min(_PROBES, cells))[1].astype(np.int32)
-    home = probed[:, 0] if among_itself else centres.index.search(base, 1)[1][:, 0]
+    probed = np.asarray(centres.index.search(queries, min(_PROBES, cells))[1], np.int32)
+    home = (probed if among_itself else np.asarray(centres.index.search(base, 1)[1]))[:, 0]
     members = [(rows, base[rows].T) for rows in _split(home, cells)]
     index = np.full((len(queries), k), -1, np.int32)
     scores = np.full((len(queries), k), -1, np.float32)
