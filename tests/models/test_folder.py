@@ -186,7 +186,10 @@ def test_the_default_embedders_table_on_a_graph_of_its_signature(models, tmp_pat
     graph = helper.make_graph(
         nodes,
         "like SFace",
-        [helper.make_tensor_value_info("data", onnx.TensorProto.FLOAT, [1, 3, 112, 112])],
+        [
+            helper.make_tensor_value_info("data", onnx.TensorProto.FLOAT, [1, 3, 112, 112]),
+            helper.make_tensor_value_info("widen", onnx.TensorProto.FLOAT, [3, 128]),
+        ],
         [helper.make_tensor_value_info("fc1", onnx.TensorProto.FLOAT, [1, 128])],
         [numpy_helper.from_array(np.eye(3, 128, dtype="f"), "widen")],
     )
@@ -203,6 +206,7 @@ def test_the_default_embedders_table_on_a_graph_of_its_signature(models, tmp_pat
     assert crop.shape == (112, 112, 3) and vectors.shape == (3, 128)
     assert vectors[0, :3] == pytest.approx(crop.mean(axis=(0, 1)), rel=1e-4)
     assert vectors[1, :3] == pytest.approx(vectors[2, :3] / 2, abs=0.5)
+    assert not like_default.session("face_embedder")._session.get_overridable_initializers()
     with pytest.raises(ModelError, match=r"does not run as models\.toml says"):
         embed(listed(tmp_path, text.replace("size = 112", "size = 96")), [crop[:96, :96]])
 

@@ -35,6 +35,7 @@ class Models:
         chosen = folder or os.environ.get("CASTLIST_MODELS")
         self.folder = expanded(chosen).absolute() if chosen else None
         self.device, self.threads = str(device), threads
+        self._tables: dict[tuple[Role, type], Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Models, (self.folder, self.device, self.threads)
@@ -66,8 +67,12 @@ class Models:
 
     def preprocessing(self, role: Role, kind: type[Table]) -> Table:
         """The role's `preprocessing` table, checked against the dataclass `kind`."""
-        spec, listing = self._specs[role]
-        return parse(spec.preprocessing, kind, f"{listing} [{role}.preprocessing]")
+        if (role, kind) not in self._tables:
+            spec, listing = self._specs[role]
+            where = f"{listing} [{role}.preprocessing]"
+            self._tables[role, kind] = parse(spec.preprocessing, kind, where)
+        table: Table = self._tables[role, kind]
+        return table
 
     def _in_folder(self, spec: Spec, part: str) -> Path | None:
         if self.folder is None:
@@ -135,7 +140,8 @@ class Models:
     def session(self, role: Role) -> runtime.Session:
         """The role's graph, loaded once in each process."""
         spec = self.spec(role)
-        key = spec.fingerprint, spec.free_size, spec.winograd, spec.int8, self.device, self.threads
+        form = spec.free_size, spec.fix_weights, spec.winograd, spec.int8
+        key = spec.fingerprint, form, self.device, self.threads
         if key not in _sessions:
             _sessions[key] = runtime.load(spec, self.fetch(role), self.device, self.threads)
         return _sessions[key]

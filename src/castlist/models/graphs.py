@@ -33,6 +33,16 @@ def free_size(source: Path, target: Path) -> None:
     onnx.save(model, target)
 
 
+def fix_weights(source: Path, target: Path) -> None:
+    """Strike the weights off a graph's inputs. While they are there, no two layers are fused."""
+    model = onnx.load(source)
+    weights = {tensor.name for tensor in model.graph.initializer}
+    for port in [port for port in model.graph.input if port.name in weights]:
+        model.graph.input.remove(port)
+    model.ir_version = max(model.ir_version, 4)  # until then, they had to be listed
+    onnx.save(model, target)
+
+
 @contextmanager
 def _quiet() -> Iterator[None]:
     """The quantiser gives advice to the root logger, and would give that logger a handler."""

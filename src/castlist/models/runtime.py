@@ -96,7 +96,7 @@ def has_integer_dot_products() -> bool:
 
 def rewrites(spec: Spec, provider: str) -> list[str]:
     """What is done to the graph before it runs. The ways to less arithmetic pay on a CPU only."""
-    steps = ["free_size"] if spec.free_size else []
+    steps = [step for step in ("free_size", "fix_weights") if getattr(spec, step)]
     if provider != CPU:
         return steps
     if spec.int8 == "weights" or (spec.int8 == "pictures" and has_integer_dot_products()):
@@ -109,6 +109,7 @@ def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
 
     steps: dict[str, Callable[[Path, Path], None]] = {
         "free_size": graphs.free_size,
+        "fix_weights": graphs.fix_weights,
         "quantise_weights": integer_rows.quantise_rows,
         "quantise_pictures": partial(graphs.quantise_pictures, preprocessing=spec.preprocessing),
         "winograd": winograd.rewrite,

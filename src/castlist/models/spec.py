@@ -46,6 +46,7 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     revision: Commit | None = None
     parts: dict[str, Part] = {}
     free_size: bool = False
+    fix_weights: bool = False
     winograd: bool = False
     int8: Literal["weights", "pictures"] | None = None
     preprocessing: dict[str, Any] = {}

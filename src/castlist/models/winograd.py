@@ -1,4 +1,4 @@
-"""Rewrites 3x3 convolutions on small maps so that they need far fewer multiplications.
+"""Rewrites 3x3 convolutions so that they need far fewer multiplications.
 
 ONNX Runtime convolves directly. Winograd's method transforms each tile of the map and each
 filter, multiplies them point by point, and transforms back; the result is the same but for
