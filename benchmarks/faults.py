@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from itertools import cycle, islice
 from pathlib import Path
 
 from castlist import Catalog
@@ -36,7 +37,10 @@ def sources(data):
 
 
 def killed(work, after):
-    """Run `work` in a process group of its own, and kill it. Returns the lines that it wrote."""
+    """Run `work` in a process group of its own, and kill it so long after its first line.
+
+    Returns whether it was still at work, and the other lines that it wrote.
+    """
     reading, writing = os.pipe()
     if not (child := os.fork()):
         os.setpgid(0, 0)
@@ -45,18 +49,21 @@ def killed(work, after):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         try:
             work(lambda line: os.write(writing, f"{line}\n".encode()))
-        finally:
             os._exit(0)
+        finally:
+            os._exit(1)
     os.close(writing)
-    time.sleep(after)
-    os.kill(child, signal.SIGKILL)
-    mid_run = os.WIFSIGNALED(os.waitpid(child, 0)[1])
     with open(reading, encoding="utf-8") as lines:  # noqa: PTH123
-        return mid_run, lines.read().splitlines()
+        lines.readline()
+        time.sleep(after)
+        os.kill(child, signal.SIGKILL)
+        if (status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) > 0:
+            sys.exit("a scan or a decision failed by itself, after an earlier kill")
+        return status < 0, list(filter(None, lines.read().splitlines()))
 
 
 def kills(data, count, home):
-    """Every other kill hits a scan of new photos, and the rest a run of decisions."""
+    """Every other try hits a scan of new photos, and the rest a run of decisions."""
     chance, folder = random.Random(0), home / "photos"
     waiting = sorted((data / "news/photos").rglob("*.jpg"))
     folder.mkdir()
@@ -65,38 +72,47 @@ def kills(data, count, home):
         for _ in range(min(number, len(waiting))):
             shutil.copyfile(waiting.pop(), folder / f"{len(waiting)}.jpg")
 
+    def label():
+        call = [sys.executable, "-m", "castlist", "label", folder]
+        subprocess.run(call, cwd=home, check=True, capture_output=True)
+
     add_photos(30)
-    subprocess.run(
-        [sys.executable, "-m", "castlist", "label", folder],
-        cwd=home,
-        check=True,
-        capture_output=True,
-    )
+    label()
     catalog, acknowledged = Catalog(home / "castlist.db"), {}
     catalog.name_rows(next(catalog.rows()).id, "Warm Start")
-    report = {"kills": 0, "in_a_transaction": 0, "damaged": 0, "lost": 0}
+    report = dict.fromkeys(["in_scans", "in_decisions", "in_a_transaction", "damaged", "lost"], 0)
 
-    def decide(acknowledge):
-        settled = [row.id for row in catalog.rows() if row.status != "confirmed"]
-        for row in chance.sample(settled, len(settled)):
+    def scan(say):
+        """Until its first photo is stored, a scan only starts its workers."""
+        catalog.label(folder, progress=lambda what, done, total: done and say(""))
+
+    def decide(say):
+        say("")
+        unsettled = [row.id for row in catalog.rows() if row.status != "confirmed"]
+        for row in chance.sample(unsettled, len(unsettled)):
             catalog.name_rows(row, name := f"Person {row}")
-            acknowledge(f"{row}\t{name}")
+            say(f"{row}\t{name}")
 
-    while report["kills"] < count:
-        if report["kills"] % 2:
-            mid_run, lines = killed(decide, chance.uniform(0.01, 0.3))
-        else:
-            add_photos(10)
-            mid_run, lines = killed(lambda _: catalog.label(folder), chance.uniform(0.01, 1.2))
-        report["kills"] += mid_run
-        report["in_a_transaction"] += Path(f"{catalog.path}-journal").exists()
+    journal = Path(f"{catalog.path}-journal")
+    for during, work in islice(cycle([("in_scans", scan), ("in_decisions", decide)]), 5 * count):
+        if report["in_scans"] + report["in_decisions"] == count:
+            break
+        add_photos(6 * (work is scan))
+        began = time.time()
+        at_work, lines = killed(work, chance.uniform(0, 0.3))
+        report[during] += at_work
+        report["in_a_transaction"] += journal.exists() and journal.stat().st_mtime >= began
         acknowledged.update(line.split("\t") for line in lines)
         with closing(sqlite3.connect(catalog.path)) as db:
             report["damaged"] += db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]
         confirmed = {row.id: row.name for row in catalog.rows() if row.status == "confirmed"}
         report["lost"] += len(acknowledged.items() - confirmed.items())
-    report["acknowledged"] = len(acknowledged)
-    return report, report["damaged"] + report["lost"]
+    with closing(sqlite3.connect(catalog.path)) as db:
+        (report["photos_stored"],) = db.execute("SELECT count(*) FROM files").fetchone()
+    label()
+    report |= {"photos": len(list(folder.iterdir())), "acknowledged": len(acknowledged)}
+    too_few = report["in_scans"] + report["in_decisions"] < count
+    return report, report["damaged"] or report["lost"] or too_few
 
 
 def damage(data, count, home):
