@@ -44,7 +44,7 @@ _SUDDEN, _CHANGED = 0.55, 0.8
 """A face is embedded when less alike than this to the last step, or to every earlier snapshot."""
 _UNRELATED = 0.35
 """Where the embedder cannot tell, a face less alike than this to the last step is another's."""
-_LOOK_SOON, _LONGEST_REST, _LOOK_EVERY = 0.55, 2.5, 8.0
+_EMBED_SOON, _LONGEST_REST, _EMBED_EVERY = 0.55, 2.5, 8.0
 _UNMOVED = 0.96
 """A face this alike to when it was last located is still there, and needs no detector."""
 
@@ -71,14 +71,14 @@ class _Followed:
     def wants_snapshot(self, time: float, glimpse: Pixels, quality: float) -> bool:
         """Whether embedding the face now could give a better vector, or show another person."""
         best = self.trail.snapshots[0].quality
-        if time - self.embedded_at < _LOOK_SOON or quality < min(CLEAR, 0.8 * best):
+        if time - self.embedded_at < _EMBED_SOON or quality < min(CLEAR, 0.8 * best):
             return False
         waited = time - self.embedded_at
         # A lively face changes all the time, so each snapshot that found nobody new earns a rest.
-        rested = waited >= min(_LOOK_SOON * len(self.embedded), _LONGEST_REST)
+        rested = waited >= min(_EMBED_SOON * len(self.embedded), _LONGEST_REST)
         alike = max(_likeness(known, glimpse) for known in self.embedded)
         changed = alike < (_CHANGED if rested else _SUDDEN)
-        return changed or waited >= _LOOK_EVERY or quality > 1.25 * best
+        return changed or waited >= _EMBED_EVERY or quality > 1.25 * best
 
 
 class Tracker:

@@ -99,8 +99,10 @@ class _Side:
     @classmethod
     def of(cls, vectors: Floats, people: Ints, weights: Floats, curvature: float) -> Self:
         mean = weights @ vectors
-        axes = Spread.of(unit(vectors - mean), weights).axes
-        axes = axes[:, : _CURVED_AXES if curvature else 0] * math.sqrt(curvature)
+        axes: Floats = np.empty((len(mean), 0), mean.dtype)
+        if curvature:
+            principal = Spread.of(unit(vectors - mean), weights).axes
+            axes = principal[:, :_CURVED_AXES] * math.sqrt(curvature)
         return cls(vectors, mean, axes, steadying(lift(vectors, mean, axes), people, weights))
 
     def points(self) -> Floats:

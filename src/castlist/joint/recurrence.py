@@ -6,7 +6,7 @@ from scipy.spatial.distance import squareform
 
 from castlist.core.arrays import Floats, Ints, unit
 from castlist.joint.card import MODALITIES, Modality
-from castlist.joint.tracks import group_means
+from castlist.joint.tracks import group_means, group_sums
 
 _MOST_CLUSTERED = 2500
 _DEVIATIONS = 4.0
@@ -46,9 +46,8 @@ def steadying(points: Floats, people: Ints, weights: Floats) -> Floats:
     width, sizes = points.shape[1], np.bincount(people)
     if (recurring := len(people) - len(sizes)) <= width:
         return np.eye(width, dtype=np.float32)
-    sums = np.zeros((len(sizes), width), np.float32)
-    np.add.at(sums, people, points)
-    within = (points - (sums / sizes[:, None])[people]) * np.sqrt(weights)[:, None]
+    means = group_sums(points, people) / sizes[:, None]
+    within = (points - means[people]) * np.sqrt(weights)[:, None]
     variances, axes = np.linalg.eigh(within.T @ within)
     relative = np.maximum(variances, 0) / max(variances.mean(), 1e-12)
     scales = (1 + relative * (1 - width / recurring)) ** -0.5

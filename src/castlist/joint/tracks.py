@@ -39,11 +39,16 @@ class Tracks:
         return group_means(unit(vectors), self.of[modality])
 
 
-def group_means(vectors: Floats, groups: Ints) -> Floats:
-    """The mean direction of each group, where groups are numbered from 0."""
+def group_sums(vectors: Floats, groups: Ints) -> Floats:
+    """Of each group, where groups are numbered from 0."""
     sums = np.zeros((groups.max() + 1, vectors.shape[1]), np.float32)
     np.add.at(sums, groups, vectors)
-    return unit(sums)
+    return sums
+
+
+def group_means(vectors: Floats, groups: Ints) -> Floats:
+    """The mean direction of each group."""
+    return unit(group_sums(vectors, groups))
 
 
 class Members:

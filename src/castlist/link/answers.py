@@ -78,7 +78,7 @@ def _spell(
 ) -> Sequence[str | None]:
     """A group's confirmed spelling, or else the best of its own mentions', or else the roster's.
 
-    To the roster, "Mr Smith" and "Mrs Smith" are one name, and each group must keep its own.
+    To the roster, "Mr Smith" and "Dr Smith" are one name, and each group must keep its own.
     """
     own, confirmed = defaultdict(list), defaultdict(list)
     citing = np.flatnonzero(cited >= 0)

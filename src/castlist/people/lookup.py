@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from castlist.core.errors import CastlistError, UsageError
 from castlist.core.proposals import MIN_CONFIDENCE
@@ -13,26 +12,22 @@ from castlist.names.spelling import fold
 from castlist.store import queries, settings
 from castlist.store.database import Connection
 
-if TYPE_CHECKING:
-    from castlist.names.directory import Directory
-
 
 class NamesInUse:
     """A cache of the catalog's names, brought up to date whenever its people have changed."""
 
     def __init__(self) -> None:
+        from castlist.names.directory import Directory  # with NumPy, which `people` does without
+
         self._lock = threading.Lock()
         self._version: object = None
         self._names: dict[str, str] = {}
-        self._directory: Directory | None = None
+        self._directory = Directory()
 
     def similar(self, db: Connection, query: str) -> dict[str, float]:
         """Those that the query may mean, best first, forgiving case, accents and typos."""
-        from castlist.names.directory import Directory
-
         version = settings.get(db, "salt"), settings.get(db, "summed")
         with self._lock:
-            self._directory = self._directory or Directory()
             if version != self._version:
                 self._names, self._version = queries.name_keys(db, MIN_CONFIDENCE), version
                 self._directory.add(self._names)
@@ -46,7 +41,7 @@ def people_meant(db: Connection, who: str) -> list[int]:
         return [person]
     for least in (MIN_CONFIDENCE, 0):
         if found := queries.people_called(db, [name_key(who)], least):
-            # `Mr Smith` and `Mrs Smith` have one key.
+            # `Mr Smith` and `Dr Smith` have one key.
             names = queries.names_of(db, found)
             return [each for each in found if fold(names[each]) == fold(who)] or found
     similar = " or ".join(repr(name) for name in list(NamesInUse().similar(db, who))[:3])
