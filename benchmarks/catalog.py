@@ -21,6 +21,7 @@ from synthetic import enlarge
 from timing import CASTLIST, quickest, timed
 
 from castlist import Catalog
+from castlist.people.ids import inherit
 
 LINK = """
 import sys, castlist, castlist.people.relink
@@ -58,10 +59,7 @@ def agreement(one, other, folders):
     """The percentage of rows with the same name, and with the same person, in both catalogs."""
     theirs = {row.id: row for row in other.rows(folders)}
     pairs = [(row, theirs[row.id]) for row in one.rows(folders)]
-    overlaps, matched = Counter((a.person, b.person) for a, b in pairs), {}
-    for (ours, its), _ in overlaps.most_common():
-        if ours not in matched and its not in matched.values():
-            matched[ours] = its
+    matched = inherit({}, Counter((a.person, b.person) for a, b in pairs), 0).people
     names = [a.name == b.name for a, b in pairs]
     people = [matched.get(a.person) == b.person for a, b in pairs]
     same = {"name": names, "person": people, "both": list(map(min, names, people))}

@@ -23,6 +23,8 @@ from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
+from timing import CASTLIST
+
 from castlist import Catalog
 
 MEMORY_CAP = 3 * 2**30
@@ -73,8 +75,7 @@ def kills(data, count, home):
             shutil.copyfile(waiting.pop(), folder / f"{len(waiting)}.jpg")
 
     def label():
-        call = [sys.executable, "-m", "castlist", "label", folder]
-        subprocess.run(call, cwd=home, check=True, capture_output=True)
+        subprocess.run([*CASTLIST, "label", folder], cwd=home, check=True, capture_output=True)
 
     add_photos(30)
     label()
@@ -131,7 +132,7 @@ def damage(data, count, home):
                 content[int(len(content) * chance.random() ** 4)] ^= 1 << chance.randrange(8)
         (folder / f"{number}{source.suffix}").write_bytes(content)
     done = subprocess.run(
-        [sys.executable, "-m", "castlist", "label", folder],
+        [*CASTLIST, "label", folder],
         cwd=home,
         capture_output=True,
         text=True,
