@@ -21,6 +21,18 @@ def test_winograds_transforms_match_a_plain_loop(tile):
     assert outward @ (filter_ @ taps * (inward @ signal)) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("tile", winograd.TILES)
+@pytest.mark.parametrize("side", [1, 3, 4, 7, 17])
+def test_tiles_cover_a_padded_map_of_any_size(side, tile):
+    values = 1 + np.arange(side * side).reshape(side, side)
+    inputs, outputs = winograd._tiling(side, tile)
+    tiles, padded = np.append(values, 0)[inputs], np.pad(values, (1, tile + 1))
+    for row, column in np.ndindex(tiles.shape[2:]):
+        expected = padded[row * tile :, column * tile :][: tile + 2, : tile + 2]
+        assert np.array_equal(tiles[:, :, row, column], expected)
+    assert np.array_equal(tiles[1:-1, 1:-1].ravel()[outputs], values)
+
+
 @pytest.mark.parametrize(
     ("size", "attributes", "rewritten"),
     [
