@@ -16,9 +16,9 @@ from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
 
 from castlist.core.span import Span
-from castlist.link.turns import diarise
 from castlist.media.audio import RATE, read_clip
 from castlist.models.folder import Models
+from castlist.voices.diarise.turns import diarise
 from castlist.voices.speech import find_speech
 
 

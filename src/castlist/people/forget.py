@@ -8,7 +8,6 @@ from pathlib import Path
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.link.collection import Constraints
 from castlist.link.linker import assign
-from castlist.link.turns import voice_vector, without
 from castlist.names.aliases import likeness, name_key
 from castlist.names.forgotten import Forgotten, name_hashes
 from castlist.people.index import stored_fit
@@ -27,6 +26,7 @@ from castlist.store import (
 )
 from castlist.store.database import Connection, Database
 from castlist.store.queries import Key
+from castlist.voices.diarise.turns import voice_vector, without
 
 _SHORT_WORD = 2
 """Initials, and words such as `de`, name nobody on their own."""

@@ -14,10 +14,10 @@ from castlist.core.proposals import Evidence
 from castlist.core.span import Span
 from castlist.core.text import Mention, valid
 from castlist.link.collection import Collection, Constraints, Faces, Files, Voices
-from castlist.link.turns import voice_vector
 from castlist.people.standing import Standing
 from castlist.store import anchors, decisions, files, observations, settings, texts
 from castlist.store.database import Connection
+from castlist.voices.diarise.turns import voice_vector
 
 _HELD = Evidence("suggestion", "named from the rest of the collection")
 

@@ -91,7 +91,7 @@ def cut_turns(
     speech: Speech, forgotten: Sequence[Span], calibration: Calibration, speakers: int | None
 ) -> tuple[Speech, Speakers]:
     """The speech that may be kept, and who speaks when in it."""
-    from castlist.link.turns import diarise, voice_vector, without
+    from castlist.voices.diarise.turns import diarise, voice_vector, without
 
     if forgotten:
         speech = without(speech, forgotten)

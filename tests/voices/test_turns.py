@@ -13,10 +13,10 @@ from castlist.core.arrays import unit
 from castlist.core.calibration import Calibration
 from castlist.core.observations import Speech
 from castlist.core.span import Span
-from castlist.link.speakers import best_path
-from castlist.link.turns import diarise, voice_vector, without
-from castlist.link.voiceprints import voiceprints
 from castlist.media.audio import read_clip
+from castlist.voices.diarise.speakers import best_path
+from castlist.voices.diarise.turns import diarise, voice_vector, without
+from castlist.voices.diarise.voiceprints import voiceprints
 from castlist.voices.speech import find_speech, join_speech
 
 

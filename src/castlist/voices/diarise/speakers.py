@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints, unit
-from castlist.link.voiceprints import MIDWAY, Prints, joined, voiceprints
+from castlist.voices.diarise.voiceprints import MIDWAY, Prints, joined, voiceprints
 
 _BLOCK = 400  # windows
 _SURELY_ONE = MIDWAY + 0.05

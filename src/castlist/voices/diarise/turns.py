@@ -9,7 +9,7 @@ from castlist.core.arrays import Floats, unit
 from castlist.core.calibration import Calibration
 from castlist.core.observations import Speech, Turn
 from castlist.core.span import Span, union
-from castlist.link.speakers import find_speakers
+from castlist.voices.diarise.speakers import find_speakers
 
 _PAUSE = 1.5  # seconds. A longer silence ends a turn
 _HIGHEST_FLOOR = 0.99

@@ -1,0 +1,1 @@
+"""From a recording's stored speech to its turns."""
