@@ -1,6 +1,5 @@
 """Erasing people from the catalog, so that scanning the same files does not bring them back."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,15 +9,14 @@ from castlist.link.collection import Constraints
 from castlist.link.linker import assign
 from castlist.names.aliases import likeness, name_key
 from castlist.names.forgotten import Forgotten, name_hashes
+from castlist.people.erase import erase_rows
 from castlist.people.index import stored_fit
 from castlist.people.load import load
 from castlist.people.lookup import people_meant
 from castlist.people.relink import relink_all_within
 from castlist.store import (
-    anchors,
     decisions,
     files,
-    observations,
     proposals,
     queries,
     settings,
@@ -26,7 +24,6 @@ from castlist.store import (
 )
 from castlist.store.database import Connection, Database
 from castlist.store.queries import Key
-from castlist.voices.diarise.turns import voice_vector, without
 
 _SHORT_WORD = 2
 """Initials, and words such as `de`, name nobody on their own."""
@@ -68,7 +65,7 @@ def forget(database: Database, who: str) -> Erased:
                 if {*queries.people_called(db, [name_key(name)], MIN_CONFIDENCE)} <= {*people}
             }
             _erase_names(db, names, former, media.values(), everywhere=not erased.namesakes)
-            _erase_rows(db, keys)
+            erase_rows(db, keys)
             settings.drop(db, "joint model")
             decisions.clear_undo(db)
             proposals.drop_names(db)
@@ -119,30 +116,3 @@ def _erase_names(
         gone = set(map(name_key, names | former))
         claimed = decisions.claimed_names(db)
         decisions.drop_claims(db, [claim for claim, name in claimed if name_key(name) in gone])
-
-
-def _erase_rows(db: Connection, keys: Sequence[Key]) -> None:
-    rows, media = {key.n for key in keys}, {key.media for key in keys}
-    places = anchors.row_places(db, media)
-    decisions.drop_claims(
-        db,
-        [
-            claim.id
-            for claim in decisions.claims_on(db, media)
-            if claim.verb != "forgotten" and rows & {*places[claim.media].meant_by(claim.anchor)}
-        ],
-    )
-    number = decisions.add_decision(db, "forget", undoable=False)
-    decisions.add_claims(db, number, "forgotten", rows)
-    heard = defaultdict(list)
-    for row, n, turn in observations.turns_of(db, media):
-        if row in rows:
-            heard[n].append(turn.span)
-    observations.drop_rows(db, rows)
-    for n, spans in heard.items():
-        speech = without(observations.speech_of(db, n), spans)
-        left = defaultdict(list)
-        for _, _, turn in observations.turns_of(db, [n]):
-            left[turn.speaker].append(turn.span)
-        voices = {speaker: voice_vector(speech, own) for speaker, own in left.items()}
-        observations.put_speech(db, n, speech, voices)

@@ -10,8 +10,9 @@ from castlist.core.errors import UnreadableError
 from castlist.core.text import Text
 from castlist.scan import ingest, tasks
 from castlist.scan.given import Given
-from castlist.scan.jobs import Job
+from castlist.scan.jobs import Job, run
 from castlist.scan.observe import PATIENCE, one
+from castlist.scan.pools import Pool
 from castlist.scan.state import Scan, valid_text
 from castlist.scan.walk import is_there
 from castlist.store import anchors, decisions, files, observations, texts
@@ -69,7 +70,12 @@ def _recut(scan: Scan, media: Media, count: int) -> Job:
         ingest.put_speakers(db, media.id, media.content, cut, count)
 
 
-def drawn_face_jobs(scan: Scan) -> Iterator[Job]:
+def settle_faces(scan: Scan, pool: Pool) -> None:
+    """The scan's last step, once every file is stored and decisions have followed their files."""
+    run(pool, _drawn_face_jobs(scan))
+
+
+def _drawn_face_jobs(scan: Scan) -> Iterator[Job]:
     """Embed the faces that a tag or a decision marks, but the detector missed."""
     with scan.database.read() as db:
         unlinked = files.unlinked(db)

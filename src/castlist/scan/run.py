@@ -1,6 +1,6 @@
 """One scan, from the user's paths to a catalog that is ready to be linked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -48,12 +48,14 @@ class Survey(NamedTuple):
     given: list[Given]
     cast: set[Path]
     problems: list[Problem]
+    passed_over: Mapping[str, Sequence[Path]]
 
 
 class Scanned(NamedTuple):
     decoded: int
     missing: int
     problems: list[Problem]
+    notes: list[Problem]
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class Summary:
     people: int
     named: int
     problems: tuple[Problem, ...]
+    notes: tuple[Problem, ...]
+    """What the user should know, though nothing failed."""
+    passed_over: Mapping[str, Sequence[Path]]
+    """By kind, the files that look like media or transcripts and were not read."""
 
 
 def survey(request: Request) -> Survey:
@@ -88,7 +94,7 @@ def survey(request: Request) -> Survey:
     if folder:
         given.append(from_cast(folder, entries))
         cast = set(given[-1].texts)
-    return Survey(roots, entries, given, cast, problems + walk.problems)
+    return Survey(roots, entries, given, cast, problems + walk.problems, walk.passed_over)
 
 
 def scan(
@@ -129,13 +135,13 @@ def scan(
         if request.speakers:
             paths = (entry.path for entry in found.entries if entry.path not in found.cast)
             jobs.run(pool, amend.recut_jobs(state, paths, request.speakers))
-        jobs.run(pool, amend.drawn_face_jobs(state))
+        amend.settle_faces(state, pool)
     finally:
         pool.stop()
     with database.read() as db:
         for path, cause in unusable_cast(db, found.cast):
             state.report(path, cause)
-    return Scanned(intake.decoded, missing, state.problems)
+    return Scanned(intake.decoded, missing, state.problems, state.notes)
 
 
 def summarise(database: Database, found: Survey, scanned: Scanned) -> Summary:
@@ -151,6 +157,8 @@ def summarise(database: Database, found: Survey, scanned: Scanned) -> Summary:
         people=people,
         named=named,
         problems=tuple(scanned.problems),
+        notes=tuple(scanned.notes),
+        passed_over=found.passed_over,
     )
 
 

@@ -32,6 +32,7 @@ class Scan:
     forgotten: Forgotten
     progress: Progress
     problems: list[Problem] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
     _done: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     _total: dict[str, int] = field(default_factory=dict)
 
@@ -39,6 +40,11 @@ class Scan:
         """One line for the file, whatever is wrong with it."""
         self.problems.append(Problem(file, "; ".join(dict.fromkeys(causes))))
         log.error("%s: %s", *self.problems[-1])
+
+    def note(self, file: Path, what: str) -> None:
+        """Tell the user of something that is no failure, such as a decision that has lapsed."""
+        self.notes.append(Problem(file, what))
+        log.warning("%s: %s", file, what)
 
     def begin(self, what: str, total: int) -> None:
         self._done[what], self._total[what] = 0, total

@@ -69,6 +69,7 @@ class Walk:
 
     exclude: Sequence[str] = ()
     problems: list[Problem] = field(default_factory=list)
+    passed_over: dict[str, list[Path]] = field(default_factory=dict)
     _folders: dict[Path, Sidecars] = field(default_factory=dict)
     _found: dict[Path, tuple[Path, MediaKind]] = field(default_factory=dict)
     _visited: set[tuple[int, int]] = field(default_factory=set)

@@ -20,6 +20,7 @@ Verb: TypeAlias = Literal[
     "ignored",
     "added",  # is a face, though the detector missed it
     "forgotten",
+    "tagged",  # had a face tag with this name, when castlist last read or wrote the file's tags
 ]
 
 
