@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from castlist.core.errors import UsageError
 from castlist.core.proposals import Presence, Row
 from castlist.core.span import Span
 from castlist.export.labels import one_line, row_label
@@ -23,8 +24,13 @@ def _title(row: Row) -> str:
 
 def otio(listing: Listing) -> str:
     """A timeline of the one clip, which carries the markers."""
-    import opentimelineio as timelines
-    from opentimelineio import opentime, schema
+    try:
+        import opentimelineio as timelines
+        from opentimelineio import opentime, schema
+    except ImportError:
+        raise UsageError(
+            "the format otio needs an extra: pip install 'castlist[otio]'. The format edl does not"
+        ) from None
 
     base, name = Timebase.of(listing.shape), one_line(listing.path.name)
 
