@@ -10,8 +10,7 @@ import xxhash
 
 from castlist.core.errors import UnreadableError
 from castlist.core.shape import MediaKind
-from castlist.media import payload
-from castlist.media.kinds import RAW
+from castlist.media import payload, raw
 
 # Width, height, bits a sample, compression, colour model, palette.
 _TIFF_LAYOUT = (256, 257, 258, 259, 262, 320)
@@ -40,7 +39,7 @@ def _digest(pieces: Iterable[bytes]) -> str:
 
 
 def _photo(path: Path, file: BinaryIO) -> payload.Pieces:
-    if path.suffix.lower() in RAW and file.read(2) != b"\xff\xd8":
+    if file.read(2) != b"\xff\xd8" and raw.is_raw(path):
         return _raw(path)
     file.seek(0)
     reader = payload.reader_for(file.read(12))
@@ -49,7 +48,6 @@ def _photo(path: Path, file: BinaryIO) -> payload.Pieces:
 
 def _raw(path: Path) -> payload.Pieces:
     """The preview, which is what gets scanned; or the sensor's data, where that is."""
-    from castlist.media import raw
     from castlist.media.image import open_image
 
     with open_image(path) as image:

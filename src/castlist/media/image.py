@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from castlist.core.arrays import Pixels
 from castlist.core.errors import CastlistError, UnreadableError
 from castlist.media import raw
-from castlist.media.kinds import RAW
+from castlist.media.payload import JPEG_XL
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +79,11 @@ def _open(path: Path) -> Image.Image:
     if head.startswith(b"\xff\xd8"):
         import_module("PIL.JpegImagePlugin")
         return Image.open(path, formats=["JPEG"])
-    if path.suffix.lower() in RAW:
+    if head.startswith(JPEG_XL):
+        from castlist.media.jpeg_xl import JpegXl
+
+        return JpegXl(path)
+    if raw.is_raw(path):
         preview = raw.read_preview(path)
         image = preview.image or Image.new("RGB", (1, 1))
         image.getexif()[ExifTags.Base.Orientation] = preview.orientation

@@ -14,6 +14,8 @@ Pieces: TypeAlias = Iterator[bytes]
 BLOCK = 1 << 20
 MAX_PARTS = 1 << 20
 """More segments, chunks or boxes than any real photo has."""
+JPEG_XL = b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n"
+"""How a bare codestream begins, and how a container does."""
 
 _END_OF_IMAGE = re.compile(b"\xff\xd9")  # twice as fast as `bytes.find`
 _PNG_PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
@@ -159,6 +161,22 @@ def heif(file: BinaryIO) -> Pieces:
             yield from stretch(file, origin + offset, length)
 
 
+def jpeg_xl(file: BinaryIO) -> Pieces:
+    """The codestream, which holds the orientation: bare, in one box, or in numbered parts."""
+    file.seek(0)
+    bare, size = file.read(2) == JPEG_XL[0], file.seek(0, io.SEEK_END)
+    whole = [(b"jxlc", range(size))] if bare else boxes(file, 0, size)
+    parts = [
+        place[4:] if name == b"jxlp" else place
+        for name, place in whole
+        if name in (b"jxlc", b"jxlp")
+    ]
+    if not parts:
+        raise ValueError("no picture")
+    for part in parts:
+        yield from stretch(file, part.start, len(part))
+
+
 def reader_for(head: bytes) -> Callable[[BinaryIO], Pieces] | None:
     """The reader for a file that begins with these twelve bytes."""
     if head.startswith(b"\xff\xd8"):
@@ -167,4 +185,6 @@ def reader_for(head: bytes) -> Callable[[BinaryIO], Pieces] | None:
         return png
     if head.startswith(b"RIFF") and head[8:] == b"WEBP":
         return webp
+    if head.startswith(JPEG_XL):
+        return jpeg_xl
     return heif if head[4:8] == b"ftyp" else None

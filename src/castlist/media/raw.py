@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from castlist.core.errors import UnreadableError
+from castlist.media.kinds import PHOTO, RAW
 
 MIN_PREVIEW_SIDE = 1000
 """Some cameras embed only a thumbnail, in which few faces can be told apart."""
@@ -21,6 +22,17 @@ class Preview(NamedTuple):
     image: Image.Image | None
     encoded: bytes
     orientation: int
+
+
+def is_raw(path: Path) -> bool:
+    """Most RAW files begin as a TIFF does, so where the suffix does not tell, LibRaw is asked."""
+    if path.suffix.lower() in PHOTO:
+        return path.suffix.lower() in RAW
+    try:
+        read_preview(path)
+    except UnreadableError:
+        return False
+    return True
 
 
 def read_preview(path: Path) -> Preview:

@@ -1,8 +1,10 @@
 """Finding the media files under the paths that the user gave."""
 
 import os
+import re
 import stat
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -13,7 +15,9 @@ import xxhash
 
 from castlist.core.errors import UsageError
 from castlist.core.shape import MediaKind
-from castlist.media.kinds import kind_of
+from castlist.media.kinds import kind_by_name, kind_of
+from castlist.media.text_files import SUBTITLES
+from castlist.scan.passed_over import unread_kind
 from castlist.scan.sidecars import Sidecars, reunite
 
 # Folders of thumbnails and deleted files that disks, servers and photo tools keep for themselves.
@@ -21,6 +25,8 @@ _LITTER = (
     *("@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin", "__macosx"),
     *("system volume information", "lost+found"),
 )
+# Browsers, phones and Lightroom keep pictures with no suffix in folders of such names.
+_CACHE = re.compile(r"caches?(?![a-z])|thumb(?:s|nails?)(?![a-z])|\.lrdata$", re.IGNORECASE)
 
 
 class Problem(NamedTuple):
@@ -65,13 +71,19 @@ def _fold(text: str) -> str:
 
 @dataclass
 class Walk:
-    """`exclude` holds globs for a name, or for a path's end from any folder down."""
+    """`exclude` holds globs for a name, or for a path's end from any folder down.
+
+    `passed_over` lists, by kind, the files that look like media or transcripts and are not read.
+    """
 
     exclude: Sequence[str] = ()
     problems: list[Problem] = field(default_factory=list)
     passed_over: dict[str, list[Path]] = field(default_factory=dict)
     _folders: dict[Path, Sidecars] = field(default_factory=dict)
     _found: dict[Path, tuple[Path, MediaKind]] = field(default_factory=dict)
+    _others: dict[Path, bool] = field(default_factory=dict)
+    """The files that are not media, and whether the user named each."""
+    _left_out: list[Path] = field(default_factory=list)
     _visited: set[tuple[int, int]] = field(default_factory=set)
 
     def entries(self, roots: Iterable[Path]) -> list[Entry]:
@@ -86,27 +98,58 @@ class Walk:
                 self._found.setdefault(root, (root, kind))
                 if root.parent not in self._folders:
                     self._list(root.parent)
+            else:
+                self._others[root] = True
         for orphan in reunite(self._folders.values()):
             if any(
                 orphan.is_relative_to(root) and not self._excluded(orphan, root) for root in whole
             ):
                 self.problems.append(Problem(orphan, "the file that it describes is missing"))
-        return [entry for path in sorted(self._found) if (entry := self._entry(path))]
+        entries = [entry for path in sorted(self._found) if (entry := self._entry(path))]
+        self._count_others(entries)
+        return entries
+
+    def _count_others(self, entries: Sequence[Entry]) -> None:
+        """A sidecar is read with its file, or left out with it. Subtitles need a recording."""
+        owners = [(entry.kind, entry.sidecars) for entry in entries]
+        owners += [
+            (kind, tuple(self._folders[path.parent].of(path)))
+            for path in self._left_out
+            if (kind := kind_by_name(path))
+        ]
+        used = {
+            path
+            for kind, sidecars in owners
+            for path in sidecars
+            if kind != "photo" or path.suffix.lower() not in SUBTITLES
+        }
+        recordings = defaultdict(set)
+        for entry in entries:
+            if entry.kind != "photo":
+                recordings[entry.path.parent].add(entry.path.stem)
+        for path, named in self._others.items():
+            if path not in used and (plural := unread_kind(path, recordings[path.parent], named)):
+                self.passed_over.setdefault(plural, []).append(path)
+        for paths in self.passed_over.values():
+            paths.sort()
 
     def _descend(self, root: Path) -> None:
         """Links come last, so that a folder reached both ways goes by its real name."""
         folders, links = [root], list[Path]()
         while folders or links:
             folder = (folders or links).pop()
+            is_cache = any(map(_CACHE.search, folder.relative_to(root).parts))
             for item in self._list(folder, once=True):
                 path = folder / item.name
                 if self._excluded(path, root):
-                    continue
-                if os.path.isdir(item) if item.is_symlink() else item.is_dir():  # noqa: PTH112
+                    self._left_out.append(path)
+                elif os.path.isdir(item) if item.is_symlink() else item.is_dir():  # noqa: PTH112
                     if not item.name.startswith(".") and item.name.lower() not in _LITTER:
                         (links if item.is_symlink() else folders).append(path)
-                elif kind := kind_of(path):
+                elif kind := kind_by_name(path) if is_cache else kind_of(path):
                     self._found.setdefault(path, (root, kind))
+                elif not is_cache:
+                    self._others.setdefault(path, False)
 
     def _list(self, folder: Path, once: bool = False) -> list[os.DirEntry[str]]:
         try:
