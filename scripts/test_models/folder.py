@@ -5,11 +5,12 @@ import hashlib
 import sys
 from pathlib import Path
 
-from test_models import campplus, dlib_resnet, sources, tagger
+from test_models import campplus, dlib_resnet, sface, sources, tagger
 
 # A file that exists is never built again, so a changed recipe needs a new file name.
 RECIPES = {
     "yunet.onnx": lambda target: target.write_bytes(sources.unpack(sources.YUNET)[0]),
+    "sface.onnx": sface.convert,
     "dlib-resnet.onnx": dlib_resnet.convert,
     "silero.onnx": lambda target: target.write_bytes(sources.unpack(sources.SILERO)[0]),
     "campplus-192.onnx": campplus.export,
@@ -30,14 +31,26 @@ def build(folder: Path, name: str) -> str:
     return stamp.read_text()
 
 
+def write_listing(folder: Path, face_embedder: str, checksums: dict[str, str]) -> list[str]:
+    """Write the `models.toml` that has this face embedder, and return the files that it names."""
+    tables = [Path(__file__).with_name(name) for name in ("models.toml", face_embedder)]
+    listing = "\n".join(table.read_text(encoding="utf-8") for table in tables)
+    for name, checksum in checksums.items():
+        listing = listing.replace(f"<sha256 of {name}>", checksum)
+    folder.mkdir(exist_ok=True)
+    draft = folder / "models.toml.part"
+    draft.write_text(listing, encoding="utf-8")
+    draft.replace(folder / "models.toml")
+    return [name for name in checksums if f'"{name}"' in listing]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Build the folder of test models.")
     parser.add_argument("folder", type=Path, metavar="DIR")
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
-    listing = Path(__file__).with_name("models.toml").read_text(encoding="utf-8")
-    for name in RECIPES:
-        listing = listing.replace(f"<sha256 of {name}>", build(folder, name))
-    draft = folder / "models.toml.part"
-    draft.write_text(listing, encoding="utf-8")
-    draft.replace(folder / "models.toml")
+    checksums = {name: build(folder, name) for name in RECIPES}
+    write_listing(folder, "sface.toml", checksums)
+    for name in write_listing(folder / "dlib", "dlib.toml", checksums):
+        if not (link := folder / "dlib" / name).exists():
+            link.symlink_to(Path("..", name))

@@ -8,12 +8,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import onnx
 import pytest
-from onnx import helper, numpy_helper
 from portraits import hopper
 
-from castlist.faces.align import EmbedderInput, align
+from castlist.faces.align import EmbedderInput
 from castlist.faces.detect import detect
 from castlist.faces.embed import embed
 from castlist.models import cache, folder, runtime
@@ -55,6 +53,9 @@ def test_the_defaults_are_pinned_and_set_up_like_the_test_models(models, monkeyp
         spec = defaults.spec(role)
         assert spec.revision and (spec.sha256 or role == "name_tagger")
         assert set(spec.preprocessing) == set(models.spec(role).preprocessing)
+    for table in ("fix_weights", "preprocessing", "calibration"):
+        theirs, ours = (getattr(each.spec("face_embedder"), table) for each in (defaults, models))
+        assert theirs == ours
     assert defaults.calibration("face_embedder").threshold == 0.363
     assert defaults.fingerprint("face_detector") == models.fingerprint("face_detector")
 
@@ -63,7 +64,7 @@ def test_the_fingerprint_follows_weights_and_preprocessing_alone(tmp_path):
     def fingerprint(contents=b"graph", more=""):
         return with_file(tmp_path, contents, more).fingerprint("face_embedder")
 
-    same = 'licence = "MIT"\nwinograd = true\ncalibration.threshold = 0.5'
+    same = 'licence = "MIT"\nfix_weights = true\ncalibration.threshold = 0.5'
     assert fingerprint() == fingerprint(more=same)
     assert fingerprint(b"other") != fingerprint() != fingerprint(more="preprocessing.size = 9")
 
@@ -125,7 +126,7 @@ def test_a_file_is_checked_once_and_again_when_it_changes(tmp_path, monkeypatch)
         models.fetch("face_embedder")
 
 
-@pytest.mark.parametrize("more", ["", "winograd = true"])
+@pytest.mark.parametrize("more", ["", "fix_weights = true"])
 def test_a_file_that_is_no_graph(tmp_path, more):
     with pytest.raises(ModelError, match=r"a\.onnx cannot be"):
         with_file(tmp_path, b"<html>", more).session("face_embedder")
@@ -177,38 +178,11 @@ def test_cuda_that_is_missing_or_broken_is_never_a_silent_slow_run(
     assert "runs on the CPU" in caplog.text
 
 
-def test_the_default_embedders_table_on_a_graph_of_its_signature(models, tmp_path):
-    """SFace takes one face at a time, as RGB from 0 to 255. This graph gives the mean colour."""
-    nodes = [
-        helper.make_node("ReduceMean", ["data"], ["colour"], axes=[2, 3], keepdims=0),
-        helper.make_node("MatMul", ["colour", "widen"], ["fc1"]),
-    ]
-    graph = helper.make_graph(
-        nodes,
-        "like SFace",
-        [
-            helper.make_tensor_value_info("data", onnx.TensorProto.FLOAT, [1, 3, 112, 112]),
-            helper.make_tensor_value_info("widen", onnx.TensorProto.FLOAT, [3, 128]),
-        ],
-        [helper.make_tensor_value_info("fc1", onnx.TensorProto.FLOAT, [1, 128])],
-        [numpy_helper.from_array(np.eye(3, 128, dtype="f"), "widen")],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)], ir_version=6)
-    default, contents = read_specs(DEFAULTS)["face_embedder"], model.SerializeToString()
-    text = DEFAULTS.read_text().replace(default.sha256, hashlib.sha256(contents).hexdigest())
-    (tmp_path / default.repository).mkdir(parents=True)
-    (tmp_path / default.repository / default.file).write_bytes(contents)
-    like_default = listed(tmp_path, text)
-
-    pixels = np.asarray(hopper())
-    crop = align(like_default, pixels, detect(models, pixels).landmarks[0])
-    vectors = embed(like_default, [crop, crop // 2, crop])
-    assert crop.shape == (112, 112, 3) and vectors.shape == (3, 128)
-    assert vectors[0, :3] == pytest.approx(crop.mean(axis=(0, 1)), rel=1e-4)
-    assert vectors[1, :3] == pytest.approx(vectors[2, :3] / 2, abs=0.5)
-    assert not like_default.session("face_embedder")._session.get_overridable_initializers()
+def test_a_graph_that_is_fed_wrongly_is_blamed(model_folder, tmp_path):
+    text = (model_folder / "models.toml").read_text().replace("size = 112", "size = 96")
+    (tmp_path / "sface.onnx").symlink_to(model_folder / "sface.onnx")
     with pytest.raises(ModelError, match=r"does not run as models\.toml says"):
-        embed(listed(tmp_path, text.replace("size = 112", "size = 96")), [crop[:96, :96]])
+        embed(listed(tmp_path, text), [np.zeros((96, 96, 3), np.uint8)])
 
 
 def test_a_default_saved_by_hand_needs_no_listing_and_no_hub(model_folder, tmp_path):

@@ -5,11 +5,13 @@ import json
 import numpy as np
 import pillow_heif
 import pytest
+from embedders import apart, dlib_fixture  # noqa: F401
 from PIL import Image, ImageOps
 from portraits import HOPPER_FACE, collins, hopper, save_dng, save_turned
 
 from castlist.core.box import Box
 from castlist.core.errors import UnreadableError
+from castlist.models.folder import Models
 from castlist.scan.photo import observe_box, observe_photos
 
 pillow_heif.register_heif_opener()
@@ -36,14 +38,14 @@ def known(models, tmp_path_factory):
 
 
 def distance(face, other):
-    return np.linalg.norm(face.vectors - other.vectors)
+    return apart(face.vectors, other.vectors, Models().calibration("face_embedder"))
 
 
 def test_a_face_has_all_its_parts(known):
     face, other = known
     assert face.box.iou(HOPPER_FACE) > 0.7
     assert face.vectors.shape == (1, 128)
-    assert distance(face, other) > 0.6
+    assert distance(face, other) > 1
     right_eye, left_eye, nose, *mouth = face.landmarks
     assert right_eye[0] < nose[0] < left_eye[0] and left_eye[1] < nose[1] < mouth[0][1]
     assert Image.open(io.BytesIO(face.thumbnail)).size == (96, 96)
@@ -63,7 +65,7 @@ def test_any_copy_gives_the_same_person_in_the_same_place(models, known, tmp_pat
         (face,) = seen.faces
         assert seen.shape.width * 600 == seen.shape.height * 512, path.name
         assert face.box.iou(known[0].box) > 0.85, path.name
-        assert distance(face, known[0]) < 0.3, path.name
+        assert distance(face, known[0]) < 0.5, path.name
 
 
 @pytest.mark.parametrize("side", [48, 250, 900, 2400])
@@ -73,7 +75,7 @@ def test_a_face_that_fills_the_frame(observe, known, side, margin):
     tight = hopper().crop((x - w * margin, y - h * margin, x + w + w * margin, y + h + h * margin))
     (face,) = observe(tight.resize((side * w // h, side))).faces
     assert face.box.area > 0.45
-    assert distance(face, known[0]) < 0.5
+    assert distance(face, known[0]) < 0.83
 
 
 @pytest.mark.parametrize(("frame", "portrait"), [((640, 480), 50), ((4000, 3000), 130)])
@@ -83,7 +85,7 @@ def test_a_lone_tiny_face(observe, known, frame, portrait):
     (face,) = observe(wall).faces
     assert face.box.w * frame[0] < portrait / 2.5
     if portrait > 100:  # fifteen pixels wide as first decoded, so it must be decoded again
-        assert distance(face, known[0]) < 0.42
+        assert distance(face, known[0]) < 0.7
 
 
 def test_three_hundred_faces(observe, known):
@@ -123,7 +125,7 @@ def test_a_bad_file_leaves_its_neighbours_as_they_are_alone(models, known, tmp_p
 def test_a_drawn_box_keeps_its_place_and_gets_the_face_in_it(models, known, tmp_path, drawn):
     face = observe_box(models, save_turned(hopper(), tmp_path / "a.jpg", 6), 6, drawn)
     assert face.box == drawn and face.score > 0.7
-    assert distance(face, known[0]) < 0.25
+    assert distance(face, known[0]) < 0.41
 
 
 def test_a_drawn_box_with_no_face_in_it(models, tmp_path):
@@ -132,7 +134,8 @@ def test_a_drawn_box_with_no_face_in_it(models, tmp_path):
     assert (face.box, face.score, face.vectors.shape) == (drawn, 0, (1, 128))
 
 
-def test_news_photos_give_the_benchmarks_own_faces(models, data):
+def test_news_photos_give_the_benchmarks_own_faces(dlib_folder, data):
+    models = Models(dlib_folder)
     news, items, first = data / "news", [], 0
     with (news / "items.jsonl").open() as lines:
         for item in map(json.loads, lines):
