@@ -140,7 +140,7 @@ class Models:
     def session(self, role: Role) -> runtime.Session:
         """The role's graph, loaded once in each process."""
         spec = self.spec(role)
-        form = spec.free_size, spec.fix_weights, spec.winograd, spec.int8
+        form = spec.free_size, spec.fix_weights, spec.int8
         key = spec.fingerprint, form, self.device, self.threads
         if key not in _sessions:
             _sessions[key] = runtime.load(spec, self.fetch(role), self.device, self.threads)

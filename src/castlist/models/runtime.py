@@ -2,9 +2,8 @@
 
 import logging
 import os
-import platform
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,35 +83,19 @@ def wants_cuda(device: str) -> bool:
     return available
 
 
-@cache
-def has_integer_dot_products() -> bool:
-    """Only with these instructions are integer convolutions faster than floating-point ones."""
-    try:
-        features = set(Path("/proc/cpuinfo").read_text().split())
-    except OSError:
-        return platform.machine() == "arm64"  # every Apple processor has them
-    return not features.isdisjoint({"avx512_vnni", "avx_vnni", "asimddp"})
-
-
 def rewrites(spec: Spec, provider: str) -> list[str]:
-    """What is done to the graph before it runs. The ways to less arithmetic pay on a CPU only."""
+    """What is done to the graph before it runs. Integer weights pay on a CPU only."""
     steps = [step for step in ("free_size", "fix_weights") if getattr(spec, step)]
-    if provider != CPU:
-        return steps
-    if spec.int8 == "weights" or (spec.int8 == "pictures" and has_integer_dot_products()):
-        return [*steps, f"quantise_{spec.int8}"]
-    return [*steps, "winograd"] if spec.winograd else steps
+    return [*steps, "quantise_weights"] if spec.int8 and provider == CPU else steps
 
 
 def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
-    from castlist.models import graphs, integer_rows, winograd
+    from castlist.models import graphs, integer_rows
 
     steps: dict[str, Callable[[Path, Path], None]] = {
         "free_size": graphs.free_size,
         "fix_weights": graphs.fix_weights,
         "quantise_weights": integer_rows.quantise_rows,
-        "quantise_pictures": partial(graphs.quantise_pictures, preprocessing=spec.preprocessing),
-        "winograd": winograd.rewrite,
     }
     try:
         steps[step](source, target)
@@ -127,7 +110,7 @@ def _start(spec: Spec, source: Path, provider: str, threads: int) -> Session:
         key: tuple[object, ...] = (REWRITES, spec.pin("graph"))
         graphs = [source]
         for step in rewrites(spec, provider):
-            key += (step, spec.fingerprint) if step == "quantise_pictures" else (step,)
+            key += (step,)
             graphs.append(derived(key, partial(_rewrite, spec, step, graphs[-1])))
         return graphs
 

@@ -47,18 +47,13 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     parts: dict[str, Part] = {}
     free_size: bool = False
     fix_weights: bool = False
-    winograd: bool = False
-    int8: Literal["weights", "pictures"] | None = None
+    int8: Literal["weights"] | None = None
     preprocessing: dict[str, Any] = {}
     calibration: dict[str, Any] = {}
 
     def __post_init__(self) -> None:
         if self.repository and not self.revision:
             raise ValueError("a `repository` needs the `revision` that pins it")
-        if self.int8 == "pictures" and not {"size", "mean", "deviation"} <= set(self.preprocessing):
-            raise ValueError(
-                'int8 = "pictures" needs `size`, `mean` and `deviation` in preprocessing'
-            )
         for part in self.files.values():
             if not (part.sha256 or self.repository):
                 raise ValueError(f"{part.file} needs its `sha256`")
@@ -92,6 +87,15 @@ def parse(table: Mapping[str, Any], kind: type[Table], where: str) -> Table:
         raise ModelError(f"{where}: {error}".replace("`$.", "`")) from error
 
 
+def _migrated(table: Any) -> Any:
+    """Format 1 may ask for two rewrites that are no longer made. No fingerprint covers them."""
+    if isinstance(table, dict):
+        table.pop("winograd", None)
+        if table.get("int8") == "pictures":
+            del table["int8"]
+    return table
+
+
 def read_specs(path: Path) -> dict[Role, Spec]:
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -103,4 +107,8 @@ def read_specs(path: Path) -> dict[Role, Spec]:
         raise ModelError(f"{path} has format {version!r}, and this castlist reads format {FORMAT}")
     if unknown := sorted(set(tables) - set(ROLES)):
         raise ModelError(f"{path}: `{unknown[0]}` is not a role; the roles are {', '.join(ROLES)}")
-    return {role: parse(tables[role], Spec, f"{path} [{role}]") for role in ROLES if role in tables}
+    return {
+        role: parse(_migrated(table), Spec, f"{path} [{role}]")
+        for role in ROLES
+        if (table := tables.get(role)) is not None
+    }
