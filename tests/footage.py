@@ -24,13 +24,15 @@ def write_video(path, frames, samples=None, times=None, start=0.0, codec="libx26
     times = np.arange(len(frames)) / 25 if times is None else times
     with av.open(str(path), "w") as file:
         video = file.add_stream(codec, rate=25)
-        video.height, video.width = frames[0].shape[:2]
-        video.pix_fmt = settings.pop("pix_fmt", "yuv420p")
-        video.codec_context.time_base = Fraction(1, 1000)
-        video.codec_context.sample_aspect_ratio = Fraction(settings.pop("aspect", 1))
+        encoder = video.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.pix_fmt = settings.pop("pix_fmt", "yuv420p")
+        encoder.time_base = Fraction(1, 1000)
+        encoder.sample_aspect_ratio = Fraction(settings.pop("aspect", 1))
         if rotation := settings.pop("rotation", 0):
             video.set_display_rotation(rotation)
-        video.options = {"preset": "ultrafast", "crf": "18", "threads": "1"} | settings
+        quick = {"preset": "ultrafast", "crf": "18"} if codec == "libx264" else {}
+        encoder.options = quick | {"threads": "1"} | settings
         if samples is not None:
             audio = file.add_stream("aac", rate=RATE, layout="mono")
             sound = av.AudioFrame.from_ndarray(np.float32(samples)[None], "fltp", "mono")

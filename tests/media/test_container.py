@@ -7,7 +7,7 @@ import pytest
 
 from castlist.core.errors import UnreadableError
 from castlist.media import container
-from castlist.media.container import examine, open_media, orientation, probe
+from castlist.media.container import examine, open_media, orientation, probe, tags_of
 from castlist.media.kinds import kind_of
 
 PICTURE = "-f lavfi -i testsrc=s=64x48:r=25:d=8"
@@ -144,3 +144,10 @@ def test_old_recorders_formats_are_media(encode, name):
     path = encode(name, "-f lavfi -i sine=duration=2")
     assert kind_of(path) == probe(path).kind == "audio"
     assert probe(path).duration == pytest.approx(2, abs=0.1)
+
+
+def test_a_tag_that_is_not_utf_8_can_be_stored(encode):
+    path = encode("a.wav", "-f lavfi -i sine=d=1 -metadata title=Cafe")
+    path.write_bytes(path.read_bytes().replace(b"Cafe", b"Caf\xe9"))
+    with open_media(path) as media:
+        assert tags_of(media.container)["title"] == "Caf\ufffd"

@@ -129,3 +129,8 @@ def test_shifting_the_sound_or_turning_the_picture_counts(tmp_path):
     assert identify(turned, "video") == identify(plain, "video") != identify(late, "video")
     subprocess.run(["exiftool", "-q", "-overwrite_original", "-Rotation=90", turned], check=True)
     assert identify(turned, "video") != identify(plain, "video")
+
+
+def test_a_video_keeps_the_identity_that_catalogs_hold(data):
+    clip = data / "talking/grid/brbk7n.mpg"
+    assert identify(clip, "video") == "11f51abd20c6a512a23d232d7624751e"

@@ -17,6 +17,7 @@ import av
 import numpy as np
 from av.audio.stream import AudioStream
 from av.container import InputContainer
+from av.rational import AVRational
 from av.stream import Discard, Disposition, Stream
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
@@ -73,7 +74,7 @@ class Media:
         decodable = [s for s in self.container.streams.video if s.codec_context is not None]
         return max(
             (s for s in decodable if not s.disposition & _STILLS),
-            key=lambda s: (bool(s.disposition & Disposition.default), s.width * s.height),
+            key=lambda s: (bool(s.disposition & Disposition.default), _pixels(s)),
             default=None,
         )
 
@@ -218,7 +219,7 @@ def _open(path: Path) -> InputContainer:
         if not path.stat().st_size:
             raise UnreadableError("the file is empty")
         # The prefix keeps a name such as `concat:a` from being read as a protocol.
-        return av.open(f"file:{path}", "r", options=_GUARDS | _DECODING, metadata_errors="replace")
+        return av.open(f"file:{path}", "r", options=_GUARDS | _DECODING)
     except OSError as error:
         raise UnreadableError(error.strerror or str(error)) from error
     except av.FFmpegError as error:
@@ -232,6 +233,23 @@ def _splices_of(path: Path, size: int, modified: int) -> Splices | None:
     """Each chunk of a file asks again. The size and time tell a changed file from the old one."""
     with _open(path) as container:
         return find_splices(container)
+
+
+def fraction(ratio: AVRational) -> Fraction | None:
+    """None where FFmpeg does not know the ratio."""
+    return Fraction(ratio.num, ratio.den) if ratio else None
+
+
+def tags_of(holder: Stream | InputContainer) -> dict[str, str]:
+    """By their keys in lower case. PyAV leaves bytes that are not UTF-8 as lone surrogates."""
+    return {
+        key.lower(): value.encode(errors="surrogateescape").decode(errors="replace")
+        for key, value in holder.metadata.items()
+    }
+
+
+def _pixels(stream: VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
 
 
 def _is_tag(packet: Any) -> bool:
@@ -287,16 +305,17 @@ def examine(path: Path) -> tuple[Shape, list[str]]:
             )
         if _cut_short(media, streams, duration):
             problems.append(f"the file is cut short, and ends at {clock(duration)}")
+        tagged: list[Stream | InputContainer | None]
         tagged = [video, media.container, *media.container.streams.data]
-        timecodes = (part.metadata.get("timecode") for part in tagged if part is not None)
+        timecodes = (tags_of(part).get("timecode") for part in tagged if part is not None)
         timecode = next(filter(None, timecodes), None)
         if video is None or first is None:
             return Shape("audio", duration=duration, timecode=timecode), problems
         frame = first[1]
         size = round(frame.width * (video.sample_aspect_ratio or 1)), frame.height
         width, height = size[::-1] if orientation(frame) > 4 else size
-        rate = video.guessed_rate or video.average_rate
-        return Shape("video", width, height, duration, rate and Fraction(rate), timecode), problems
+        rate = fraction(video.guessed_rate or video.average_rate)
+        return Shape("video", width, height, duration, rate, timecode), problems
 
 
 def _undecodable(media: Media, has_picture: bool) -> list[str]:
@@ -305,7 +324,7 @@ def _undecodable(media: Media, has_picture: bool) -> list[str]:
     problems = []
     if not has_picture and any(not s.disposition & _STILLS for s in streams.video):
         problem = "the picture cannot be decoded"
-        if media.video and not media.video.width:  # FFmpeg blanks a size that it refuses
+        if media.video and not _pixels(media.video):  # FFmpeg blanks a size that it refuses
             problem += ": it is damaged, or past the limit of {} by {} pixels".format(*MAX_FRAME)
         problems.append(problem)
     if streams.audio and not media.audio:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from castlist.core.span import Span
 from castlist.core.text import Text
-from castlist.media.container import Media, open_media
+from castlist.media.container import Media, open_media, tags_of
 from castlist.media.description import Description, capture_time, meaningful
 from castlist.media.subtitles import MAX_SUBTITLE_BYTES, split_cue
 from castlist.media.text_files import MEGABYTE
@@ -25,7 +25,7 @@ def read_embedded(path: Path, problems: list[str]) -> Embedded:
         # Ogg keeps its tags on the stream.
         holders: list[Any] = [*media.audio[:1], media.container]
         holders = holders if media.container.format.name == "ogg" else holders[-1:]
-        tags = {key.lower(): value for each in holders for key, value in each.metadata.items()}
+        tags = {key: value for each in holders for key, value in tags_of(each).items()}
 
         def values(*keys: str) -> list[str]:
             return [

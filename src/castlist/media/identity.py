@@ -86,7 +86,7 @@ def _recording(path: Path) -> payload.Pieces:
     """
     import av
 
-    from castlist.media.container import open_media, orientation
+    from castlist.media.container import fraction, open_media, orientation
 
     with open_media(path) as media:
         streams: list[Any] = [*filter(None, [media.video]), *media.audio]
@@ -94,7 +94,8 @@ def _recording(path: Path) -> payload.Pieces:
             raise ValueError("neither sound nor picture")
         digests = {stream.index: xxhash.xxh3_128() for stream in streams}
         times: dict[int, tuple[float, float]] = {}
-        for packet in media.container.demux(streams):
+        packets: Any = media.container.demux(streams)
+        for packet in packets:
             digests[packet.stream.index].update(packet)
             if packet.pts is not None and packet.size:
                 time = media.seconds(packet.pts, packet.stream)
@@ -103,9 +104,9 @@ def _recording(path: Path) -> payload.Pieces:
         for stream in streams:
             first, last = times.get(stream.index, (0.0, 0.0))
             if isinstance(stream, av.AudioStream):
-                form: object = stream.sample_rate, stream.channels
+                form: object = stream.codec_context.sample_rate, stream.codec_context.channels
             else:
-                form = round(last, 1), stream.sample_aspect_ratio or 1
+                form = round(last, 1), fraction(stream.sample_aspect_ratio) or 1
             yield digests[stream.index].digest() + f"{first + 0.0:.2f} {form}".encode()
     with open_media(path) as media:
         if media.video and (frame := next(media.frames(media.video), None)):

@@ -4,6 +4,7 @@ import io
 import wave
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -39,7 +40,7 @@ def playable_type(path: Path) -> str | None:
     They play a picture whose sound they cannot decode, and say nothing, so they are not asked.
     """
     with open_media(path) as media:
-        streams = [*filter(None, [media.video]), *media.audio]
+        streams: list[Any] = [*filter(None, [media.video]), *media.audio]
         known = all(each.codec_context.codec.canonical_name in _CODECS for each in streams)
         if known and len(media.audio) < 2 and abs(media.origin) < _NO_OFFSET:
             return _TYPES.get(media.container.format.name.partition(",")[0])
@@ -89,16 +90,16 @@ def clip(media: Media, span: Span) -> bytes:
         options = {"deadline": "realtime", "cpu-used": "12", "g": "25"}
         video = output.add_stream("libvpx", 25, options, time_base=_MILLISECOND)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height, video.bit_rate = width, height, 1_200_000
-        video.codec_context.time_base, video.codec_context.thread_count = _MILLISECOND, 1
+        encoder = video.codec_context
+        encoder.width, encoder.height, encoder.bit_rate = width, height, 1_200_000
+        encoder.time_base, encoder.thread_count = _MILLISECOND, 1
+        waiting: list[av.Packet[Any]] = []
         if len(samples):
             voice = output.add_stream("libopus", RATE, layout="mono")
             assert isinstance(voice, av.AudioStream)
             heard = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
             heard.sample_rate, heard.pts = RATE, 0
-            waiting = [*voice.encode(heard), *voice.encode()]
-        else:
-            waiting = []
+            waiting += [*voice.encode(heard), *voice.encode()]
         last = -1
         for frame in read_frames(source, span):
             if (time := max(0, round((frame.time - span.start) * 1000))) > last:
