@@ -4,7 +4,7 @@ import sqlite3
 import stat
 import threading
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from types import SimpleNamespace
 
 import psutil
@@ -12,7 +12,7 @@ import pytest
 
 from castlist import CastlistError
 from castlist.store import files, schema, settings
-from castlist.store.database import Database
+from castlist.store.database import Database, address
 
 
 @pytest.fixture
@@ -148,3 +148,15 @@ def test_a_share_is_known_by_the_deepest_mount_that_holds_the_catalog(monkeypatc
     mounts = [SimpleNamespace(mountpoint=at, fstype=of, opts="rw") for at, of in systems.items()]
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
     assert Database(Path(place))._on_network == shared
+
+
+@pytest.mark.parametrize(
+    ("place", "uri"),
+    [
+        (PureWindowsPath(r"\\nas\share\a b.db"), "file:////nas/share/a%20b.db"),
+        (PureWindowsPath(r"C:\a.db"), "file:///C:/a.db"),
+        (PurePosixPath("/home/a#.db"), "file:///home/a%23.db"),
+    ],
+)
+def test_an_address_has_no_host(place, uri):
+    assert address(place) == uri

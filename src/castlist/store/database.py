@@ -11,7 +11,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TypeAlias
 
 from castlist.core.errors import CastlistError
@@ -30,11 +30,18 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not a catalog, or is damaged",
     sqlite3.SQLITE_READONLY: "is read-only",
 }
+_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
 def among(values: Iterable[int] | Iterable[str]) -> str:
     """Any number of values as the one parameter of `IN (SELECT value FROM json_each(?))`."""
     return json.dumps(list(values))
+
+
+def address(path: PurePath) -> str:
+    """SQLite takes no host in a URI: a Windows share is `file:////nas/…`, not `file://nas/…`."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 class Database:
@@ -43,6 +50,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self._checked = False
+        self._copy: tuple[int, Connection] | None = None
 
     def create(self) -> None:
         """Make the file, readable by its owner only, unless it is there."""
@@ -61,15 +69,15 @@ class Database:
 
     def read(self) -> AbstractContextManager[Connection]:
         """A consistent view. Keep it short: nobody can commit until it ends."""
-        return self._transaction("BEGIN")
+        return self._transaction(writing=False)
 
     def write(self) -> AbstractContextManager[Connection]:
         """A transaction that is on disk, whole, when the block ends, or else not at all."""
-        return self._transaction("BEGIN IMMEDIATE")
+        return self._transaction(writing=True)
 
     def compact(self) -> None:
         """Rewrite the file, so that no page holds anything deleted."""
-        with self._connect() as db:
+        with self._connect(writing=True) as db:
             db.execute("VACUUM")
 
     @contextmanager
@@ -90,25 +98,43 @@ class Database:
             yield
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        with self._connect() as db:
-            if not self._checked:
-                self._check(db)
-                self._checked = True
-            db.execute(begin)
+    def _transaction(self, writing: bool) -> Iterator[Connection]:
+        with self._connect(writing) as db:
+            if not self._checked and self._is_older(db):
+                try:
+                    _migrate(db)
+                except sqlite3.OperationalError as error:
+                    if writing or _code(error) not in _UNWRITABLE:
+                        raise
+                    db.rollback()
+                    yield self._migrated_copy(db)
+                    return
+            self._checked = True
+            db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             yield db
             db.execute("COMMIT")
 
+    def _migrated_copy(self, db: Connection) -> Connection:
+        """An older catalog that cannot be written is read from a private, temporary copy."""
+        changed = self.path.stat().st_mtime_ns
+        if self._copy is None or self._copy[0] != changed:
+            copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+            db.backup(copy)
+            _migrate(copy)
+            copy.execute("PRAGMA query_only = ON")
+            self._copy = changed, copy
+        return self._copy[1]
+
     @contextmanager
-    def _connect(self) -> Iterator[Connection]:
+    def _connect(self, writing: bool) -> Iterator[Connection]:
         if not self.path.is_file():
             raise CastlistError(f"there is no catalog at {self.path}: run `castlist label` first")
-        address = f"{self.path.as_uri()}?mode=rw&nolock={int(self._on_network)}"
+        uri = f"{address(self.path)}?mode=rw&nolock={int(self._on_network)}"
         try:
             with ExitStack() as stack:
-                if self._on_network:
+                if self._on_network and (writing or os.access(self.path.parent, os.W_OK)):
                     stack.enter_context(self._turn())
-                db = sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
+                db = sqlite3.connect(uri, WAIT_SECONDS, isolation_level=None, uri=True)
                 stack.enter_context(closing(db))
                 # Without spilling, readers wait for a commit, not for a whole long transaction.
                 db.executescript(
@@ -117,7 +143,7 @@ class Database:
                 )
                 yield db
         except sqlite3.DatabaseError as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            cause = _CAUSES.get(_code(error))
             if cause is None:
                 raise
             raise CastlistError(f"{self.path} {cause}") from error
@@ -151,8 +177,8 @@ class Database:
             ","
         )
 
-    def _check(self, db: Connection) -> None:
-        """Refuse what is not ours or is too new, and migrate what is older."""
+    def _is_older(self, db: Connection) -> bool:
+        """Whether it needs migrating. What is not ours, or is too new, is refused."""
         application, version, tables = db.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
@@ -163,7 +189,15 @@ class Database:
             raise CastlistError(
                 f"{self.path} was saved by a newer castlist (format {version}): upgrade castlist"
             )
-        if version < len(schema.MIGRATIONS):
-            db.execute("BEGIN IMMEDIATE")
-            schema.migrate(db)
-            db.execute("COMMIT")
+        return bool(version < len(schema.MIGRATIONS))
+
+
+def _migrate(db: Connection) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    schema.migrate(db)
+    db.execute("COMMIT")
+
+
+def _code(error: sqlite3.DatabaseError) -> int:
+    """SQLite's primary result code."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -175,7 +175,41 @@ _PARTIAL = """
 ALTER TABLE media ADD COLUMN partial INTEGER NOT NULL DEFAULT 0;
 """
 
-MIGRATIONS: tuple[str, ...] = (_FIRST, _PARTIAL)
+_EDITS = """
+-- A missing file whose folder is still there. Its texts name nobody.
+ALTER TABLE files ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
+
+-- `--rescan` has asked for another look, and the file has not been within reach since.
+ALTER TABLE media ADD COLUMN due INTEGER NOT NULL DEFAULT 0;
+
+-- The mentions were found by another tagger or parser than the one in use.
+ALTER TABLE texts ADD COLUMN stale INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX texts_stale ON texts (id) WHERE stale;
+
+-- Media that may be an edit of other media, until a scan has compared the two. `in_place` says
+-- that one path held first the old and then the new.
+CREATE TABLE edits (
+    old INTEGER NOT NULL REFERENCES media ON DELETE CASCADE,
+    new INTEGER NOT NULL REFERENCES media ON DELETE CASCADE,
+    in_place INTEGER NOT NULL,
+    PRIMARY KEY (old, new)
+) WITHOUT ROWID;
+CREATE INDEX edits_new ON edits (new);
+
+-- Every identity that a file had before it was edited into this one.
+CREATE TABLE versions (
+    identity TEXT NOT NULL, earlier TEXT NOT NULL, PRIMARY KEY (identity, earlier)
+) WITHOUT ROWID;
+
+-- For a forgotten place, what finds it again in an edit: see `core/traces.py`.
+ALTER TABLE claims ADD COLUMN trace BLOB;
+
+-- What `remove` took out, by salted hashes. `content` is null for a folder, and where a copy
+-- stayed. `depth` is how far below the place that the user gave it lay.
+CREATE TABLE removed (path BLOB PRIMARY KEY, content BLOB, depth INTEGER NOT NULL) WITHOUT ROWID;
+"""
+
+MIGRATIONS: tuple[str, ...] = (_FIRST, _PARTIAL, _EDITS)
 """Step n turns format n into format n + 1. A released step is never edited: add another."""
 
 
