@@ -20,8 +20,8 @@ from synthetic import ending
 
 from castlist.align.fused import as_collection
 from castlist.align.items import Items
-from castlist.link import neighbours
-from castlist.link.likeness import project
+from castlist.link.arrays import neighbours
+from castlist.link.cluster.calibration import project
 from castlist.link.linker import assign, link
 
 

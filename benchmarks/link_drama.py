@@ -68,7 +68,7 @@ def own_cast(shared, work):
 def take_cast(shared, catalog, folder, number):
     """For each character, the middle frame of a track that speaks in a clip where only they do.
 
-    Each cast takes the next of those tracks, in the order of their ids. Yields the clips that it used.
+    Each cast takes the next of those tracks, by their ids. Yields the clips that it used.
     """
     with catalog.database.read() as db:
         loaded, ids = load(db), dict(db.execute("SELECT n, id FROM rows"))

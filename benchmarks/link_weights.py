@@ -13,13 +13,14 @@ from pathlib import Path
 import numpy as np
 from link import part, read_news
 
-from castlist.link import cues, witnesses
-from castlist.link.claims import find_pairs
+from castlist.link.assign import neighbour_features as witnesses
+from castlist.link.assign.posterior import Pairing, covariance, newton_step
+from castlist.link.cluster.identities import find_presences
+from castlist.link.constraints import read_rules
 from castlist.link.linker import fit
-from castlist.link.pairing import Pairing, covariance, newton_step
-from castlist.link.presences import find_presences
 from castlist.link.roster import read_roster
-from castlist.link.rules import read_rules
+from castlist.link.sources import caption as cues
+from castlist.link.sources.candidates import find_pairs
 
 
 def fitted_weights(folder):

@@ -9,13 +9,13 @@ from scenes import Scene
 from castlist.core.arrays import unit
 from castlist.core.calibration import Calibration
 from castlist.core.errors import CastlistError
-from castlist.link import neighbours
-from castlist.link.likeness import estimate, project
+from castlist.link.arrays import neighbours
+from castlist.link.arrays.sparse import Sparse, ranks, winners
+from castlist.link.arrays.vectors import means
+from castlist.link.assign.matching import Matching, propagate
+from castlist.link.cluster.calibration import estimate, project
+from castlist.link.constraints import on_screen_together
 from castlist.link.linker import Fit, fit
-from castlist.link.matching import Matching, propagate
-from castlist.link.rules import on_screen_together
-from castlist.link.tally import Tally, ranks, winners
-from castlist.link.vectors import means
 
 
 def enumerated(weights):
@@ -56,7 +56,7 @@ def test_tallies_are_matrices():
     random = np.random.default_rng(2)
     one, two = random.random((2, 12, 12)) * (random.random((2, 12, 12)) < 0.3)
     one[-2:] = 0
-    first, second = (Tally.of(*np.nonzero(m), m[m > 0]) for m in (one, two))
+    first, second = (Sparse.of(*np.nonzero(m), m[m > 0]) for m in (one, two))
     a, b = np.indices((12, 12)).reshape(2, -1)
     assert first.dot(a, second, b) == pytest.approx((one @ two.T).ravel())
     assert first.times(second).get(a, b) == pytest.approx((one @ two).ravel())

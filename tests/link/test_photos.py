@@ -5,8 +5,8 @@ import pytest
 from scenes import Scene, direction, listed, partition
 
 from castlist.core.text import Mention, Place
-from castlist.link.cues import WEIGHTS
 from castlist.link.linker import assign, fit, link
+from castlist.link.sources.caption import WEIGHTS
 
 
 def test_nothing_at_all():

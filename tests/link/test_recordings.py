@@ -7,7 +7,7 @@ from castlist.core.box import Box
 from castlist.core.proposals import Evidence
 from castlist.core.span import Span
 from castlist.core.text import Mention
-from castlist.link.joins import find_concurrences
+from castlist.link.resolve.speaking import find_concurrences
 from castlist.link.timeline import timelines
 
 

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 
 from castlist.core.errors import CastlistError
-from castlist.link.cues import WEIGHTS, Priors
-from castlist.link.likeness import Likeness
+from castlist.link.cluster.calibration import Likeness
+from castlist.link.sources.caption import WEIGHTS, Priors
 
 _FORMAT = 1
 

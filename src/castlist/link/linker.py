@@ -7,19 +7,19 @@ their files, and then grouped into looks. Looks are united into people, and name
 import numpy as np
 
 from castlist.core.proposals import KINDS
-from castlist.link.answers import answer
-from castlist.link.claims import find_pairs
+from castlist.link.assign.posterior import Pairing
+from castlist.link.cluster.calibration import estimate, with_people
+from castlist.link.cluster.clusters import find_looks
+from castlist.link.cluster.identities import find_presences
 from castlist.link.collection import Collection, Links
-from castlist.link.cues import poorness, starting_priors
+from castlist.link.constraints import read_rules
 from castlist.link.fitted import Fit
-from castlist.link.joins import find_concurrences
-from castlist.link.likeness import estimate, with_people
-from castlist.link.looks import find_looks
-from castlist.link.pairing import Pairing
-from castlist.link.presences import find_presences
+from castlist.link.resolve.answers import answer
+from castlist.link.resolve.modalities import Side, Sides
+from castlist.link.resolve.speaking import find_concurrences
 from castlist.link.roster import Roster, read_roster
-from castlist.link.rules import read_rules
-from castlist.link.sides import Side, Sides
+from castlist.link.sources.candidates import find_pairs
+from castlist.link.sources.caption import poorness, starting_priors
 from castlist.link.timeline import timelines
 
 __all__ = ["Fit", "assign", "fit", "link"]

@@ -7,8 +7,8 @@ import numpy as np
 
 from castlist.core.arrays import Bools, Ints
 from castlist.core.text import Mention
+from castlist.link.arrays.sparse import Sparse, ranks
 from castlist.link.collection import Collection
-from castlist.link.tally import Tally, ranks
 from castlist.names.aliases import alias_pairs, name_key
 
 _ALIASES = 8
@@ -22,7 +22,7 @@ class Roster:
     keys: list[str]
     numbers: dict[str, int]
     """By spelling."""
-    aliases: Tally
+    aliases: Sparse
     """Name by name: 1 for itself, less for another that may be the same person's."""
     mentions: list[Mention]
     """Every file's, end to end. The arrays below have an entry for each."""
@@ -34,9 +34,9 @@ class Roster:
         return np.array([key.count(" ") + 1 for key in self.keys], int)
 
     @cached_property
-    def _either_way(self) -> Tally:
+    def _either_way(self) -> Sparse:
         rows, columns = self.aliases.rows, self.aliases.columns
-        return Tally.of(np.append(rows, columns), np.append(columns, rows))
+        return Sparse.of(np.append(rows, columns), np.append(columns, rows))
 
     def compatible(self, one: Ints, two: Ints) -> Bools:
         """Whether each two names may be one person's. -1, which is no name, goes with none."""
@@ -67,6 +67,6 @@ def read_roster(collection: Collection) -> Roster:
     values = np.concatenate([np.ones(len(keys)), pairs[:, 2], pairs[:, 2]])
     uses = np.bincount(name, minlength=len(keys)) + 1
     kept = ranks(rows, np.where(rows == columns, -np.inf, -values * uses[columns])) <= _ALIASES
-    aliases = Tally.of(rows[kept], columns[kept], values[kept])
+    aliases = Sparse.of(rows[kept], columns[kept], values[kept])
     file = np.repeat(np.arange(len(by_file)), [len(said) for said in by_file])
     return Roster(keys, numbers, aliases, mentions, file, name)

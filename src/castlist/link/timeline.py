@@ -7,8 +7,8 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Ints
 from castlist.core.span import Span
+from castlist.link.arrays.sparse import by_index
 from castlist.link.collection import Collection
-from castlist.link.tally import by_index
 from castlist.speaking.odds import speaking_log_odds
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.errors import CastlistError
 from castlist.core.proposals import Kind
+from castlist.link.arrays.neighbours import nearest
 from castlist.link.linker import Fit
-from castlist.link.neighbours import nearest
 from castlist.people.lookup import NamesInUse
 from castlist.store import observations, settings
 from castlist.store.database import Connection

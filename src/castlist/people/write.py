@@ -8,9 +8,9 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.link.arrays.sparse import renumber
+from castlist.link.arrays.vectors import dots, lengths, sums
 from castlist.link.collection import Links
-from castlist.link.tally import renumber
-from castlist.link.vectors import dots, lengths, sums
 from castlist.names.aliases import name_key
 from castlist.people.ids import Ids, inherit
 from castlist.people.load import Loaded

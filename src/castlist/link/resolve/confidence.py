@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
-from castlist.link.naming import Named, agreement
+from castlist.link.arrays.sparse import Sparse, largest, winners
+from castlist.link.constraints import Rules
+from castlist.link.resolve.modalities import Sides
+from castlist.link.resolve.names import Named, agreement
+from castlist.link.resolve.people import People, Step
 from castlist.link.roster import Roster
-from castlist.link.rules import Rules
-from castlist.link.sides import Sides
-from castlist.link.tally import Tally, largest, winners
-from castlist.link.uniting import People, Step
 
 _CORRECTED = 0.2
 """A caption for another name cuts the odds on a confirmed one to no less than this."""
@@ -41,7 +41,7 @@ def flow(sides: Sides, roster: Roster, rules: Rules, named: Named, people: Peopl
     standing += 0.2 * ((named.chance > 0.5) & (np.append(roster.words, 0)[named.name] > 1))
     name = named.name[winners(person, standing, sides.looks)[person]]
     has = np.flatnonzero(named.name >= 0)
-    chance, other = agreement(Tally.of(has, named.name[has], named.chance[has]), name, roster)
+    chance, other = agreement(Sparse.of(has, named.name[has], named.chance[has]), name, roster)
 
     steps = defaultdict(list)
     for step in people.steps:

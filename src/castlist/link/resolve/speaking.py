@@ -13,7 +13,7 @@ import numpy as np
 from castlist.core.arrays import Ints
 from castlist.core.span import Span, union
 from castlist.link.collection import Collection
-from castlist.link.rules import on_screen_together
+from castlist.link.constraints import on_screen_together
 from castlist.link.timeline import Timeline, seconds
 
 _UNSEEN = -1.0

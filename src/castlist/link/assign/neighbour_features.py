@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.claims import Pairs
-from castlist.link.likeness import Likeness, sigmoid
-from castlist.link.presences import Presences
+from castlist.link.arrays.sparse import Sparse, blocks, largest, renumber, total
+from castlist.link.arrays.vectors import dots, sums
+from castlist.link.cluster.calibration import Likeness, sigmoid
+from castlist.link.cluster.identities import Identities
 from castlist.link.roster import Roster
-from castlist.link.tally import Tally, blocks, largest, renumber, total
-from castlist.link.vectors import dots, sums
+from castlist.link.sources.candidates import Pairs
 
 WEIGHTS = {
     "lacking": -0.95,  # the log of the look-alikes whose files have names, but not this one
@@ -42,17 +42,17 @@ class _Holders(NamedTuple):
     read: Ints
 
 
-class Witnesses:
+class NeighbourFeatures:
     """A *cell* is a presence and a name that it may have. An *entry* is a pair and an alias."""
 
-    def __init__(self, pairs: Pairs, presences: Presences, roster: Roster, likeness: Likeness):
+    def __init__(self, pairs: Pairs, presences: Identities, roster: Roster, likeness: Likeness):
         self._pairs, self._presences, self._likeness = pairs, presences, likeness
         self._names, self._name = len(roster.keys), roster.name[pairs.mention]
         confirmed = np.flatnonzero(presences.rules.name >= 0)
         # A confirmed presence holds its own name for certain. Its file may still call it by a
         # former one, which is a witness to who is meant, and never a belief.
         self._free = free = ~roster.compatible(self._name, presences.rules.name[pairs.presence])
-        self._cells = cells = Tally.of(
+        self._cells = cells = Sparse.of(
             np.concatenate([pairs.presence[free], confirmed]),
             np.concatenate([self._name[free], presences.rules.name[confirmed]]),
         )
@@ -67,7 +67,7 @@ class Witnesses:
         self._own = cells.find(pairs.presence[self._pair], self._alias)
 
         self._occasion = occasion = _occasions(presences, roster)
-        shared = Tally.of(occasion[cells.rows], cells.columns)
+        shared = Sparse.of(occasion[cells.rows], cells.columns)
         of_cell = shared.find(occasion[cells.rows], cells.columns)
         of_entry = shared.find(occasion[pairs.presence[self._pair]], self._alias)
         self._held = (
@@ -90,9 +90,9 @@ class Witnesses:
         vouched = self._settled[:, 2]
         vouched -= largest(self._claim, vouched, len(vouched))[self._claim]
 
-    def beliefs(self, chances: Floats) -> Tally:
+    def beliefs(self, chances: Floats) -> Sparse:
         """Presence by name, the probability by its own file's claims; 1 for a confirmed name."""
-        return Tally(self._cells.keys, self._in_cells(chances)).where(~self._former)
+        return Sparse(self._cells.keys, self._in_cells(chances)).where(~self._former)
 
     def _in_cells(self, chances: Floats) -> Floats:
         beliefs = total(self._cell, chances[self._free], len(self._cells.keys))
@@ -179,7 +179,7 @@ class Witnesses:
         return ratio
 
 
-def _occasions(presences: Presences, roster: Roster) -> Ints:
+def _occasions(presences: Identities, roster: Roster) -> Ints:
     """Equal for presences whose captions open with the same two names.
 
     A set of pictures of one event repeats one caption. It is hardly more than one witness to

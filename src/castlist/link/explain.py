@@ -12,13 +12,13 @@ from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import Evidence
 from castlist.core.span import clock
 from castlist.core.text import Mention
+from castlist.link.arrays.sparse import ranks, winners
 from castlist.link.collection import Collection
-from castlist.link.flow import Flow
-from castlist.link.naming import Named
+from castlist.link.resolve.confidence import Flow
+from castlist.link.resolve.modalities import Sides
+from castlist.link.resolve.names import Named
+from castlist.link.resolve.people import People, Step
 from castlist.link.roster import Roster
-from castlist.link.sides import Sides
-from castlist.link.tally import ranks, winners
-from castlist.link.uniting import People, Step
 
 _SAYS = {
     "caption": "the caption names",

@@ -1,6 +1,6 @@
 """The last word on groups: whatever was inferred, every rule holds.
 
-Looks are formed without knowing which will be united, and large ones are united in spite of a
+Clusters are formed without knowing which will be united, and large ones are united in spite of a
 stray member. Here the units that must be one person are brought together, and the strays leave.
 """
 
@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
-from castlist.link.rules import Held, Rules
-from castlist.link.tally import Tally, by_index, largest, renumber, winners
+from castlist.link.arrays.sparse import Sparse, by_index, largest, renumber, winners
+from castlist.link.constraints import Held, Rules
 
 
 def bundles(together: Sequence[Sequence[int]], rules: Rules) -> Ints:
@@ -36,7 +36,7 @@ def settle(groups: Ints, bundle: Ints, rules: Rules, typical: Floats) -> Ints:
     """Each unit's group. One that had to leave gets a number that none of `groups` has."""
     count = len(groups)
     confirmed = rules.confirmed >= 0
-    homes = Tally.of(bundle, groups, 1.0 + count * confirmed)
+    homes = Sparse.of(bundle, groups, 1.0 + count * confirmed)
     groups = homes.columns[winners(homes.rows, homes.values, count)[bundle]]
     troubled = np.flatnonzero(_troubled(groups, rules))
     fresh = int(homes.columns.max(initial=0)) + 1

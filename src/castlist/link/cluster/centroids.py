@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.likeness import Likeness
-from castlist.link.tally import total
-from castlist.link.vectors import dots, lengths, means
+from castlist.link.arrays.sparse import total
+from castlist.link.arrays.vectors import dots, lengths, means
+from castlist.link.cluster.calibration import Likeness
 
 _BOTH_POOR = 0.5
 """Two of the poorest faces are nearer than strangers by this share of the strangers' distance."""
@@ -49,7 +49,7 @@ class Party(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Centres:
+class Centroids:
     """One entry a group. The dot product of two means is the mean score between the members."""
 
     means: Floats
@@ -59,15 +59,15 @@ class Centres:
     traits: Traits
 
     @classmethod
-    def single(cls, points: Floats, traits: Traits) -> "Centres":
+    def single(cls, points: Floats, traits: Traits) -> "Centroids":
         traits.length[:] = lengths(points)
         return cls(points, np.ones(len(points), int), np.ones(len(points)), traits)
 
-    def grouped(self, groups: Ints) -> "Centres":
+    def grouped(self, groups: Ints) -> "Centroids":
         """Of single points, the centres of these groups."""
         sizes, centres = np.bincount(groups), means(groups, self.means)
         traits = Traits(*(total(groups, column, 0) / sizes for column in self.traits.columns))
-        return Centres(centres, sizes, lengths(centres) / (traits.length + 1e-12), traits)
+        return Centroids(centres, sizes, lengths(centres) / (traits.length + 1e-12), traits)
 
     def merge(self, a: Ints, b: Ints) -> None:
         """In place, each `a` takes in its `b`, whose size becomes 0."""

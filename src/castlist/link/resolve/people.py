@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.grouping import SAME_NAME
-from castlist.link.joins import Join
-from castlist.link.likeness import sigmoid
-from castlist.link.naming import Named
+from castlist.link.arrays.sparse import by_index, total, winners
+from castlist.link.cluster.agglomeration import SAME_NAME
+from castlist.link.cluster.calibration import sigmoid
+from castlist.link.constraints import Held, Rules, tolerable
+from castlist.link.resolve.modalities import Sides
+from castlist.link.resolve.names import Named
+from castlist.link.resolve.speaking import Join
 from castlist.link.roster import Roster
-from castlist.link.rules import Held, Rules, tolerable
-from castlist.link.sides import Sides
-from castlist.link.tally import by_index, total, winners
 
 _SUREST_JOIN = 0.98
 """However much a mouth is watched, it may be miming."""

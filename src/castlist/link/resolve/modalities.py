@@ -6,25 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.centres import prior
-from castlist.link.likeness import Likeness
-from castlist.link.looks import Looks
-from castlist.link.neighbours import nearest
-from castlist.link.pairing import Paired
-from castlist.link.presences import Presences
-from castlist.link.tally import Tally
+from castlist.link.arrays.neighbours import nearest
+from castlist.link.arrays.sparse import Sparse
+from castlist.link.assign.posterior import Paired
+from castlist.link.cluster.calibration import Likeness
+from castlist.link.cluster.centroids import prior
+from castlist.link.cluster.clusters import Clusters
+from castlist.link.cluster.identities import Identities
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
     likeness: Likeness
-    presences: Presences
+    presences: Identities
     paired: Paired
-    looks: Looks
+    looks: Clusters
 
 
 class Sides:
-    """Presences and looks numbered as units are: the faces', then the voices'."""
+    """Identities and looks numbered as units are: the faces', then the voices'."""
 
     def __init__(self, faces: Side, voices: Side) -> None:
         self._faces, self._voices = faces, voices
@@ -42,12 +42,12 @@ class Sides:
         )
         self.membership: Floats = np.append(faces.looks.membership, voices.looks.membership)
         one, two = faces.paired.beliefs, voices.paired.beliefs
-        self.beliefs = Tally.of(
+        self.beliefs = Sparse.of(
             np.append(one.rows, before + two.rows),
             np.append(one.columns, two.columns),
             np.append(one.values, two.values),
         )
-        self._members = Tally.of(self.look, np.arange(len(self.look)))
+        self._members = Sparse.of(self.look, np.arange(len(self.look)))
 
         # An entry a pair.
         first, second = faces.paired.pairs, voices.paired.pairs

@@ -65,14 +65,14 @@ def blocks(count: int, size: int) -> Iterator[slice]:
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class Sparse:
     """Cells in order of row, then column. A cell's key holds both."""
 
     keys: Ints
     values: Floats
 
     @classmethod
-    def of(cls, rows: ArrayLike, columns: ArrayLike, values: ArrayLike = 1.0) -> "Tally":
+    def of(cls, rows: ArrayLike, columns: ArrayLike, values: ArrayLike = 1.0) -> "Sparse":
         """Values given for one cell are summed."""
         keys, cell = np.unique(_key(rows, columns), return_inverse=True)
         return cls(keys, total(cell, np.broadcast_to(values, cell.shape), len(keys)))
@@ -115,20 +115,20 @@ class Tally:
         at = self.find(rows, columns)
         return np.where(at < 0, 0.0, self.values[at]) if len(self.keys) else np.zeros(at.shape)
 
-    def where(self, kept: Bools) -> "Tally":
-        return Tally(self.keys[kept], self.values[kept])
+    def where(self, kept: Bools) -> "Sparse":
+        return Sparse(self.keys[kept], self.values[kept])
 
-    def regroup(self, groups: Ints) -> "Tally":
+    def regroup(self, groups: Ints) -> "Sparse":
         """The sum of each group's rows."""
-        return Tally.of(groups[self.rows], self.columns, self.values)
+        return Sparse.of(groups[self.rows], self.columns, self.values)
 
-    def times(self, other: "Tally") -> "Tally":
+    def times(self, other: "Sparse") -> "Sparse":
         """The matrix product."""
         mine, theirs = other.cells(self.columns)
         values = self.values[mine] * other.values[theirs]
-        return Tally.of(self.rows[mine], other.columns[theirs], values)
+        return Sparse.of(self.rows[mine], other.columns[theirs], values)
 
-    def dot(self, rows: Ints, other: "Tally", other_rows: Ints) -> Floats:
+    def dot(self, rows: Ints, other: "Sparse", other_rows: Ints) -> Floats:
         """The dot product of each pair of rows, at the cost of the shorter."""
         if not (len(self.keys) and len(other.keys) and len(rows)):
             return np.zeros(len(rows))

@@ -6,8 +6,8 @@ from castlist.core.arrays import Floats
 from castlist.core.box import Box
 from castlist.core.span import Span
 from castlist.core.text import Mention
+from castlist.link.cluster.calibration import sigmoid
 from castlist.link.collection import Faces
-from castlist.link.likeness import sigmoid
 from castlist.link.timeline import Timeline, seconds
 
 _REPLY = 10.0

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
+from castlist.link.arrays.sparse import Sparse, largest, total, winners
+from castlist.link.constraints import Rules
+from castlist.link.resolve.modalities import Sides
 from castlist.link.roster import Roster
-from castlist.link.rules import Rules
-from castlist.link.sides import Sides
-from castlist.link.tally import Tally, largest, total, winners
 
 _FOLDER_TRUST = 4.0
 """How much likelier a folder's word is to be a person's name, once one face runs through it."""
@@ -29,7 +29,7 @@ class Named:
     """The folder's mention, where that is what gives the name; else -1."""
 
 
-def agreement(beliefs: Tally, names: Ints, roster: Roster) -> tuple[Floats, Floats]:
+def agreement(beliefs: Sparse, names: Ints, roster: Roster) -> tuple[Floats, Floats]:
     """Each row's belief in the name given for it, by any spelling, and in other names."""
     fits = roster.compatible(beliefs.columns, names[beliefs.rows])
     return (
@@ -75,11 +75,11 @@ def _add_folders(named: Named, sides: Sides, roster: Roster, rules: Rules) -> No
     """A folder says one thing once, however many files it holds: it names the look that recurs
     there, and nobody where several do so alike, or none."""
     said = np.flatnonzero([m.source == "folder" and m.role != "absent" for m in roster.mentions])
-    folders = Tally.of(roster.file[said], roster.name[said])
+    folders = Sparse.of(roster.file[said], roster.name[said])
     mention = np.zeros(len(folders.keys), int)
     mention[folders.find(roster.file[said], roster.name[said])] = said
     presence, cell = folders.cells(sides.file)
-    seen = Tally.of(sides.look[presence], folders.columns[cell])
+    seen = Sparse.of(sides.look[presence], folders.columns[cell])
     look, name = seen.rows, seen.columns
     example = winners(
         seen.find(sides.look[presence], folders.columns[cell]),

@@ -6,8 +6,8 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Ints
 from castlist.core.cores import cores
-from castlist.link.tally import blocks
-from castlist.link.vectors import canonical
+from castlist.link.arrays.sparse import blocks
+from castlist.link.arrays.vectors import canonical
 
 EXACT_PAIRS = 30_000**2
 """Up to this many comparisons, the search is exact."""

@@ -11,7 +11,7 @@ from math import comb, perm
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.tally import blocks, largest, renumber, total
+from castlist.link.arrays.sparse import blocks, largest, renumber, total
 
 _MOST_MATCHINGS = 600
 _ROUNDS = 20

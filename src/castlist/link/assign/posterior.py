@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.claims import Pairs
-from castlist.link.cues import Priors
-from castlist.link.likeness import Likeness
-from castlist.link.matching import Matching
-from castlist.link.presences import Presences
+from castlist.link.arrays.sparse import Sparse, renumber, total
+from castlist.link.assign.matching import Matching
+from castlist.link.assign.neighbour_features import NeighbourFeatures
+from castlist.link.cluster.calibration import Likeness
+from castlist.link.cluster.identities import Identities
 from castlist.link.roster import Roster
-from castlist.link.tally import Tally, renumber, total
-from castlist.link.witnesses import Witnesses
+from castlist.link.sources.candidates import Pairs
+from castlist.link.sources.caption import Priors
 
 _ROUNDS, _LESSONS = 3, 2
 _STIFFNESS = 10.0
@@ -29,16 +29,16 @@ class Paired:
     pairs: Pairs
     chances: Floats
     """The probability of each pair."""
-    beliefs: Tally
+    beliefs: Sparse
     """Presence by name."""
 
 
 class Pairing:
-    def __init__(self, pairs: Pairs, presences: Presences, roster: Roster, likeness: Likeness):
+    def __init__(self, pairs: Pairs, presences: Identities, roster: Roster, likeness: Likeness):
         self.pairs, self._file = pairs, presences.file[pairs.presence]
         self._free = presences.rules.name[pairs.presence] < 0
         self.matching = Matching(self._file, pairs.presence, pairs.claim)
-        self.witnesses = Witnesses(pairs, presences, roster, likeness)
+        self.witnesses = NeighbourFeatures(pairs, presences, roster, likeness)
 
     def solve(self, priors: Priors, rounds: int = _ROUNDS) -> Paired:
         before = self.pairs.offset + self.pairs.cues @ priors.vector.astype(np.float32)
@@ -51,7 +51,7 @@ class Pairing:
         """Expectation-maximisation: move the weights until the cues alone predict the pairs that
         looks and cues together find. Where nobody recurs, looks say nothing and nothing moves.
 
-        Only *which* face a name goes to is learnt, from photos with a face for every name. Looks
+        Only *which* face a name goes to is learnt, from photos with a face for every name. Clusters
         cannot teach *whether* a name is shown: the people who recur are the ones who are also
         mentioned in their absence.
         """

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
-from castlist.link.centres import Centres
-from castlist.link.likeness import Likeness
-from castlist.link.neighbours import nearest
-from castlist.link.rules import Rules
-from castlist.link.tally import Tally, blocks, largest, renumber, total, winners
+from castlist.link.arrays.neighbours import nearest
+from castlist.link.arrays.sparse import Sparse, blocks, largest, renumber, total, winners
+from castlist.link.cluster.calibration import Likeness
+from castlist.link.cluster.centroids import Centroids
+from castlist.link.constraints import Rules
 
 _STEPS = (9.0, 6.0, 4.0, 2.5, 1.5, 0.7, 0.0)
 """The log-odds that a merge needs, step by step."""
@@ -30,12 +30,12 @@ HOPELESS = -4.0
 class Names:
     """Row by name, the probability of each name; and name by name, the aliases."""
 
-    beliefs: Tally
-    aliases: Tally
+    beliefs: Sparse
+    aliases: Sparse
 
 
 def group(
-    points: Centres,
+    points: Centroids,
     pairs: tuple[Ints, Ints],
     likeness: Likeness,
     rules: Rules,
@@ -63,7 +63,7 @@ def group(
 class _Linkage:
     """A group is known by the number of one of its points. The others' sizes are 0."""
 
-    def __init__(self, points: Centres, likeness: Likeness, rules: Rules, names: Names | None):
+    def __init__(self, points: Centroids, likeness: Likeness, rules: Rules, names: Names | None):
         self.likeness, self.rules, self.names = likeness, rules, names
         self.centres = deepcopy(points)
         self.sizes, self.groups = self.centres.sizes, np.arange(len(points.sizes))

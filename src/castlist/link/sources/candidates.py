@@ -13,13 +13,13 @@ import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.text import Mention, Source
+from castlist.link.arrays.sparse import Sparse, by_index, expand, largest, total
+from castlist.link.cluster.identities import Identities
 from castlist.link.collection import Collection
-from castlist.link.cues import OF_THE_FACE, WEIGHTS, Priors, photo_cues
-from castlist.link.places import place_chances
-from castlist.link.presences import Presences
 from castlist.link.roster import Roster
-from castlist.link.tally import Tally, by_index, expand, largest, total
-from castlist.link.timed import dubbing, tracks_meant, voices_meant
+from castlist.link.sources.caption import OF_THE_FACE, WEIGHTS, Priors, photo_cues
+from castlist.link.sources.position import place_chances
+from castlist.link.sources.speech import dubbing, tracks_meant, voices_meant
 from castlist.link.timeline import Timeline, overlaps, seconds
 
 _ELSEWHERE = ("region", "cast", "folder")
@@ -65,7 +65,7 @@ class _Pair(NamedTuple):
 def find_pairs(
     collection: Collection,
     roster: Roster,
-    presences: Presences,
+    presences: Identities,
     timelines: Mapping[int, Timeline],
     priors: Priors,
 ) -> Pairs:
@@ -95,7 +95,7 @@ def _claims(roster: Roster) -> Bools:
     whole = np.flatnonzero(usable & np.array([m.span is None for m in said], bool))
     # Only a file with one name twice, or with names from two sources, has anything to sort out.
     source = np.array([_SOURCES[m.source] for m in said], int)[whole]
-    names, sources = (Tally.of(roster.file[whole], each) for each in (roster.name[whole], source))
+    names, sources = (Sparse.of(roster.file[whole], each) for each in (roster.name[whole], source))
     mixed = np.append(names.rows[names.values > 1], sources.rows[1:][np.diff(sources.rows) == 0])
     whole = whole[np.isin(roster.file[whole], mixed)]
     for mentions in by_index(roster.file[whole], whole).values():
@@ -128,7 +128,7 @@ def _sureness(strength: Floats) -> Floats:
 def _in_photos(
     collection: Collection,
     roster: Roster,
-    presences: Presences,
+    presences: Identities,
     mentions: Ints,
     priors: Priors,
 ) -> Pairs:
@@ -155,7 +155,7 @@ def _in_photos(
 def _in_recording(
     collection: Collection,
     roster: Roster,
-    presences: Presences,
+    presences: Identities,
     timeline: Timeline,
     mentions: list[int],
 ) -> Iterator[_Pair]:
@@ -209,7 +209,7 @@ def _in_recording(
                 yield _Pair(presence, index, index, offset, 2.5)
 
 
-def _as_decided(pairs: Pairs, roster: Roster, presences: Presences) -> Pairs:
+def _as_decided(pairs: Pairs, roster: Roster, presences: Identities) -> Pairs:
     """A confirmed presence takes its own name's claim and no other. A rejected name is out.
 
     "Dad" is in no caption, which says "John Smith" and means him. So a presence whose confirmed

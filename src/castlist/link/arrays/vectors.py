@@ -3,7 +3,7 @@
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.tally import blocks
+from castlist.link.arrays.sparse import blocks
 
 _BLOCK = 512
 """Rows at a time: few enough to stay in the processor's cache."""

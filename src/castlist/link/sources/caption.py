@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
+from castlist.link.arrays.sparse import largest, ranks, total
 from castlist.link.collection import Collection, Faces
 from castlist.link.roster import Roster
-from castlist.link.tally import largest, ranks, total
 
 WEIGHTS = {
     # The name.

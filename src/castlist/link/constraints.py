@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
+from castlist.link.arrays.sparse import Sparse, expand, renumber
 from castlist.link.collection import Collection
 from castlist.link.roster import Roster
-from castlist.link.tally import Tally, expand, renumber
 from castlist.link.timeline import seconds
 from castlist.names.spelling import fold, given_first
 
@@ -26,22 +26,22 @@ _MIRRORS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class CannotLink:
     """Unit by mark, or group by mark."""
 
-    carried: Tally
-    barred: Tally
+    carried: Sparse
+    barred: Sparse
 
-    def regroup(self, groups: Ints) -> "Marks":
+    def regroup(self, groups: Ints) -> "CannotLink":
         """Sum the rows by group. A row in group -1, or past the end of `groups`, is left out."""
 
-        def summed(tally: Tally) -> Tally:
+        def summed(tally: Sparse) -> Sparse:
             if not len(tally.keys):
                 return tally
             rows = np.append(groups, -1).take(tally.rows, mode="clip")
-            return Tally.of(rows[rows >= 0], tally.columns[rows >= 0], tally.values[rows >= 0])
+            return Sparse.of(rows[rows >= 0], tally.columns[rows >= 0], tally.values[rows >= 0])
 
-        return Marks(summed(self.carried), summed(self.barred))
+        return CannotLink(summed(self.carried), summed(self.barred))
 
     def clashes(self, a: Ints, b: Ints) -> Floats:
         """For each pair of rows, how many pairs of their units bar each other."""
@@ -51,9 +51,9 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    decided: Marks
+    decided: CannotLink
     """What people have said: splits and rejected names. Never broken."""
-    observed: Marks
+    observed: CannotLink
     """Faces seen together, and the speakers of one file."""
     confirmed: Ints
     """Equal where rows are confirmed as the same person, and -1 where they are not confirmed.
@@ -93,11 +93,13 @@ def read_rules(collection: Collection, roster: Roster) -> Rules:
     for mark, (leaving, staying) in enumerate(settled.apart, len(roster.keys)):
         carried += [(unit, mark) for unit in leaving]
         barred += [(unit, mark) for unit in staying]
-    decided = Marks(*(Tally.of(*np.array(m, int).reshape(-1, 2).T) for m in (carried, barred)))
+    decided = CannotLink(
+        *(Sparse.of(*np.array(m, int).reshape(-1, 2).T) for m in (carried, barred))
+    )
     return Rules(decided, _observed(collection), confirmed, name)
 
 
-def _observed(collection: Collection) -> Marks:
+def _observed(collection: Collection) -> CannotLink:
     faces, voices = collection.faces, collection.voices
     files = len(collection.files.labels)
     stills = np.flatnonzero(np.isnan(faces.spans[:, 0]))
@@ -108,9 +110,9 @@ def _observed(collection: Collection) -> Marks:
     # A track carries a mark of its own, and bars those of the tracks on screen with it.
     one, two = on_screen_together(faces.file, faces.spans)
     tracks = np.unique(np.concatenate([one, two]))
-    return Marks(
-        Tally.of(np.concatenate([units, tracks]), np.concatenate([marks, 2 * files + tracks])),
-        Tally.of(
+    return CannotLink(
+        Sparse.of(np.concatenate([units, tracks]), np.concatenate([marks, 2 * files + tracks])),
+        Sparse.of(
             np.concatenate([units, one, two]),
             np.concatenate([marks, 2 * files + two, 2 * files + one]),
         ),

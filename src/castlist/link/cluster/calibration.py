@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from castlist.core.arrays import Bools, Floats, Ints, unit
 from castlist.core.calibration import Calibration
-from castlist.link.tally import blocks
-from castlist.link.vectors import canonical, dots
+from castlist.link.arrays.sparse import blocks
+from castlist.link.arrays.vectors import canonical, dots
 
 _EVEN = 2.45
 """This many of the strangers' deviations above their mean, a score favours neither side."""

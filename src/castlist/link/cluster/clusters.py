@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.centres import Centres, Party, Traits, log_ratio, prior
-from castlist.link.grouping import HOPELESS, Names, group
-from castlist.link.likeness import Likeness, sigmoid
-from castlist.link.presences import Presences
+from castlist.link.arrays.sparse import Sparse, blocks, renumber, winners
+from castlist.link.arrays.vectors import dots
+from castlist.link.cluster.agglomeration import HOPELESS, Names, group
+from castlist.link.cluster.calibration import Likeness, sigmoid
+from castlist.link.cluster.centroids import Centroids, Party, Traits, log_ratio, prior
+from castlist.link.cluster.identities import Identities
 from castlist.link.roster import Roster
-from castlist.link.tally import Tally, blocks, renumber, winners
-from castlist.link.vectors import dots
 
 _UNLIKE = -2.0
 """The log likelihood ratio below which not even one name makes two neighbours one look."""
@@ -25,25 +25,27 @@ _RIVALS, _STRONGEST_RIVAL = 0.04, 6.0
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class Clusters:
     of_presence: Ints
-    centres: Centres
+    centres: Centroids
     membership: Floats
     """For each presence, the probability that it is the same person as the rest of its look."""
 
 
-def find_looks(presences: Presences, beliefs: Tally, roster: Roster, likeness: Likeness) -> Looks:
+def find_looks(
+    presences: Identities, beliefs: Sparse, roster: Roster, likeness: Likeness
+) -> Clusters:
     """`beliefs` is presence by name."""
     names = Names(beliefs.where(beliefs.values > _LEAST_BELIEF), roster.aliases)
     pairs = _worth_comparing(presences, beliefs, roster, likeness)
     look = group(presences.centres, pairs, likeness, presences.rules, names)
     look = _without_dissent(look, presences, beliefs, roster)
     centres = presences.centres.grouped(look)
-    return Looks(look, centres, _membership(presences, look, centres, likeness))
+    return Clusters(look, centres, _membership(presences, look, centres, likeness))
 
 
 def _worth_comparing(
-    presences: Presences, beliefs: Tally, roster: Roster, likeness: Likeness
+    presences: Identities, beliefs: Sparse, roster: Roster, likeness: Likeness
 ) -> tuple[Ints, Ints]:
     """Near neighbours, further ones that may have the same name, and each holder of a name with
     the next, even where others are nearer."""
@@ -67,7 +69,7 @@ def _worth_comparing(
     )
 
 
-def _without_dissent(look: Ints, presences: Presences, beliefs: Tally, roster: Roster) -> Ints:
+def _without_dissent(look: Ints, presences: Identities, beliefs: Sparse, roster: Roster) -> Ints:
     """A twin, or a double, whose own file firmly says so and never mentions the look's name."""
     mass = beliefs.regroup(look)
     name = np.append(mass.columns, -1)[winners(mass.rows, mass.values, len(look))][look]
@@ -80,7 +82,9 @@ def _without_dissent(look: Ints, presences: Presences, beliefs: Tally, roster: R
     return renumber(look)
 
 
-def _membership(presences: Presences, look: Ints, centres: Centres, likeness: Likeness) -> Floats:
+def _membership(
+    presences: Identities, look: Ints, centres: Centroids, likeness: Likeness
+) -> Floats:
     """Each presence against the rest of its look."""
     size, own = centres.sizes[look], presences.centres
     others, alone = np.maximum(size - 1, 1), own.party(np.arange(len(look)))

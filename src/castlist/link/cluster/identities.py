@@ -10,14 +10,14 @@ import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.proposals import Kind
-from castlist.link.centres import Centres, Traits
+from castlist.link.arrays.neighbours import nearest
+from castlist.link.arrays.sparse import blocks, by_index, renumber
+from castlist.link.cluster.agglomeration import group
+from castlist.link.cluster.calibration import Likeness, project
+from castlist.link.cluster.centroids import Centroids, Traits
 from castlist.link.collection import Collection, Voices
-from castlist.link.cues import poorness
-from castlist.link.grouping import group
-from castlist.link.likeness import Likeness, project
-from castlist.link.neighbours import nearest
-from castlist.link.rules import Rules
-from castlist.link.tally import blocks, by_index, renumber
+from castlist.link.constraints import Rules
+from castlist.link.sources.caption import poorness
 from castlist.link.timeline import seconds
 
 NEIGHBOURS = 20
@@ -30,13 +30,13 @@ _CLEARLY = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Presences:
+class Identities:
     """The faces, or the voices. `of_unit` has an entry a unit, the rest an entry a presence."""
 
     kind: Kind
     of_unit: Ints
     file: Ints
-    centres: Centres
+    centres: Centroids
     rules: Rules
     neighbours: Ints
     scores: Floats
@@ -57,7 +57,7 @@ class Presences:
 
 def find_presences(
     collection: Collection, kind: Kind, likeness: Likeness, rules: Rules, usual_score: float | None
-) -> Presences:
+) -> Identities:
     if kind == "face":
         first, files = 0, collection.faces.file
         of_unit, centres = _faces(collection, likeness, rules, usual_score)
@@ -72,20 +72,20 @@ def find_presences(
         own = np.arange(len(points))[block, None]
         scores[block][neighbours[block] == own] = -1
     own_rules = rules.regroup(np.concatenate([np.full(first, -1), of_unit]))
-    return Presences(kind, of_unit, file, centres, own_rules, neighbours, scores)
+    return Identities(kind, of_unit, file, centres, own_rules, neighbours, scores)
 
 
-def _voices(voices: Voices) -> Centres:
+def _voices(voices: Voices) -> Centroids:
     time = np.array([seconds(turns) for turns in voices.turns], float)
     heard = time / (time + _HALF_HEARD) / (_ENOUGH_SPEECH / (_ENOUGH_SPEECH + _HALF_HEARD))
     length, poor, still = np.zeros((3, len(time)))
     traits = Traits(length, poor, np.sqrt(heard.clip(0.3, 1)), np.ones(len(time)), still)
-    return Centres.single(project(voices.vectors), traits)
+    return Centroids.single(project(voices.vectors), traits)
 
 
 def _faces(
     collection: Collection, likeness: Likeness, rules: Rules, usual_score: float | None
-) -> tuple[Ints, Centres]:
+) -> tuple[Ints, Centroids]:
     faces, poor = collection.faces, poorness(collection, usual_score)
     points, of_unit = project(faces.vectors), np.arange(len(poor))
     # A poor picture looks a little like everyone. A shorter vector is further from all.
@@ -93,19 +93,19 @@ def _faces(
     still, named = np.isnan(faces.spans[:, 0]), rules.name[: len(poor)] >= 0
     length, detail = np.ones((2, len(poor)))
     traits = Traits(length, poor, detail, 1.0 * (~still | named), 1.0 * (still | named))
-    centres, tracks = Centres.single(points, traits), np.flatnonzero(~still)
+    centres, tracks = Centroids.single(points, traits), np.flatnonzero(~still)
     if not len(tracks):
         return of_unit, centres
     row = np.full(len(of_unit), -1)
     row[tracks] = np.arange(len(tracks))
-    shots = Centres.single(points[tracks], traits[tracks])
+    shots = Centroids.single(points[tracks], traits[tracks])
     pairs = _within_files(shots.means, faces.file[tracks])
     # Whoever is in one shot is likely to be in the next, however many the collection holds.
     few = Likeness(likeness.strangers, likeness.spread)
     of_unit[tracks] = len(row) + group(shots, pairs, few, rules.regroup(row), bar=_CLEARLY)
     presence = renumber(of_unit)
     centres = centres.grouped(presence)
-    return presence, Centres.single(centres.means, centres.traits)
+    return presence, Centroids.single(centres.means, centres.traits)
 
 
 def _within_files(points: Floats, file: Ints) -> tuple[Ints, Ints]:

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
+from castlist.link.arrays.sparse import largest, renumber, total, winners
 from castlist.link.collection import Collection, Links
-from castlist.link.evidence import Reasons
-from castlist.link.flow import confidences, flow
-from castlist.link.joins import Concurrence, find_joins, speaking_spans
-from castlist.link.naming import name_looks
+from castlist.link.constraints import Rules
+from castlist.link.explain import Reasons
+from castlist.link.resolve.confidence import confidences, flow
+from castlist.link.resolve.enforce import bundles, settle
+from castlist.link.resolve.modalities import Sides
+from castlist.link.resolve.names import name_looks
+from castlist.link.resolve.people import People
+from castlist.link.resolve.speaking import Concurrence, find_joins, speaking_spans
 from castlist.link.roster import Roster
-from castlist.link.rules import Rules
-from castlist.link.settling import bundles, settle
-from castlist.link.sides import Sides
-from castlist.link.tally import largest, renumber, total, winners
-from castlist.link.uniting import People
 from castlist.names.aliases import fullest
 
 _SAME_PRESENCE = 0.99

@@ -1,0 +1,1 @@
+"""Arithmetic on large arrays, which knows nothing of people."""

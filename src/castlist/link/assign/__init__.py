@@ -1,0 +1,1 @@
+"""Candidates to probabilities, one file at a time."""

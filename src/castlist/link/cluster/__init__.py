@@ -1,0 +1,1 @@
+"""Vectors to clusters: one face at one age, or one voice."""

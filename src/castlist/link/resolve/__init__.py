@@ -1,0 +1,1 @@
+"""Clusters to people, and their names."""
