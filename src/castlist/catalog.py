@@ -61,10 +61,12 @@ class Catalog:
 
         return Index()
 
-    def _models(self, device: str = "auto") -> "Models":
+    def _models(self, device: str = "auto", rescan: bool = False) -> "Models":
         from castlist.models.folder import Models
+        from castlist.scan.catalog_models import for_catalog
 
-        return Models(self._model_folder, device)
+        models = Models(self._model_folder, device)
+        return models if rescan else for_catalog(models, self.database)
 
     def label(
         self,
@@ -94,7 +96,7 @@ class Catalog:
         found = survey(request)
         self.database.create()
         with self.database.alone():
-            scanned = scan(self.database, self._models(device), request, found, progress)
+            scanned = scan(self.database, self._models(device, rescan), request, found, progress)
             relink(self.database, self.index, progress)
         return summarise(self.database, found, scanned)
 

@@ -51,7 +51,7 @@ def test_the_defaults_are_pinned_and_set_up_like_the_test_models(models, monkeyp
     defaults = Models()
     for role in ROLES:
         spec = defaults.spec(role)
-        assert spec.revision and (spec.sha256 or role == "name_tagger")
+        assert spec.revision and spec.sha256 and spec.bytes
         assert set(spec.preprocessing) == set(models.spec(role).preprocessing)
     for table in ("fix_weights", "preprocessing", "calibration"):
         theirs, ours = (getattr(each.spec("face_embedder"), table) for each in (defaults, models))
@@ -176,6 +176,23 @@ def test_cuda_that_is_missing_or_broken_is_never_a_silent_slow_run(
         Models(model_folder, "cuda").session("face_detector")
     Models(model_folder, "auto").session("face_detector")
     assert "runs on the CPU" in caplog.text
+
+
+def test_pips_cuda_libraries_are_loaded_first_and_not_reported_on_stdout(
+    model_folder, monkeypatch, capsys
+):
+    import onnxruntime
+
+    calls = []
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [runtime.CUDA])
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: print(calls.append("preload")))
+    monkeypatch.setattr(runtime, "Session", lambda graph, name, provider, _: calls.append(provider))
+    runtime._load_cuda_libraries.cache_clear()
+    Models(model_folder, "cpu").session("speech_detector")
+    for role in ("speech_detector", "voice_embedder"):
+        Models(model_folder, "cuda").session(role)
+    assert calls == [runtime.CPU, "preload", runtime.CUDA, runtime.CUDA]
+    assert capsys.readouterr().out == ""
 
 
 def test_a_graph_that_is_fed_wrongly_is_blamed(model_folder, tmp_path):

@@ -3,15 +3,20 @@
 import hashlib
 import json
 import os
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from portraits import hopper
 
 from castlist.models.folder import Models
-from castlist.models.spec import ROLES, ModelError
+from castlist.models.hub import announce_unpinned
+from castlist.models.spec import ROLES, ModelError, Part, size_in_words
 
 WEIGHTS, REVISION = b"weights" * 1000, "c0" * 20
+NOTICE = "Downloading onnx/m.onnx (38.7 MB) from a/face_detector. Licence: MIT. Read me."
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -55,6 +60,7 @@ def hub(tmp_path, monkeypatch):
 def remote(hub, tmp_path):
     (tmp_path / "models").mkdir()
     pins = f'revision = "{REVISION}"\nsha256 = "{hashlib.sha256(WEIGHTS).hexdigest()}"\n'
+    pins += 'bytes = 38_696_353\nlicence = "MIT"\nnote = "Read me."\n'
     tables = [f'[{role}]\nrepository = "a/{role}"\nfile = "onnx/m.onnx"\n{pins}' for role in ROLES]
     (tmp_path / "models/models.toml").write_text("".join(tables))
     return Models(tmp_path / "models")
@@ -91,6 +97,53 @@ def test_a_failure_names_the_file_and_the_way_out_and_does_not_stick(
     assert "castlist models --output" in message and "\n" not in message
     hub.status, hub.body = 200, WEIGHTS
     assert remote.fetch("face_detector").read_bytes() == WEIGHTS
+
+
+def test_a_download_is_announced_with_its_size_before_any_request(hub, remote, caplog):
+    requests_by_then = []
+
+    def note(record):
+        requests_by_then.append(len(hub.requests))
+        return True
+
+    with caplog.filtering(note):
+        remote.fetch("face_detector")
+        remote.fetch("face_detector")
+    assert caplog.messages == [NOTICE] and requests_by_then == [0]
+
+
+def test_another_librarys_download_is_announced_unless_it_is_cached_or_refused(hub, caplog):
+    from huggingface_hub import hf_hub_download
+
+    announce_unpinned("a/bert", "model.safetensors")
+    hf_hub_download("a/bert", "model.safetensors")
+    announce_unpinned("a/bert", "model.safetensors")
+    hub.status = 404
+    announce_unpinned("a/other", "model.safetensors")
+    assert caplog.messages == ["Downloading model.safetensors (0.1 MB) from a/bert."]
+
+
+def test_a_program_that_sets_up_no_logging_is_told_too(remote, tmp_path):
+    hopper().save(photo := tmp_path / "a.jpg")
+    program = "import castlist, sys; castlist.Catalog(*sys.argv[1:3]).label(sys.argv[3], jobs=1)"
+    call = [sys.executable, "-c", program, tmp_path / "a.db", remote.folder, photo]
+    assert subprocess.run(call, capture_output=True, text=True).stderr.startswith(NOTICE)
+
+
+def test_the_command_gives_the_whole_size_first(remote, command):
+    remote.fetch("face_detector")
+    done = command("models", "--models", remote.folder, "--fetch")
+    assert done.stderr.startswith("Not yet downloaded: 4 files, 154.8 MB.\nDownloading ")
+    assert done.stdout.count("38.7 MB") == len(ROLES) and "face_embedder: Read me." in done.stderr
+    assert "download" not in command("models", "--models", remote.folder).stderr.lower()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "words"),
+    [([None], "size not stated"), ([9], "0.1 MB"), ([2_000_000_000, None], "over 2,000.0 MB")],
+)
+def test_a_size_that_is_not_known_is_not_made_up(sizes, words):
+    assert size_in_words(Part("a", bytes=size) for size in sizes) == words
 
 
 def test_a_copy_overwrites_nothing(remote, tmp_path):

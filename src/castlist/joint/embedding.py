@@ -42,6 +42,11 @@ class Embedder:
     problems: list[str] = field(default_factory=list)
     """The files that could not be used, each with its cause."""
 
+    def __post_init__(self) -> None:
+        if self.joint:
+            inputs = self.joint.card.inputs.values()
+            self.models = self.models.matching(each.fingerprint for each in inputs)
+
     def features(self, pairs: PairList) -> Features:
         """The pairs that could be read, in order; in the joint model's space if there is one."""
         marks = {side: self.models.fingerprint(role) for side, role in EMBEDDERS.items()}

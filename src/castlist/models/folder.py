@@ -3,6 +3,7 @@
 import filecmp
 import os
 import shutil
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,38 +13,86 @@ from castlist.core.paths import expanded
 from castlist.core.progress import Progress, silent
 from castlist.models import hub, runtime
 from castlist.models.cache import has_checksum
-from castlist.models.spec import DEFAULTS, ModelError, Role, Spec, Table, parse, read_specs
+from castlist.models.spec import (
+    DEFAULTS,
+    EARLIER,
+    ROLES,
+    ModelError,
+    Part,
+    Role,
+    Spec,
+    Table,
+    parse,
+    read_specs,
+)
 
 # A worker gets a fresh copy of `Models` with each task, so what is loaded is kept outside it.
 _sessions: dict[tuple[object, ...], runtime.Session] = {}
 
 
 class Description(NamedTuple):
-    """A role's model. `path` is its graph, where all its files are on this machine."""
+    """A role's model. `bytes` and `path` are its graph's; `path` only if all its files are here."""
 
     role: Role
     model: str
     licence: str
     fingerprint: str
     path: Path | None
+    bytes: int | None
+    note: str
 
 
 class Models:
     """Cheap to make and to pickle: a model is fetched and loaded when it is first needed."""
 
-    def __init__(self, folder: Path | None = None, device: str = "auto", threads: int = 1) -> None:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        device: str = "auto",
+        threads: int = 1,
+        wanted: frozenset[str] = frozenset(),
+    ) -> None:
         chosen = folder or os.environ.get("CASTLIST_MODELS")
         self.folder = expanded(chosen).absolute() if chosen else None
-        self.device, self.threads = str(device), threads
+        self.device, self.threads, self._wanted = str(device), threads, wanted
         self._tables: dict[tuple[Role, type], Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Models, (self.folder, self.device, self.threads)
+        # A worker on another machine must make the same choice, whatever its folder holds.
+        return Models, (self.folder, self.device, self.threads, self._chosen)
+
+    @cached_property
+    def _chosen(self) -> frozenset[str]:
+        return frozenset(map(self.fingerprint, ROLES))
+
+    def matching(self, fingerprints: Iterable[str | None]) -> "Models":
+        """These models, with an earlier default wherever it made the vectors that are at hand.
+
+        A role that the folder's `models.toml` fills stays as it is.
+        """
+        wanted = self._wanted | frozenset(filter(None, fingerprints))
+        return Models(self.folder, self.device, self.threads, wanted)
+
+    def earlier(self) -> "Models":
+        """These models, with every earlier default in the place of today's."""
+        return self.matching(spec.fingerprint for spec in read_specs(EARLIER).values())
+
+    def _defaults(self) -> dict[Role, tuple[Spec, Path]]:
+        """Today's, unless an earlier one is wanted, or is the only one that the folder holds."""
+
+        def preference(spec: Spec) -> tuple[bool, bool]:
+            return spec.fingerprint in self._wanted, self._in_folder(spec, "graph") is not None
+
+        specs = {role: (spec, DEFAULTS) for role, spec in read_specs(DEFAULTS).items()}
+        for role, spec in read_specs(EARLIER).items():
+            if preference(spec) > preference(specs[role][0]):
+                specs[role] = spec, EARLIER
+        return specs
 
     @cached_property
     def _specs(self) -> dict[Role, tuple[Spec, Path]]:
         """Each role's table, and the file that it stands in."""
-        specs = {role: (spec, DEFAULTS) for role, spec in read_specs(DEFAULTS).items()}
+        specs = self._defaults()
         if self.folder is None:
             return specs
         if not self.folder.is_dir():
@@ -80,16 +129,21 @@ class Models:
         path = self.folder / hub.offline_name(spec, spec.files[part])
         return path if spec.repository is None or path.exists() else None
 
+    def _at_hand(self, spec: Spec, part: str) -> Path | None:
+        return self._in_folder(spec, part) or hub.cached(spec, spec.files[part])
+
     def describe(self, role: Role) -> Description:
         """Nothing is fetched or checked."""
         spec = self.spec(role)
-        paths = [
-            self._in_folder(spec, part) or hub.cached(spec, file)
-            for part, file in spec.files.items()
-        ]
-        whole = all(path and path.is_file() for path in paths)
+        paths = [self._at_hand(spec, part) for part in spec.files]
+        graph = paths[0] if all(path and path.is_file() for path in paths) else None
         name = hub.offline_name(spec, spec.files["graph"]).as_posix()
-        return Description(role, name, spec.licence, spec.fingerprint, paths[0] if whole else None)
+        return Description(role, name, spec.licence, spec.fingerprint, graph, spec.bytes, spec.note)
+
+    def to_download(self, role: Role) -> list[Part]:
+        """The role's files that are on the hub, and not yet on this machine."""
+        spec = self.spec(role)
+        return [file for part, file in spec.files.items() if not self._at_hand(spec, part)]
 
     def fetch(self, role: Role, part: str = "graph", progress: Progress = silent) -> Path:
         """One of a model's files, downloaded if need be, with its checksum checked."""
@@ -115,7 +169,7 @@ class Models:
 
     def copy(self, folder: Path) -> None:
         """Make `folder` give these same models with no network. No other file is overwritten."""
-        listings = {listing for _, listing in self._specs.values()} - {DEFAULTS}
+        listings = {listing for _, listing in self._specs.values()} - {DEFAULTS, EARLIER}
         copies = {folder / listing.name: listing for listing in listings}
         for role, (spec, _) in self._specs.items():
             for part, file in spec.files.items():

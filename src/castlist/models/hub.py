@@ -4,12 +4,13 @@ import io
 import logging
 import os
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from castlist.core.progress import Progress
 from castlist.models.cache import has_checksum
-from castlist.models.spec import ModelError, Part, Spec
+from castlist.models.spec import ModelError, Part, Spec, size_in_words
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,22 @@ def _cause(error: BaseException) -> str:
     return textwrap.shorten(str(error.__cause__ or error), 200)
 
 
+def _announce(repository: str, part: Part, terms: str = "") -> None:
+    # As a warning, so that a program that has not set up logging shows it too.
+    size = size_in_words([part])
+    log.warning("Downloading %s (%s) from %s.%s", part.file, size, repository, terms)
+
+
+def announce_unpinned(repository: str, file: str) -> None:
+    """Say what another library is about to download, at the size that the hub gives for it."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+
+    with suppress(Exception):  # if the file cannot be had, that library says why
+        if not try_to_load_from_cache(repository, file):
+            size = get_hf_file_metadata(hf_hub_url(repository, file)).size
+            _announce(repository, Part(file, bytes=size))
+
+
 def download(spec: Spec, part: Part, progress: Progress) -> Path:
     """The file from the cache or, where it is missing or damaged there, from the hub."""
     from huggingface_hub import hf_hub_download, hf_hub_url
@@ -69,7 +86,7 @@ def download(spec: Spec, part: Part, progress: Progress) -> Path:
         f"{hf_hub_url(repository, part.file, revision=revision)} "
         f"as {Path('DIR', offline_name(spec, part))}"
     )
-    log.info("Fetching %s from %s (licence: %s)", part.file, repository, spec.licence)
+    _announce(repository, part, f" Licence: {spec.licence}. {spec.note}".rstrip())
     try:
         fetched = hf_hub_download(
             repository,

@@ -1,9 +1,11 @@
 """ONNX Runtime: on which device a graph runs, and in which form."""
 
+import io
 import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from contextlib import redirect_stdout
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -78,9 +80,20 @@ def wants_cuda(device: str) -> bool:
     if device == "cuda" and not available:
         raise ModelError(
             "--device cuda: this ONNX Runtime has no CUDA. "
-            "Run `pip uninstall onnxruntime`, then `pip install onnxruntime-gpu`"
+            'Run `pip uninstall onnxruntime`, then `pip install "onnxruntime-gpu[cuda,cudnn]"`'
         )
     return available
+
+
+@cache
+def _load_cuda_libraries() -> None:
+    """ONNX Runtime does not find the CUDA and cuDNN that pip installs until it is told to look."""
+    import onnxruntime
+
+    with redirect_stdout(io.StringIO()) as report:  # stdout is for results
+        onnxruntime.preload_dlls()
+    for line in report.getvalue().splitlines():
+        log.info("ONNX Runtime: %s", line)
 
 
 def rewrites(spec: Spec, provider: str) -> list[str]:
@@ -126,6 +139,7 @@ def _start(spec: Spec, source: Path, provider: str, threads: int) -> Session:
 
 def load(spec: Spec, graph: Path, device: str, threads: int) -> Session:
     if wants_cuda(device):
+        _load_cuda_libraries()
         try:
             return _start(spec, graph, CUDA, threads)
         except ModelError as error:

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
 
@@ -18,10 +18,12 @@ Role: TypeAlias = Literal[
 ROLES: tuple[Role, ...] = get_args(Role)
 FORMAT = 1
 DEFAULTS = Path(__file__).with_name("models.toml")
+EARLIER = DEFAULTS.with_name("earlier.toml")
 MAX_BYTES = 1 << 20
 
 Table = TypeVar("Table")
 Checksum: TypeAlias = Annotated[str, msgspec.Meta(pattern="^[0-9a-fA-F]{64}$")]
+Length: TypeAlias = Annotated[int, msgspec.Meta(gt=0)]
 Commit: TypeAlias = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{40}$")]
 
 
@@ -34,6 +36,7 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     file: str
     sha256: Checksum | None = None
+    bytes: Length | None = None
 
 
 class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,7 +44,9 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     file: str
     licence: str = "not stated"
+    note: str = ""
     sha256: Checksum | None = None
+    bytes: Length | None = None
     repository: str | None = None
     revision: Commit | None = None
     parts: dict[str, Part] = {}
@@ -60,7 +65,7 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def files(self) -> dict[str, Part]:
-        return {"graph": Part(self.file, self.sha256), **self.parts}
+        return {"graph": Part(self.file, self.sha256, self.bytes), **self.parts}
 
     def pin(self, part: str) -> str:
         """What fixes the contents of one file, wherever it is kept."""
@@ -73,6 +78,15 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         pins = {part: self.pin(part) for part in self.files}
         described = json.dumps([pins, self.preprocessing], sort_keys=True, default=str)
         return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def size_in_words(parts: Iterable[Part]) -> str:
+    """How large these files are together, as far as their tables say."""
+    sizes = [part.bytes for part in parts]
+    if not any(sizes):
+        return "size not stated"
+    megabytes = max(sum(filter(None, sizes)) / 1e6, 0.1)
+    return f"{'' if all(sizes) else 'over '}{megabytes:,.1f} MB"
 
 
 def parse(table: Mapping[str, Any], kind: type[Table], where: str) -> Table:

@@ -39,7 +39,9 @@ def train_on_pairs(
                 "%d of %d pairs have no identity, and are left out", (~labelled).sum(), len(pairs)
             )
             pairs = pairs.take(labelled)
-    models = models or Models()
+    given = [each for each in (pairs, validation) if isinstance(each, Features)]
+    marks = [mark for features in given for mark in features.fingerprints.values()]
+    models = (models or Models()).matching(marks)
     pairs = _usable(pairs, recipe, models, run.progress)
     examples = _examples(pairs, recipe, models, recipe.needs_identities)
     held_out = None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from castlist.core.arrays import Floats
 from castlist.core.errors import CastlistError
 from castlist.core.progress import Progress, silent
 from castlist.learn.device import pick_device
+from castlist.models import hub  # importing it turns off the hub client's telemetry
 
 _LAYERS = 4
 _TOKENS_A_BATCH = 1024
@@ -51,7 +52,8 @@ def name_features(
 
 @lru_cache(maxsize=1)
 def _load(model: str) -> tuple[Any, Any]:
-    import_module("castlist.models.hub")  # which turns off the hub client's telemetry
+    if not Path(model).is_dir():
+        hub.announce_unpinned(model, "model.safetensors")
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging
 
