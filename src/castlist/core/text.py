@@ -31,13 +31,18 @@ Role: TypeAlias = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """One piece of text. `speaker` is a subtitle cue's own label, which need not be a name."""
+    """One piece of text. `speaker` is a subtitle cue's own label, which need not be a name.
+
+    Where the label was read off the start of the words, `lead` is that start as written, such as
+    `ADA (whispering):`. It may be words after all, as `Warning:` is.
+    """
 
     source: Source
     text: str
     span: Span | None = None
     box: Box | None = None
     speaker: str | None = None
+    lead: str = ""
 
 
 @dataclass(frozen=True, slots=True)
