@@ -1,9 +1,12 @@
+import subprocess
+
 import pytest
+from albums import portraits
+from PIL import Image
 
 from castlist import CastlistError
-from castlist.core.text import Mention, Text
-from castlist.names.forgotten import BLANK, Forgotten, name_hashes
-from castlist.store import observations
+from castlist.names.forgotten import BLANK
+from castlist.store import observations, texts
 
 
 def traces(album, person):
@@ -70,18 +73,115 @@ def test_the_command_asks_first(album, command):
     assert "Tony Blair" not in {person.name for person in album.catalog.people()}
 
 
+def stored_texts(album):
+    with album.catalog.database.read() as db:
+        return {reading.text.text for _, _, reading in texts.all_readings(db)}
+
+
+def tagged_rows(album, file):
+    """From left to right, without the faces in the background."""
+    return sorted((row for row in album.rows(file) if row.box[3] > 120), key=lambda row: row.box)
+
+
+def names(album, file):
+    return [(row.name, row.status) for row in tagged_rows(album, file)]
+
+
+@pytest.fixture
+def tagged(album, program):
+    """Make a photo of the faces of some of the album's, side by side, each with a face tag."""
+
+    def make(file, **tags):
+        sheet, regions = Image.new("RGB", (300 * len(tags), 300)), []
+        for place, (stem, name) in enumerate(tags.items()):
+            x, y, w, h = album.row(f"{stem}.jpg").box
+            around = (x + w / 2 - h, y - h / 2, x + w / 2 + h, y + 1.5 * h)
+            face = Image.open(album.folder / f"{stem}.jpg").crop(around).resize((300, 300))
+            sheet.paste(face, (300 * place, 0))
+            area = f"X={(place + 0.5) / len(tags)},Y=0.5,W={w / h / 2 / len(tags)},H=0.5"
+            regions.append(
+                f"-RegionList+={{Name={name},Type=Face,Area={{{area},Unit=normalized}}}}"
+            )
+        sheet.save(path := album.folder / file)
+        subprocess.run(
+            [program("exiftool"), "-q", "-overwrite_original", *regions, path], check=True
+        )
+
+    return make
+
+
 @pytest.mark.parametrize(
-    ("name", "text", "others", "left"),
+    ("name", "relatives"),
     [
-        ("José Álvarez", "JOSE ALVAREZ and Bo", ["Bo"], f"{BLANK} and Bo"),
-        ("Ada Okafor", "Okafor_Ada_2019", [], f"{BLANK}_2019"),
-        ("Emma", "Emma's cake, by Emma Stone", ["Emma Stone"], f"{BLANK}'s cake, by Emma Stone"),
-        ("李 明", "这是李明的照片", [], f"这是{BLANK}的照片"),
+        ("John Smith", ("John Smith Jr.", "Mrs John Smith")),
+        ("John Smith Jr.", ("John Smith", "Peter John Smith")),
+        ("Ada Okafor", ("Mr Okafor", "Grandma Ada")),
+        ("Mrs Okafor", ("Ada Okafor", "Okafor")),
+        ("James Taylor", ("Taylor James", "James")),
+        ("Mr Li", ("Dr Li", "Ben Li")),
     ],
 )
-def test_blanking(name, text, others, left):
-    forgotten = Forgotten(b"salt", name_hashes(b"salt", name))
-    mentions = [Mention(each, "caption", detail=text) for each in (name, *others)]
-    blanked, kept = forgotten.blank("identity", Text("caption", text), mentions)
-    assert blanked.text == left
-    assert [(each.name, each.detail) for each in kept] == [(each, left) for each in others]
+def test_relatives_keep_their_names_in_the_same_photo_and_in_others(album, tagged, name, relatives):
+    tagged("1.jpg", a0=name, b0=relatives[0], c0=relatives[1])
+    tagged("2.jpg", b1=relatives[0], c1=relatives[1])
+    album.label(manifest=album.write_manifest({}))
+    assert names(album, "1.jpg") == [(each, "confirmed") for each in (name, *relatives)]
+    erased = album.catalog.forget(name)
+    assert erased.faces == 6
+    assert (relatives[0], 2, "somebody else has it") in erased.left
+    tagged("3.jpg", b2=relatives[0], c2=relatives[1])
+    for files in (("1.jpg", "2.jpg"), ("1.jpg", "2.jpg", "3.jpg")):
+        for file in files:
+            assert names(album, file) == [(each, "confirmed") for each in relatives]
+        assert name not in stored_texts(album)
+        if len(files) == 2:
+            (album.folder / "1.txt").write_text("A family at home.")
+            album.label()
+
+
+def test_every_linked_spelling_goes_in_every_file_and_the_rest_are_listed(album, command, data):
+    captions = {
+        "a0": "Hamid Karzai speaks in Kabul. #HamidKarzai, see hamidkarzai.example",
+        "a4": "Hamid K. Karzai waves.",
+        "b0": "Tony Blair waits for Hamid K. Karzai in London. Karzai is late.",
+        "b1": "Tony Blair after a call with Hamid Khan Karzai.",
+        "c0": "Pete Sampras thanks Mahmoud Karzai.",
+    }
+    for stem, caption in captions.items():
+        (album.folder / f"{stem}.txt").write_text(caption)
+    album.label()
+    options = ["--catalog", album.catalog.path]
+    said = command("forget", "Hamid Karzai", "--yes", *options).stdout
+    assert "Hamid Khan Karzai, in 1 file: it may be somebody else's" in said
+    Image.open(portraits(data, "Tony Blair", 5)[-1]).save(album.folder / "new.jpg")
+    (album.folder / "new.txt").write_text("Tony Blair writes to Hamid K. Karzai")
+    album.label()
+    left = {text for text in stored_texts(album) if "karzai" in text.lower()}
+    assert left == {captions["b1"], captions["c0"]}
+    assert f"Tony Blair waits for {BLANK} in London. {BLANK} is late." in stored_texts(album)
+    assert b"K. Karzai" not in stored_bytes(album)
+
+    command("forget", "Hamid Khan Karzai", *options, input="y\n")
+    assert b"Hamid" not in stored_bytes(album)
+    assert [album.row(f"{stem}.jpg").name for stem in ("b1", "c0")] == [
+        "Tony Blair",
+        "Pete Sampras",
+    ]
+
+
+def test_a_wrong_tag_on_their_face_takes_nobody_elses_name(album, tagged):
+    tagged("1.jpg", a0="Tony Blair")
+    album.label()
+    album.catalog.name_rows(album.row("1.jpg").id, "Hamid Karzai")
+    album.catalog.forget("Hamid Karzai")
+    assert {album.row(f"b{n}.jpg").name for n in range(4)} == {"Tony Blair"}
+
+
+def test_one_of_two_namesakes_in_one_photo(album, tagged):
+    tagged("1.jpg", a0="John Smith", b0="John Smith")
+    album.label(manifest=album.write_manifest({}))
+    first, second = tagged_rows(album, "1.jpg")
+    if first.person == second.person:
+        album.catalog.split(first.id)
+    assert album.catalog.forget(album.catalog.row(first.id).person).namesakes
+    assert names(album, "1.jpg") == [("John Smith", "confirmed")]

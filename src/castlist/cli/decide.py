@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 PersonArgument = Annotated[str, typer.Argument(metavar="PERSON", help="A name or a person's id.")]
 IdsArgument = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids of exported rows.")]
 _SHOWN = 5
+_LEFT_SHOWN = 20
 
 
 def _open(catalog: Path, models: Path | None = None) -> "Catalog":
@@ -152,10 +153,15 @@ def forget(
     models: ModelsOption = None,
 ) -> None:
     """Erase a person's name, faces, voice and decisions from the catalog, for good."""
+    from castlist.people.forget import is_only_written
+
     opened = _open(catalog)
     if not yes:
-        for each in opened.namesakes(person):
-            say(f"{each.id}  {name_in_words(each)}, in {count(each.files, 'file')}")
+        if is_only_written(opened.database, person):
+            say(f"{person} is named in text, but is no face or voice.")
+        else:
+            for each in opened.namesakes(person):
+                say(f"{each.id}  {name_in_words(each)}, in {count(each.files, 'file')}")
         print(
             "Erase them from the catalog? This cannot be undone. [y/N] ",
             end="",
@@ -173,8 +179,16 @@ def forget(
     show("\nWhat remains:")
     if erased.namesakes:
         show("- the name, which somebody else in the catalog has too")
+    if erased.left:
+        show("- names like theirs. If one is theirs after all, `castlist forget` it too:")
+        for left in erased.left[:_LEFT_SHOWN]:
+            show(f"  {left.name}, in {count(left.files, 'file')}: {left.why}")
+        if len(erased.left) > _LEFT_SHOWN:
+            show(f"  and {len(erased.left) - _LEFT_SHOWN:,} more, less like theirs")
+    show("- a given name or surname alone, in files that neither show them nor name them in full")
     show("- earlier exports, backups of the catalog, and models saved elsewhere")
     show("- new files, which will show this person again")
-    show(f"- the originals, and their paths in the catalog ({count(len(erased.files), 'file')}):")
+    listed = f" ({count(len(erased.files), 'file')}):" if erased.files else ""
+    show(f"- the originals, and their paths in the catalog{listed}")
     for path in erased.files:
         show(f"  {path}")

@@ -66,6 +66,21 @@ def likeness(a: str, b: str) -> float:
     return 1.0 if a == b else _likeness(_parts(a), _parts(b))
 
 
+def is_variant(spelling: str, name: str) -> bool:
+    """Whether a spelling only shortens a name or fills it out, as a relative's would not.
+
+    `J. Smith` and `John A. Smith` do; `John Smith Jr.`, `Peter John Smith` and `Smith John` do not.
+    """
+    a, b = _parts(name_key(spelling)), _parts(name_key(name))
+    if not likeness(spelling, name):
+        return False
+    if len(a.words) == 1:
+        return a.suffix in (None, b.suffix)
+    initial = len(a.words[0]) == 1 or len(b.words[0]) == 1
+    opens_alike = initial or a.sounds[0] == b.sounds[0] or a.joined == b.joined
+    return a.suffix == b.suffix and len(b.words) > 1 and opens_alike
+
+
 def _likeness(a: _Parts, b: _Parts) -> float:
     if a.suffix and b.suffix and a.suffix != b.suffix:
         return 0.0

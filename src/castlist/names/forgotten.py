@@ -1,32 +1,89 @@
-"""Keeping forgotten names out of stored text, while knowing them by a salted hash alone."""
+"""Keeping forgotten names out of stored text, while knowing them by a salted hash alone.
+
+A name is forgotten in every file, or in one. Where it is only a part of somebody else's, as
+`John Smith` is of `John Smith Jr.`, it stays.
+"""
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from castlist.core.text import Mention, Text
+from castlist.core.text import Mention, Source, Text
 from castlist.names.aliases import name_key
-from castlist.names.spelling import fold
+from castlist.names.runs import PART, WORD, Runs, Words, is_tail, words_of
+from castlist.names.spelling import given_first, name_words
+from castlist.names.words import (
+    ALSO_WORDS,
+    COMMON_GIVEN_NAMES,
+    HONOURS,
+    PARTICLES,
+    STRAY,
+    SUFFIXES,
+    TELLING_TITLES,
+    TITLES,
+)
 
 BLANK = "\N{FULL BLOCK}" * 3
-_LONGEST = 8
-# Chinese and Japanese are written without spaces, so each character counts as a word.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+")
-_fold = lru_cache(maxsize=1 << 16)(fold)
+_DIGEST = 16
+_OTHERS = "somebody else"
+"""Stands where a file's identity would, in the hash of a name that is to stay."""
+_SHORT_WORD = 2
+"""Initials, and words such as `de`, name nobody on their own."""
+_UNMISTAKABLE = 8
+"""Letters from which a name without its spaces is no other word: `Li Na` is not `Lina`."""
+_ONE_NAME: tuple[Source, ...] = ("region", "cast", "people")
+_RUN_TOGETHER = re.compile(r"[^\W\d_A-Z][A-Z]|[^\W\d_]\d|\d[^\W\d_]")
 
 
-def _hash(salt: bytes, words: Sequence[str], identity: str) -> bytes:
-    """Order is ignored, so that `Okafor_Ada` goes with `Ada Okafor`."""
-    spelt = " ".join([identity, *sorted(map(_fold, words))])
-    return hashlib.blake2b(spelt.encode(), key=salt, digest_size=16).digest()
+@lru_cache(maxsize=1 << 16)
+def _hint(salt: bytes, word: str) -> bytes:
+    return hashlib.blake2b(word.encode(), key=salt, digest_size=1).digest()
+
+
+def _digest(salt: bytes, words: Sequence[str]) -> bytes:
+    return hashlib.blake2b(" ".join(words).encode(), key=salt, digest_size=_DIGEST).digest()
+
+
+def _hash(salt: bytes, scope: str, words: Words) -> bytes:
+    """It opens with a byte that the first word gives, by which most words are passed over."""
+    return _hint(salt, words[0]) + _digest(salt, (scope, *words))
+
+
+def is_full(name: str) -> bool:
+    """Whether a name is more than a given name or a surname, whatever titles it has."""
+    return sum(not is_tail(word) for word in words_of(" ".join(name_words(name)))) > 1
+
+
+def short_forms(name: str) -> set[str]:
+    """The words of a name that may stand for the whole."""
+    words = {*words_of(name)} if "'" in name or "’" in name else set()
+    words.update(words_of(" ".join(name_words(name))))
+    return {
+        word
+        for word in words
+        if len(word) > _SHORT_WORD
+        and not (is_tail(word) or word in TITLES or word in PARTICLES or word in HONOURS)
+    }
+
+
+def _spellings(name: str) -> set[Words]:
+    """As written, and without titles unless they are all that tells `Mr Li` from `Dr Li`."""
+    spelt = (given_first(name), name_key(name)) if is_full(name) else (given_first(name),)
+    return {words for each in spelt if (words := words_of(each))}
 
 
 def name_hashes(salt: bytes, name: str, identity: str = "") -> set[bytes]:
-    """The name as written, and without its titles. With an `identity`, for that one file."""
-    return {_hash(salt, _WORD.findall(spelling), identity) for spelling in (name, name_key(name))}
+    """What makes a name forgotten. With an `identity`, in that one file."""
+    spellings = _spellings(name)
+    spellings |= {(word,) for word in map("".join, spellings) if len(word) >= _UNMISTAKABLE}
+    return {_hash(salt, identity, words) for words in spellings}
+
+
+def others_hashes(salt: bytes, name: str) -> set[bytes]:
+    """What keeps somebody else's name whole, though a part of it is forgotten."""
+    return {_hash(salt, _OTHERS, words) for words in _spellings(name)}
 
 
 @dataclass(frozen=True)
@@ -37,41 +94,147 @@ class Forgotten:
     def blank(
         self, identity: str, text: Text, mentions: Sequence[Mention]
     ) -> tuple[Text, tuple[Mention, ...]]:
-        """The text and its mentions, without any name that was forgotten."""
+        """The text and its mentions, without any name that was forgotten. Once is enough."""
         if not self.hashes:
             return text, tuple(mentions)
-        kept = [each for each in mentions if not self._holds(identity, each.name)]
-        spared = [each.name for each in kept]
+        gone = {each.name for each in mentions if self.has(each.name, identity)}
+        kept = [each for each in mentions if each.name not in gone]
+        if kept and text.source in _ONE_NAME:
+            return text, tuple(kept)
+        spared = {words_of(given_first(each.name), word) for each in kept for word in (WORD, PART)}
+        short = {word for name in gone for word in short_forms(name)}
+        blanking = _Blanking(self, identity, text.source, spared, short)
         blanked = replace(
             text,
-            text=self._blank(identity, text.text, spared),
-            speaker=text.speaker and self._blank(identity, text.speaker, spared),
+            text=blanking.of(text.text),
+            speaker=text.speaker and blanking.of(text.speaker),
+            lead=blanking.of(text.lead),
         )
-        return blanked, tuple(
-            replace(each, detail=self._blank(identity, each.detail, spared)) for each in kept
-        )
+        return blanked, tuple(replace(each, detail=blanking.of(each.detail)) for each in kept)
 
-    def _holds(self, identity: str, name: str) -> bool:
-        """`Tom Hanks Jr` holds `Tom Hanks`, but `Laura Bush` is not a forgotten `Bush`."""
-        if any(self.hashes & name_hashes(self.salt, name, scope) for scope in ("", identity)):
+    def has(self, name: str, identity: str = "") -> bool:
+        """Whether this very name is forgotten, or was read from the blank that one left."""
+        if BLANK in name:
             return True
-        return any(words > 1 for _, _, words in self._found(identity, name))
+        if not (written := words_of(given_first(name))):
+            return False
+        return self.spells(written, identity) or (
+            not self.is_others(written)
+            and any(self.spells(words, identity) for words in _spellings(name))
+        )
 
-    def _found(self, identity: str, text: str) -> Iterator[tuple[int, int, int]]:
-        """The start, end and number of words of each forgotten name."""
-        matches, at = list(_WORD.finditer(text)), 0
-        words = [match[0] for match in matches]
-        while at < len(words):
-            for count in range(min(_LONGEST, len(words) - at), 0, -1):
-                run = words[at : at + count]
-                if any(_hash(self.salt, run, scope) in self.hashes for scope in ("", identity)):
-                    yield matches[at].start(), matches[at + count - 1].end(), count
-                    break
-            at += count
+    def spells(self, words: Words, identity: str) -> bool:
+        return any(
+            _hash(self.salt, scope, words) in self.hashes
+            or (self._unordered and _digest(self.salt, (scope, *sorted(words))) in self.hashes)
+            for scope in {"", identity}
+        )
 
-    def _blank(self, identity: str, text: str, spared: Sequence[str]) -> str:
-        others = [found.span() for name in spared for found in re.finditer(re.escape(name), text)]
-        for start, end, _ in reversed(list(self._found(identity, text))):
-            if not any(first <= start and end <= last for first, last in others):
-                text = text[:start] + BLANK + text[end:]
+    def is_others(self, words: Words) -> bool:
+        return _hash(self.salt, _OTHERS, words) in self.hashes
+
+    def may_open(self, word: str) -> bool:
+        """False for nearly every word that begins no forgotten name."""
+        return self._unordered or _hint(self.salt, word) in self._hints
+
+    @cached_property
+    def _hints(self) -> set[bytes]:
+        return {each[:1] for each in self.hashes}
+
+    @cached_property
+    def _unordered(self) -> bool:
+        """Catalog formats 1 and 2 hashed a name's words in sorted order, and gave no hint."""
+        return any(len(each) == _DIGEST for each in self.hashes)
+
+
+@dataclass
+class _Blanking:
+    """The blanking of one text and of the excerpts from it."""
+
+    forgotten: Forgotten
+    identity: str
+    source: Source
+    spared: Set[Words]
+    """The names of the other people in the text."""
+    short: set[str]
+    """The words of the forgotten names in it: a text gives a name in full, and then in part."""
+
+    def of(self, text: str) -> str:
+        while spans := sorted(self._spans(text)):
+            pieces, done = [], 0
+            for start, end in spans:
+                if start >= done:
+                    pieces += [text[done:start], BLANK]
+                done = max(done, end)
+            text = "".join(pieces) + text[done:]
         return text
+
+    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+        for word in (WORD, PART) if _RUN_TOGETHER.search(text) else (WORD,):
+            runs = Runs(text, word)
+            found = self._found(runs)
+            relatives = {at for run, _ in found if _is_a_relative(runs, run) for at in run}
+            for run, turned in found:
+                if relatives.issuperset(run) or not _is_name(runs, run):
+                    continue
+                if not self._is_part_of_another(runs, run, turned):
+                    if len(run) > 1:
+                        self.short |= short_forms(" ".join(runs.words[run.start : run.stop]))
+                    yield runs.span(run)
+
+    def _found(self, runs: Runs) -> list[tuple[range, bool]]:
+        """Each run that spells a forgotten name, and whether it does so surname first."""
+        found = [(range(at, at + 1), False) for at, w in enumerate(runs.words) if w in self.short]
+        openers = (at for at, word in enumerate(runs.words) if self.forgotten.may_open(word))
+        for run in {run for at in openers for run in runs.through(at)}:
+            spelt = (r for r in runs.readings(run) if self.forgotten.spells(r[0], self.identity))
+            found += [(run, turned) for _, turned in spelt][:1]
+        return found
+
+    def _is_part_of_another(self, runs: Runs, run: range, turned: bool) -> bool:
+        for other in {each for at in (run[0], run[-1]) for each in runs.through(at)}:
+            covers = other.start <= run.start and run.stop <= other.stop
+            # In `Ben Okafor, Ada Li` the comma parts two names.
+            crosses = turned and (other.start < run.start or run.stop < other.stop)
+            for words, other_turned in runs.readings(other):
+                if (covers or (crosses and not other_turned)) and (
+                    words in self.spared or (other != run and self.forgotten.is_others(words))
+                ):
+                    return True
+        return self.source == "subtitle" and _goes_on(runs, run)
+
+
+def _is_name(runs: Runs, run: range) -> bool:
+    """Not the verb `will`, nor the end of `McDonald`, though `#VoteAdaOkafor` holds one."""
+    if runs.cuts_a_word(run):
+        return len(run) > 1 and not any(map(runs.gap, run[1:]))
+    return len(run) > 1 or runs.written[run.start][0] not in ALSO_WORDS
+
+
+def _neighbours(runs: Runs, run: range) -> tuple[str, str]:
+    """The capitalised words just before and just after a run, or empty strings."""
+
+    def beside(at: int, gap: str) -> str:
+        close = gap in ("", " ", "_", "-", "\n") or (gap == ". " and runs.words[at] == "mrs")
+        close = close or (gap == ", " and runs.words[at] in ("jr", "sr"))
+        return runs.words[at] if close and runs.written[at][0][0].isupper() else ""
+
+    return beside(run.start - 1, runs.gap(run.start)), beside(run.stop, runs.gap(run.stop))
+
+
+def _is_a_relative(runs: Runs, run: range) -> bool:
+    """`John Smith Jr.`, `Mrs John Smith` or `Uncle John`, but not `Mr and Mrs John Smith`."""
+    before, after = _neighbours(runs, run)
+    is_couple = "mr" in runs.words[max(run.start - 3, 0) : run.start]
+    has_title = before in TELLING_TITLES if len(run) == 1 else before == "mrs" and not is_couple
+    return has_title or (after in SUFFIXES and after != "senior")
+
+
+def _goes_on(runs: Runs, run: range) -> bool:
+    """`Ben Okafor` or `Ada Lovelace` in speech, most of which the tagger does not read."""
+    before, after = _neighbours(runs, run)
+    if runs.text.isupper() or len(run) > 1:
+        return False
+    if runs.words[run.start] in COMMON_GIVEN_NAMES:
+        return len(after) > 1 and after not in STRAY
+    return before in COMMON_GIVEN_NAMES and before not in ALSO_WORDS

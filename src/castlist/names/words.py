@@ -40,19 +40,25 @@ STRAY = word_set("""
 """)
 """Words that a tagger leaves on the end of a name, as in "Tom Hanks His"."""
 
-ROLES = word_set("""
+SPEAKERS = word_set("""
     man woman men women boy girl child children kid kids baby male female person people crowd
     audience all both everyone together group others other another unknown unidentified unnamed
-    anonymous none nobody speaker spk voice voices voiceover vo over off screen narrator narration
-    announcer reporter anchor host presenter moderator chair interviewer interviewee respondent
-    participant guest caller operator interpreter translator student teacher doctor nurse officer
-    police soldier driver waiter waitress pilot judge lawyer witness customer clerk guard player
-    mother father mom mum dad son daughter wife husband friend friends member old young first second
-    third one two three q a question answer note notes warning caption captions subtitles subtitle
-    transcript transcription translation title chapter part default main sign signs song lyrics text
-    comment radio tv phone computer music silence noise look listen remember example step
-    unintelligible foreign language sound audio clip breaking news update summary topic subject
-    video recording date time location place source http https me you face sir madam guys folks
+    anonymous speaker spk voice voices voiceover vo narrator narration announcer reporter anchor
+    host presenter moderator chair interviewer interviewee respondent participant guest caller
+    operator interpreter translator student teacher doctor nurse officer police soldier driver
+    waiter waitress pilot judge lawyer witness customer clerk guard player mother father mom mum dad
+    son daughter wife husband friend friends member q a
+""")
+"""What subtitles call a speaker whom they do not name."""
+
+ROLES = SPEAKERS | word_set("""
+    none nobody over off screen old young first second third one two three question answer note
+    notes warning caption captions subtitles subtitle transcript transcription translation title
+    chapter part default main sign signs song lyrics text comment radio tv phone computer music
+    silence noise look listen remember example step unintelligible foreign language sound audio clip
+    breaking news update summary topic subject video recording date time location place source http
+    https me you face sir madam guys folks attention caution danger important notice reminder tip
+    hint rule problem solution result conclusion disclaimer spoiler quote fact
 """)
 """What stands in a speaker's label or a face tag without being anybody's name."""
 
@@ -126,3 +132,10 @@ COMMON_GIVEN_NAMES = frozenset(GIVEN_NAMES) | word_set("""
     valerie vera victor vincent walter wendy yasmin yuki yusuf zara zoe
 """)
 """Enough to see that `Okafor_Ada` is written surname first."""
+
+ALSO_WORDS = word_set("""
+    will may mark bill rose grace hope joy faith pat sue rob art ray dawn june jack frank chase
+    drew don brown white black green gray grey young long short little best love day hill wood
+    stone field park hall bell cook baker smith price rice bush ford west north south east
+""")
+"""Names that are ordinary English words when they have no capital."""

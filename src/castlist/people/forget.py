@@ -1,32 +1,30 @@
 """Erasing people from the catalog, so that scanning the same files does not bring them back."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from castlist.core.errors import CastlistError
 from castlist.core.proposals import MIN_CONFIDENCE
-from castlist.link.collection import Constraints
-from castlist.link.linker import assign
 from castlist.names.aliases import likeness, name_key
-from castlist.names.forgotten import Forgotten, name_hashes
+from castlist.names.forgotten import Forgotten, name_hashes, others_hashes
+from castlist.names.spelling import fold
 from castlist.people.erase import erase_rows
-from castlist.people.index import stored_fit
-from castlist.people.load import load
 from castlist.people.lookup import people_meant
 from castlist.people.relink import relink_all_within
-from castlist.store import (
-    decisions,
-    files,
-    proposals,
-    queries,
-    settings,
-    texts,
-)
+from castlist.people.spellings import Spellings, spellings_of
+from castlist.store import decisions, files, proposals, queries, settings, texts
 from castlist.store.database import Connection, Database
-from castlist.store.queries import Key
 
-_SHORT_WORD = 2
-"""Initials, and words such as `de`, name nobody on their own."""
+
+class Left(NamedTuple):
+    """A name like the forgotten one that texts still have, in how many files, and why."""
+
+    name: str
+    files: int
+    why: str
 
 
 @dataclass(frozen=True)
@@ -39,34 +37,34 @@ class Erased:
     joint_model: bool
     namesakes: bool
     """Whether the name stays, because somebody else in the catalog has it."""
+    left: tuple[Left, ...] = ()
+    """The likest first."""
 
 
 def forget(database: Database, who: str) -> Erased:
-    """Forget the person with this id, or everyone with this name."""
+    """Forget the person with this id, everyone with this name, or a name that only texts have."""
     with database.alone():
         with database.write() as db:
-            people = people_meant(db, who)
+            people = [] if _is_only_written(db, who) else people_meant(db, who)
             keys = queries.keys_of(db, people)
             media = files.get_media(db, {key.media for key in keys})
             names = {key.name for key in keys if key.name and key.confidence >= MIN_CONFIDENCE}
             if queries.follow_id(db, who) is None:
                 names.add(who)
-            holders = queries.people_called(db, map(name_key, names), MIN_CONFIDENCE)
+            held = _others_names(db, people)
+            spellings = spellings_of(db, keys, names, _mentioned(db), held)
+            _erase_names(db, spellings)
             erased = Erased(
                 faces=sum(key.anchor.kind == "face" for key in keys),
                 turns=sum(key.anchor.kind == "voice" for key in keys),
                 files=tuple(sorted(path for each in media.values() for path in each.paths)),
-                joint_model=settings.get(db, "joint model") is not None,
-                namesakes=bool({*holders} - {*people}),
+                joint_model=bool(keys) and settings.get(db, "joint model") is not None,
+                namesakes=bool(names - spellings.everywhere),
+                left=_left(db, names | spellings.everywhere, spellings.others),
             )
-            former = {
-                name
-                for name in _former_names(db, keys)
-                if {*queries.people_called(db, [name_key(name)], MIN_CONFIDENCE)} <= {*people}
-            }
-            _erase_names(db, names, former, media.values(), everywhere=not erased.namesakes)
-            erase_rows(db, keys)
-            settings.drop(db, "joint model")
+            if keys:
+                erase_rows(db, keys)
+                settings.drop(db, "joint model")
             decisions.clear_undo(db)
             proposals.drop_names(db)
             relink_all_within(db)
@@ -75,44 +73,57 @@ def forget(database: Database, who: str) -> Erased:
     return erased
 
 
-def _former_names(db: Connection, keys: Sequence[Key]) -> set[str]:
-    """What their files' texts and tags call them, which a decision may have replaced."""
-    if settings.get(db, "fit") is None:
-        return set()
-    loaded, rows = load(db, {key.media for key in keys}), {key.n for key in keys}
-    links = assign(replace(loaded.collection, constraints=Constraints()), stored_fit(db))
-    return {
-        name
-        for own, name, confidence in zip(loaded.rows, links.names, links.confidence, strict=True)
-        if name and confidence >= MIN_CONFIDENCE and not rows.isdisjoint(own)
-    }
+def is_only_written(database: Database, who: str) -> bool:
+    """Whether a text has this name, though no face or voice does."""
+    with database.read() as db:
+        return _is_only_written(db, who)
 
 
-def _erase_names(
-    db: Connection,
-    names: set[str],
-    former: set[str],
-    media: Collection[files.Media],
-    everywhere: bool,
-) -> None:
-    """Former names and short forms, such as a surname, may be others' too: they go only where the
-    person is."""
-    salt, mentions = settings.get(db, "salt"), texts.mentions_of(db, (each.id for each in media))
-    for name in names | former:
-        if everywhere and name in names:
-            decisions.add_forgotten_names(db, name_hashes(salt, name))
-        words = [word for word in name_key(name).split() if len(word) > _SHORT_WORD]
-        for source in media:
-            said = (each.name for each in mentions[source.id] if likeness(name, each.name))
-            for spelling in {name, *words, *said}:
-                hashes = name_hashes(salt, spelling, source.content.identity)
-                decisions.add_forgotten_names(db, hashes)
+def _is_only_written(db: Connection, who: str) -> bool:
+    try:
+        people_meant(db, who)
+    except CastlistError:
+        return fold(who) in map(fold, _mentioned(db))
+    return False
+
+
+def _mentioned(db: Connection) -> dict[str, set[int]]:
+    """Every name in a text, with its media."""
+    found = defaultdict(set)
+    for n, mentions in texts.mentions_of(db, {f.media for f in files.all_files(db)}).items():
+        for each in mentions:
+            found[each.name].add(n)
+    return found
+
+
+def _others_names(db: Connection, people: Iterable[int]) -> set[str]:
+    everyone = queries.people_by_id(db, proposals.all_people(db) - {*people}, MIN_CONFIDENCE)
+    return {each.name for each in everyone if each.name}
+
+
+def _erase_names(db: Connection, spellings: Spellings) -> None:
+    salt = settings.get(db, "salt")
+    hashes = [name_hashes(salt, name) for name in spellings.everywhere]
+    hashes += [others_hashes(salt, name) for name in spellings.others]
+    for n, source in files.get_media(db, spellings.by_media).items():
+        hashes += [name_hashes(salt, s, source.content.identity) for s in spellings.by_media[n]]
+    decisions.add_forgotten_names(db, set().union(*hashes))
     forgotten = Forgotten(salt, decisions.forgotten_names(db))
     for number, identity, reading in list(texts.all_readings(db)):
-        blanked = texts.Reading(reading.digest, *forgotten.blank(identity, *reading[1:]))
-        if blanked != reading:
-            texts.rewrite(db, number, blanked)
-    if everywhere:
-        gone = set(map(name_key, names | former))
-        claimed = decisions.claimed_names(db)
-        decisions.drop_claims(db, [claim for claim, name in claimed if name_key(name) in gone])
+        text, mentions = forgotten.blank(identity, reading.text, reading.mentions)
+        if (text, mentions) != (reading.text, reading.mentions):
+            texts.rewrite(db, number, reading._replace(text=text, mentions=mentions))
+    # Not by the hashes: a name that was forgotten earlier may since have been given again.
+    gone = set(map(name_key, spellings.everywhere))
+    claimed = decisions.claimed_names(db)
+    decisions.drop_claims(db, [claim for claim, name in claimed if name_key(name) in gone])
+
+
+def _left(db: Connection, names: Set[str], others: Set[str]) -> tuple[Left, ...]:
+    held, found = set(map(name_key, others)), []
+    for spelling, media in _mentioned(db).items():
+        if fit := max((likeness(spelling, name) for name in names), default=0):
+            is_held = name_key(spelling) in held
+            why = "somebody else has it" if is_held else "it may be somebody else's"
+            found.append((-fit, Left(spelling, len(media), why)))
+    return tuple(left for _, left in sorted(found))
