@@ -2,7 +2,7 @@ import pytest
 
 from castlist.core.errors import CastlistError
 from castlist.core.text import Text
-from castlist.names.manifest import read_manifest
+from castlist.names.manifest import MAX_NAMES, read_manifest
 from castlist.names.mentions import find_mentions, needs_tagger
 
 
@@ -23,6 +23,31 @@ def test_rows_give_names_and_captions(tmp_path):
 def test_names_need_no_quotes_in_a_table_with_semicolons(tmp_path):
     found = read(tmp_path, "file;names\na.jpg;Ada; Ben;\n")
     assert found == {tmp_path / "a.jpg": [Text("names", "Ada;Ben")]}
+
+
+def pupils(count):
+    return [f"Pupil{number:x} Okafor" for number in range(count)]
+
+
+def test_what_is_kept_of_a_list_grows_with_its_length_alone(tmp_path):
+    (texts,) = read(tmp_path, f"file,names\na.jpg,{'; '.join(pupils(MAX_NAMES))}").values()
+    (mentions,) = find_mentions(None, texts)
+    assert [each.order for each in mentions] == list(range(MAX_NAMES))
+    assert all(each.name in each.detail and len(each.detail) < 200 for each in mentions)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (["; ".join(pupils(MAX_NAMES + 1))], "line 2 gives a.jpg more than the limit of 2,000"),
+        (pupils(MAX_NAMES + 1), "line 2002 gives a.jpg more than the limit of 2,000"),
+        (["; ".join(pupils(20_000))], "line 2 has a cell longer than the limit of 131,072"),
+    ],
+    ids=["in a cell", "in a row each", "in a huge cell"],
+)
+def test_too_many_names_are_refused(tmp_path, rows, cause):
+    with pytest.raises(CastlistError, match=cause):
+        read(tmp_path, "file,names\n" + "".join(f"a.jpg,{row}\n" for row in rows))
 
 
 def test_names_without_a_file_are_an_error(tmp_path):

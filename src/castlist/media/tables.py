@@ -5,6 +5,7 @@ import io
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -49,7 +50,7 @@ def read_table(path: Path, required: Sequence[str | tuple[str, ...]], spill: str
         text = read_text(path, MAX_TABLE_BYTES)
         separator, start, header = _find_header(text, choices)
         columns = tuple(filter(None, header))
-        if twice := next((name for name in columns if columns.count(name) > 1), None):
+        if twice := next((name for name, uses in Counter(columns).items() if uses > 1), None):
             raise UnreadableError(f"line {start} has the column `{twice}` twice")
         rows = [
             _record(line, cells, header, separator, spill)
@@ -75,6 +76,9 @@ def _rows(text: str, separator: str, after: int) -> Iterator[tuple[int, list[str
                 yield start + 1, cells
             start = end
     except csv.Error as error:
+        if reader.line_num == start - after + 1 and len(lines[start]) > csv.field_size_limit():
+            limit = f"the limit of {csv.field_size_limit():,} characters"
+            raise UnreadableError(f"line {start + 1} has a cell longer than {limit}") from error
         raise UnreadableError(f"line {start + 1} opens a quote that is never closed") from error
 
 

@@ -1,8 +1,11 @@
 """The people in a caption: who is there, in what order, where, and who is only spoken of."""
 
 import re
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from heapq import merge
 
 from castlist.core.text import Mention, Place, Source
 from castlist.names.aliases import likeness
@@ -60,17 +63,22 @@ def read_caption(text: str, names: Sequence[Name], source: Source = "caption") -
     absent = _absent_spans(text)
     opening = SENTENCE_END.search(text, names[0].end) if names else None
     people: list[Mention] = []
+    holders: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
     for index, name in enumerate(names):
         later = bool(opening and name.start > opening.start())
         before = text[max(name.start - 120, names[index - 1].end if index else 0) : name.start]
         mention = _mention(text, name, before, source, places.get(index), later)
-        if any(start <= name.start < end for start, end in absent):
+        if (at := bisect_right(absent, (name.start, len(text)))) and name.start < absent[at - 1][1]:
             mention = replace(mention, role="absent", place=None)
-        same = next((i for i, other in enumerate(people) if _same(other, mention)), None)
-        if same is None:
+        offered, sought = _index_keys(mention.name)
+        sharing = merge(*(holders[key] for key in sought))
+        same = next((i for i in sharing if _same(people[i], mention)), len(people))
+        if same == len(people):
             people.append(mention)
         else:
             people[same] = _joined(people[same], mention)
+        for key in offered:
+            insort(holders[key], same)
     if source != "caption":
         return people
     present = [i for i, person in enumerate(people) if person.role == "subject"]
@@ -88,8 +96,8 @@ def excerpt(text: str, start: int, end: int) -> str:
 
 def _absent_spans(text: str) -> list[tuple[int, int]]:
     """From each "Not pictured:" to the end of its sentence."""
-    ends = ((cue, SENTENCE_END.search(text, cue.end())) for cue in _ABSENT_LIST.finditer(text))
-    return [(cue.end(), end.start() if end else len(text)) for cue, end in ends]
+    ends = [*(end.start() for end in SENTENCE_END.finditer(text)), len(text)]
+    return [(cue.end(), ends[bisect_left(ends, cue.end())]) for cue in _ABSENT_LIST.finditer(text)]
 
 
 def _mention(
@@ -104,6 +112,16 @@ def _mention(
     indirect = _SPOKEN_OF.search(before) or re.match(r"['’]s\b|s?['’] ", after)
     weight = _INDIRECT if indirect else _BACKGROUND if later else 1.0
     return Mention(name.name, source, strength=round(name.score * weight, 3), detail=detail)
+
+
+def _index_keys(name: str) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
+    """What a name is filed under, and where to look for earlier ones that may be the `_same`."""
+    words = name_words(name) or ("",)
+    each: list[tuple[str, ...]] = [(word,) for word in words]
+    if len(words) == 1:
+        return [*each, ("", words[0])], each
+    whole: list[tuple[str, ...]] = [(words[0], words[-1]), (words[0], "".join(words))]
+    return each + whole, [*whole, ("", words[-1])]
 
 
 def _same(earlier: Mention, later: Mention) -> bool:

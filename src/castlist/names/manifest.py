@@ -1,11 +1,15 @@
 """A table that gives files their captions or names."""
 
+from collections import Counter
 from pathlib import Path, PureWindowsPath
 
 from castlist.core.errors import CastlistError
 from castlist.core.text import Source, Text
 from castlist.media.tables import FileFinder, read_table
+from castlist.names.terse import listed_names
 
+MAX_NAMES = 2_000
+"""For one file. A panorama of a whole school has about a thousand."""
 _FILE = ("file", "sourcefile", "filename", "file_name", "path")
 _COLUMNS: dict[Source, tuple[str, ...]] = {
     "names": ("names", "name"),
@@ -25,7 +29,8 @@ def read_manifest(path: Path) -> dict[Path, list[Text]]:
         if (column := next((name for name in names if name in table.columns), None))
     }
     finder = FileFinder(path)
-    texts: dict[Path, list[Text]] = {}
+    texts: dict[Path, dict[Text, None]] = {}
+    counts: Counter[Path] = Counter()
     for line, cells in table.rows:
         found = [
             Text(source, cells[column].replace("\N{NO-BREAK SPACE}", " "))
@@ -34,11 +39,18 @@ def read_manifest(path: Path) -> dict[Path, list[Text]]:
             if cells[column].casefold() not in _NOTHING and not _is_file(cells[column], cells[file])
         ]
         if cells[file]:
-            known = texts.setdefault(finder.find(cells[file]), [])
-            known += [text for text in found if text not in known]
+            known = texts.setdefault(listed := finder.find(cells[file]), {})
+            for text in (text for text in found if text not in known):
+                known[text] = None
+                counts[listed] += len(listed_names(text.text)) if text.source == "names" else 1
+            if counts[listed] > MAX_NAMES:
+                raise CastlistError(
+                    f"{path}: line {line} gives {cells[file]} more than the limit of"
+                    f" {MAX_NAMES:,} names and captions for one file"
+                )
         elif found:
             raise CastlistError(f"{path}: line {line} names no file")
-    return texts
+    return {listed: list(known) for listed, known in texts.items()}
 
 
 def _is_file(cell: str, file: str) -> bool:

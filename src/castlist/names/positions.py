@@ -50,8 +50,8 @@ _MAX_LISTS = 50
 
 def find_places(text: str, names: Sequence[Name]) -> dict[int, Place]:
     """The place of each name that has one, by its index in `names`."""
-    cues = [cue for cue in find_cues(text) if not any(n.start <= cue.start < n.end for n in names)]
-    cues = [cue for cue in cues if not _is_party(text, cue, cues, names)]
+    named = {at for name in names for at in range(name.start, name.end)}
+    cues = _without_parties(text, [c for c in find_cues(text) if c.start not in named], names)
     if sum(bool(cue.runs or cue.introduces) for cue in cues) > _MAX_LISTS:
         return {}
     letters = list(text)
@@ -83,15 +83,22 @@ def find_places(text: str, names: Sequence[Name]) -> dict[int, Place]:
     return places | listed
 
 
-def _is_party(text: str, cue: Cue, cues: list[Cue], names: Sequence[Name]) -> bool:
-    """Whether `(R)` may mean Republican: nothing else is placed, and the person holds an office."""
-    if text[cue.start : cue.end] != "R":
-        return False
-    if any(other.place.side and text[other.start : other.end] != "R" for other in cues):
-        return False
-    holder = next((name for name in names if 0 <= cue.start - name.end <= 3), None)
-    office = holder and _OFFICE.search(text, max(holder.start - 16, 0), holder.start)
-    return bool(office or re.search(r"\([DI](?:\)|-[A-Z])", text))
+def _without_parties(text: str, cues: list[Cue], names: Sequence[Name]) -> list[Cue]:
+    """`(R)` may mean Republican where nothing else is placed, and the person holds an office."""
+    if any(cue.place.side and text[cue.start : cue.end] != "R" for cue in cues):
+        return cues
+    partisan = re.search(r"\([DI](?:\)|-[A-Z])", text)
+    after_office = {
+        name.end + gap
+        for name in names
+        if _OFFICE.search(text, max(name.start - 16, 0), name.start)
+        for gap in range(4)
+    }
+    return [
+        cue
+        for cue in cues
+        if text[cue.start : cue.end] != "R" or not (partisan or cue.start in after_office)
+    ]
 
 
 def _opens_sentence(bare: str, cue: Cue) -> bool:

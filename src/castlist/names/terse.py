@@ -26,20 +26,31 @@ _COUPLE = re.compile(r"\b(Mr\.?|Dr\.?) (?:and|&) (Mrs\.?) ([^;；|\n]+)")
 _BETWEEN_NAMES = re.compile(r"[;；|\n](?: ?and )?|,? (?:and|&) ")
 _STRENGTH: dict[Source, float] = {"keyword": 0.9, "file name": 0.9, "folder": 0.8}
 _DOUBT = 0.5
+_NEIGHBOURS = 4
 _AGES = ("baby", "little", "young")
+
+
+def listed_names(cell: str) -> list[str]:
+    """The entries of a list of people, in order."""
+    listing = _COUPLE.sub(r"\1 \3; \2 \3", cell)
+    entries = [part for part in _BETWEEN_NAMES.split(listing) if part.strip()]
+    return [plain(name) for entry in entries for name in _without_commas(entry)]
 
 
 def listed_mentions(text: Text) -> list[Mention]:
     """A manifest's names, in order. An entry such as `unknown` keeps its rank and names nobody."""
-    listing = _COUPLE.sub(r"\1 \3; \2 \3", text.text)
-    entries = [part for part in _BETWEEN_NAMES.split(listing) if part.strip()]
-    names = [plain(name) for entry in entries for name in _without_commas(entry)]
-    detail = "; ".join(names)
+    names = listed_names(text.text)
     return [
-        Mention(tidy(name), text.source, order=order, detail=detail)
+        Mention(tidy(name), text.source, order=order, detail=_around(names, order))
         for order, name in enumerate(names)
         if not is_placeholder(name)
     ]
+
+
+def _around(names: Sequence[str], at: int) -> str:
+    """A name among its neighbours, for a person to check."""
+    start, stop = max(at - _NEIGHBOURS, 0), at + _NEIGHBOURS + 1
+    return "…" * (start > 0) + "; ".join(names[start:stop]) + "…" * (stop < len(names))
 
 
 def _without_commas(entry: str) -> list[str]:
