@@ -125,7 +125,7 @@ def test_names_go_on_the_files_own_subtitles_and_leave_them_alone(album):
         (60_000, "[music]"),
     ]
     cue = webvtt.read(str(album.folder / "r0.castlist.vtt"))[0]
-    assert (cue.voice, cue.text) == ("Ada Okafor?", "Fish &amp; chips")
+    assert (cue.voice, cue.text) == ("Ada Okafor?", "Fish & chips")
     text = (album.folder / "r0.castlist.txt").read_text()
     assert text == "[00:00:00] Ada Okafor?: Fish & chips\n\n[00:01:00] [music]\n\n"
     album.label()

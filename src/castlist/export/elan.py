@@ -1,15 +1,36 @@
 """An ELAN document, with a tier for each person seen, heard and seen speaking."""
 
-import mimetypes
-import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from urllib.parse import quote
+from pathlib import Path, PurePath
 
 from castlist.core.span import Span, union
 from castlist.export.labels import person_labels, row_label
 from castlist.people.show import Listing
+
+_TYPES = {
+    ".wav": "audio/x-wav",
+    ".mp4": "video/mp4",
+    ".mov": "video/quicktime",
+    ".mpg": "video/mpeg",
+    ".mpeg": "video/mpeg",
+}
+"""The types that ELAN knows. It takes other files for sound only as `audio/*`."""
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def media_links(media: PurePath, folder: PurePath) -> tuple[str, str | None]:
+    """The absolute and the relative link, of which there is none to another drive.
+
+    ELAN takes `file:` off a link and opens the rest as it stands, so nothing is percent-encoded.
+    """
+    path = media.as_posix()
+    absolute = f"file:{path}" if path.startswith("//") else f"file:///{path.lstrip('/')}"
+    for up, common in enumerate((folder, *folder.parents)):
+        if media.is_relative_to(common):
+            return absolute, ("../" * up or "./") + media.relative_to(common).as_posix()
+    return absolute, None
 
 
 def eaf(listing: Listing, speaking: Mapping[str, Sequence[Span]], folder: Path) -> str:
@@ -18,10 +39,12 @@ def eaf(listing: Listing, speaking: Mapping[str, Sequence[Span]], folder: Path) 
 
     document = Elan.Eaf(author="castlist")
     document.remove_tier("default")
+    links = media_links(listing.path, folder.resolve())
+    absolute, relative = (link and _NOT_XML.sub("\ufffd", link) for link in links)
+    generic = f"{listing.shape.kind}/*"
+    mime_type = _TYPES.get(listing.path.suffix.lower(), generic)
     document.add_linked_file(
-        listing.path.as_uri(),
-        "./" + quote(os.fsencode(Path(os.path.relpath(listing.path, folder)).as_posix())),
-        mimetypes.guess_type(listing.path.name)[0] or f"{listing.shape.kind}/*",
+        absolute, relative, mime_type if mime_type[:5] == listing.shape.kind else generic
     )
     labels = person_labels(listing.rows)
     tiers: defaultdict[tuple[str, str], dict[Span, str]] = defaultdict(dict)

@@ -3,7 +3,7 @@
 import html
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -13,10 +13,14 @@ from castlist.core.span import Span
 from castlist.core.text import Text
 from castlist.export.labels import one_line, row_label
 from castlist.names.aliases import likeness
-from castlist.names.spoken import label_mentions
+from castlist.names.forgotten import BLANK
+from castlist.names.spoken import is_a_speaker, label_mentions
 from castlist.people.show import Listing
 
-_MARKUP = re.compile(r"<(?=\s*/?\s*\w)|\{(?=\\|\w:)|--(?=>)")
+_MARKUP = re.compile(r"<(?=\s*/?\s*\w[^>]*>)|\{(?=\\|\w:)|--(?=>)|&(?=#?\w+;)")
+_ASIDE = re.compile(r"(?<=[^\s>–-])\s*([(\[][^()\[\]]+[)\]])\s*[:：]$")
+_RECURRING = 3
+"""A name-like label on this many cues is a speaker's, and no heading."""
 _WORD_JOINER = "\u2060"
 _ENOUGH = 0.3
 """The share of a cue that a voice must fill to be its speaker. Cues outstay their words."""
@@ -38,13 +42,14 @@ def cues(listing: Listing, only_theirs: bool) -> list[Cue]:
         return [Cue(span, _label(row), ()) for span, row in turns]
     starts = [span.start for span, _ in turns]
     reached = list(accumulate((span.end for span, _ in turns), max))
-    found = []
+    found, uses = [], Counter(text.speaker for _, text in said if text.lead)
     for span, text in sorted(said, key=lambda each: each[0]):
         near = turns[bisect_left(reached, span.start) : bisect_left(starts, span.end)]
         row = _main_voice(span, near, only_theirs)
         if row or not only_theirs:
-            lines = [line for line in map(one_line, text.text.splitlines()) if line]
-            found.append(Cue(span, _speaker(text, row), lines))
+            speaker, words = _attributed(text, row, uses[text.speaker])
+            lines = [line for line in map(one_line, words.splitlines()) if line]
+            found.append(Cue(span, speaker, lines))
     return found
 
 
@@ -56,6 +61,36 @@ def _main_voice(cue: Span, turns: Sequence[tuple[Span, Row]], only_theirs: bool)
     if max(heard.values(), default=0) <= least:
         return None
     return max(turns, key=lambda turn: (heard[turn[1].person], turn[0].overlap(cue)))[1]
+
+
+def _attributed(text: Text, row: Row | None, uses: int) -> tuple[str | None, str]:
+    """Who speaks, and the words. What only may be a label stays among the words.
+
+    `uses` is how many of the file's cues open with this one's label.
+    """
+    speaker = _speaker(text, row)
+    if not uses:
+        return speaker, text.text
+    if _is_label(text, speaker, uses):
+        aside = _ASIDE.search(text.lead)
+        return speaker, f"{aside[1]} {text.text}" if aside else text.text
+    # Nobody is put before what may be another's name, unless the user has confirmed them.
+    contested = label_mentions(text) and not (row and row.status == "confirmed")
+    gap = "" if text.lead.endswith("：") else " "
+    return _label(row) if row and not contested else None, f"{text.lead}{gap}{text.text}"
+
+
+def _is_label(text: Text, speaker: str | None, uses: int) -> bool:
+    """`speaker` is what would stand in its place."""
+    label = text.speaker or ""
+    if is_a_speaker(label) or BLANK in label or label.endswith("?"):
+        return True
+    named, replaced = label_mentions(text), speaker != one_line(label)
+    if not named:  # Initials, as oral historians write them.
+        return label.isupper() and len(label) <= 3 and uses > 1
+    if replaced and likeness(named[0].name, speaker or ""):
+        return True
+    return uses >= _RECURRING and (named[0].strength == 1 or not replaced)
 
 
 def _speaker(text: Text, row: Row | None) -> str | None:

@@ -5,14 +5,16 @@ WebVTT, which differ only in punctuation, are read here.
 """
 
 import html
+import html.entities
 import math
 import re
 import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from castlist.core.span import Span
 from castlist.core.text import Text, valid
@@ -24,12 +26,20 @@ _LETTERS_A_SECOND = 15
 
 _TIME = r"(?:\d{1,4}:)?\d{1,3}:\d{1,2}(?:[.,:]\d{1,9})?"
 _TIMING = re.compile(rf"\s*({_TIME})\s*(?:-{{1,3}}|[–—])>\s*({_TIME})(?:\s.*)?")
-_BROKEN_TIMING = re.compile(r"\s*-?\d[^>]{0,40}-->.*")
+_BROKEN_TIMING = re.compile(r"\s*-?\d+ ?[:：.,;][^>]{0,40}-->.*")
 _STAMP = re.compile(rf"[\[(]({_TIME})[\])]|^[ \t]*(\d\d:\d\d:\d\d(?:[.,]\d+)?)(?=\s)", re.MULTILINE)
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]{1,200})>")
+_VOICE = re.compile(r"(?:(?<!\w)|(?=<v\S* [^a-z]))<v(?:\.[^\s<>]*)?\s+([^<>]{1,200})>")
+# Only the tags of SRT and WebVTT are markup: `x<y and z>2` and `<inaudible>` are words.
 _MARKUP = re.compile(
-    r"</?[a-zA-Z][^<>]{0,200}>|<\d[\d:.]{0,15}>|\{\\[^{}]{0,400}\}|\x1b\[[\d;]*m|\x00"
+    r"""</?(?:[bciusv]|em|strong|font|span|ruby|rt|lang|p|div)(?:\.[^\s<>]{1,200})?
+        (?:\s+[\w:-]+\s*=[^<>]{0,200})?\s*>
+      | <lang\ [\w-]{1,35}> | <\d[\d:]{0,11}:\d\d[.,]\d+> | \{\\[^{}]{0,400}\}
+      | \x1b\[[\d;]*m | \x00""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
+# HTML also reads some without the semicolon, and would make `sales®ions` of `sales&regions`.
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,31});")
 _NEW_SPEAKER = re.compile(r"(?:-|–|>>+)\s*")
 _LABEL = re.compile(
     r"""(?:[-–]|>>+)?\s*(?:
@@ -146,12 +156,17 @@ def parse_transcript(text: str) -> list[Text]:
     """
     # "Ada [00:01:02]:" and "Ada: [00:01:02]" both mean that Ada starts at the mark.
     text = re.sub(
-        r"^([^\s\[(][^\n:\[(]{0,60}?)(?: ?([\[(][\d:.,]+[\])]):|: ?([\[(][\d:.,]+[\])]))",
+        r"^([^\s\[(][^\n:\[(]{0,60}?)(?: ?([\[(][\d:.,]+[\])]):|:\s{0,4}([\[(][\d:.,]+[\])]))",
         lambda found: f"{found[2] or found[3]}\n{found[1]}:",
         "\n".join(text.splitlines()),
         flags=re.MULTILINE,
     )
-    marks = [(_seconds(m[1] or m[2]), m.start(), m.end()) for m in _STAMP.finditer(text)]
+    stamps = list(_STAMP.finditer(text))
+    if not all(_is_aside(stamp) for stamp in stamps):
+        # Where the marks are written otherwise, `John (3:16)` is words.
+        rounded = any(stamp[0][0] == "(" and not _is_aside(stamp) for stamp in stamps)
+        stamps = [stamp for stamp in stamps if rounded or not _is_aside(stamp)]
+    marks = [(_seconds(m[1] or m[2]), m.start(), m.end()) for m in stamps]
     if not marks:
         return []
     last = marks[-1][0] + len(" ".join(_lines(text[marks[-1][2] :]))) / _LETTERS_A_SECOND
@@ -162,6 +177,11 @@ def parse_transcript(text: str) -> list[Text]:
             cues += split_cue(text[begin:stop], Span(start, max(start, end)), speaker, carried=True)
             speaker = cues[-1].speaker if cues else None
     return cues
+
+
+def _is_aside(stamp: re.Match[str]) -> bool:
+    """Whether a time is in round brackets, within a line."""
+    return stamp[0][0] == "(" and stamp.string[stamp.start() - 1 : stamp.start()] not in "\n"
 
 
 def transcript_labels(text: str) -> tuple[str, ...]:
@@ -178,33 +198,51 @@ def split_cue(
     `speaker` is the format's own label for the cue, or one `carried` over from the cue before.
     """
     parts = [
-        (label, "\n".join(lines)) for label, lines in _speakers(body, speaker, carried) if lines
+        # A lead with nothing after it labels nothing, so it is the words.
+        (label, lead, "\n".join(lines)) if lines else (None, "", lead)
+        for label, lead, lines in _speakers(body, speaker, carried)
+        if lines or lead
     ]
-    total, done, cues = sum(len(words) for _, words in parts), 0, []
-    for label, words in parts:
+    total, done, cues = sum(len(words) for *_, words in parts), 0, []
+    for label, lead, words in parts:
         start, done = span.start + span.duration * done / total, done + len(words)
         end = span.end if done == total else span.start + span.duration * done / total
-        cues.append(Text("subtitle", words, Span(start, end), speaker=label))
+        cues.append(Text("subtitle", words, Span(start, end), speaker=label, lead=lead))
     return cues
 
 
-def _speakers(body: str, given: str | None, carried: bool) -> list[tuple[str | None, list[str]]]:
-    parts: list[tuple[str | None, list[str]]] = [(given, [])]
+class _Part(NamedTuple):
+    label: str | None
+    lead: str
+    lines: list[str]
+
+
+def _speakers(body: str, given: str | None, carried: bool) -> list[_Part]:
+    parts = [_Part(given, "", [])]
     pieces = _VOICE.split(body)
     for voice, piece in zip([None, *pieces[1::2]], pieces[::2], strict=True):
         if voice:
-            parts.append((html.unescape(voice).strip(), []))
+            parts.append(_Part(_unescape(voice).strip(), "", []))
         labelled = bool(voice or (given and not carried))
         for line in _lines(piece):
             label, words = (None, line) if labelled else split_label(line)
-            if label or (not labelled and parts[-1][1] and _NEW_SPEAKER.match(line)):
-                parts.append((label, []))
-            parts[-1][1].extend([words] if words else [])
+            if label or (not labelled and parts[-1].lines and _NEW_SPEAKER.match(line)):
+                parts.append(_Part(label, line.removesuffix(words).strip(), []))
+            parts[-1].lines.extend([words] if words else [])
     return parts
 
 
+def _unescape(text: str) -> str:
+    def character(entity: re.Match[str]) -> str:
+        known = entity[0][1] == "#" or entity[0][1:] in html.entities.html5
+        return html.unescape(entity[0]) if known else entity[0]
+
+    return _ENTITY.sub(character, text)
+
+
 def _lines(piece: str) -> Iterator[str]:
-    lines = unicodedata.normalize("NFC", html.unescape(_MARKUP.sub("", piece))).splitlines()
+    bare = _unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", piece))).replace("\N{WORD JOINER}", "")
+    lines = unicodedata.normalize("NFC", bare).splitlines()
     return filter(None, (" ".join(line.split()) for line in lines))
 
 
@@ -230,7 +268,7 @@ def merge_tracks(tracks: Iterable[list[Text]]) -> list[Text]:
     for track in tracks:
         known = {(cue.speaker, round(cue.span.start)) for cue in cues if cue.span}
         cues += [
-            Text("subtitle", "", cue.span, speaker=cue.speaker) if known else cue
+            replace(cue, text="") if known else cue
             for cue in track
             if not known
             or (cue.speaker and cue.span and (cue.speaker, round(cue.span.start)) not in known)

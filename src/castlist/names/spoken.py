@@ -7,7 +7,7 @@ from castlist.core.text import Mention, Role, Text
 from castlist.names.captions import excerpt
 from castlist.names.prose import Name
 from castlist.names.spelling import could_be_name, fold, tidy
-from castlist.names.words import ROLES, STRAY
+from castlist.names.words import COMMON_GIVEN_NAMES, ROLES, SOUNDS, SPEAKERS, STRAY
 
 _TITLE = r"(?:(?:Dr|Mr|Mrs|Ms|Prof|Professor|Doctor|Senator|Minister|President)\.? )?"
 _THANKS = (
@@ -39,6 +39,9 @@ _ANY = re.compile(
 )
 _QUOTED = re.compile(r"\b(?:said|says|told \w+|goes|asked)\b[^.!?]{0,30}$")
 _NOT_PEOPLE = {"god", "jesus", "christ", "lord", "heaven"}
+_CODE = re.compile(r"(?:s|sp|spk|spkr|speaker)?\d+")
+_LONE_WORD = 0.3
+"""The strength of `Okafor:` before a cue's words, which is written as `Ingredients:` is."""
 
 
 def label_mentions(cue: Text) -> list[Mention]:
@@ -51,10 +54,21 @@ def label_mentions(cue: Text) -> list[Mention]:
         return []
     # "TAXI DRIVER" is more often a part than a name.
     strength = 0.5 if len(words) > 1 and words[-1] in ROLES else 1.0
+    if cue.lead and label.istitle() and len(words) == 1 and words[0] not in COMMON_GIVEN_NAMES:
+        strength = _LONE_WORD
     detail = f"labelled “{cue.speaker}”"
     return [
         Mention(tidy(label), "subtitle", "speaker", span=cue.span, strength=strength, detail=detail)
     ]
+
+
+def is_a_speaker(label: str) -> bool:
+    """Whether a label can only say who speaks: `MAN 2`, `S04` or `Ada Okafor`, not `Warning`."""
+    words = fold(label).split()
+    if not words or SOUNDS.intersection(words):
+        return False
+    parts = [word in SPEAKERS or bool(_CODE.fullmatch(word)) for word in words]
+    return all(parts) or (label.isupper() and parts[0]) or words[0] in COMMON_GIVEN_NAMES
 
 
 def has_spoken_cue(words: str) -> bool:
