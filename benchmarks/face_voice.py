@@ -45,6 +45,7 @@ ROWS = [
     *(("pins-scratch", settings, ("pairs",)) for settings in ("", *PINS)),
     *(("biq-scratch", settings, ("mavceleb",)) for settings in ("", *BIQ)),
 ]
+SETS = "pairs", "mavceleb"
 FOLDS = 5
 
 
@@ -85,10 +86,13 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--only", choices=SETS, help="give the columns of one set")
     options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
     record = options.work / "results.json"
     done = json.loads(record.read_text()) if record.exists() else {}
-    parts = {name: splits(name, options.data, options.work) for name in ("pairs", "mavceleb")}
+    chosen = [options.only] if options.only else SETS
+    parts = {name: splits(name, options.data, options.work) for name in chosen}
     for base, settings, names in ROWS:
         flag = "--method" if base in list(Method) else "--config"
         command = " --set ".join([f"{flag} {base}", *settings.split()])
