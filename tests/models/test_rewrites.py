@@ -33,8 +33,24 @@ def test_fixed_weights_let_the_layers_be_fused(models, tmp_path):
     assert batch_norms(fixed) <= 2 and batch_norms(saved) == 29
 
 
-def test_integers_are_for_the_cpu_alone(models):
+def test_a_split_prelu_gives_the_same_values_for_any_slope(tmp_path):
+    random = np.random.default_rng(0)
+    x, slope = random.normal(size=(2, 4, 5, 5)), np.reshape([-1.5, 0, 0.25, 3], (4, 1, 1))
+    model = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 11]>
+        g (float[2, 4, 5, 5] x) => (float[2, 4, 5, 5] y) { y = PRelu(x, slope) }
+    """)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(slope.astype("f"), "slope"))
+    onnx.save(model, saved := tmp_path / "saved.onnx")
+    graphs.split_prelu(saved, split := tmp_path / "split.onnx")
+    assert "PRelu" not in {node.op_type for node in onnx.load(split).graph.node}
+    (y,) = Session(split, "", CPU, 1).run(None, {"x": x.astype("f")})
+    np.testing.assert_allclose(y, np.where(x > 0, x, slope * x), atol=1e-5)
+
+
+def test_integers_and_split_prelus_are_for_the_cpu_alone(models):
     tagger, embedder = models.spec("name_tagger"), models.spec("face_embedder")
     assert runtime.rewrites(tagger, CPU) == ["quantise_weights"]
     assert runtime.rewrites(tagger, CUDA) == []
-    assert runtime.rewrites(embedder, CPU) == runtime.rewrites(embedder, CUDA) == ["fix_weights"]
+    assert runtime.rewrites(embedder, CPU) == ["fix_weights", "split_prelu"]
+    assert runtime.rewrites(embedder, CUDA) == ["fix_weights"]

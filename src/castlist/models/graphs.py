@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import onnx
+from onnx import helper, numpy_helper
 
 
 def opset_of(model: onnx.ModelProto) -> int:
@@ -29,4 +30,31 @@ def fix_weights(source: Path, target: Path) -> None:
     for port in [port for port in model.graph.input if port.name in weights]:
         model.graph.input.remove(port)
     model.ir_version = max(model.ir_version, 4)  # until then, they had to be listed
+    onnx.save(model, target)
+
+
+def split_prelu(source: Path, target: Path) -> None:
+    """Write PRelu(x) with slope a as a·x + (1 - a)·Relu(x).
+
+    On a CPU, ONNX Runtime's own PRelu takes nearly two thirds of SFace's time.
+    """
+    model = onnx.load(source)
+    graph = model.graph
+    weights = {each.name: each for each in graph.initializer if each.data_type == each.FLOAT}
+    nodes = []
+    for node in graph.node:
+        if node.op_type != "PRelu" or node.input[1] not in weights:
+            nodes.append(node)
+            continue
+        (x, slope), (y,) = node.input, node.output
+        rest = 1 - numpy_helper.to_array(weights[slope])
+        graph.initializer.append(numpy_helper.from_array(rest, f"{y}/rest"))
+        nodes += [
+            helper.make_node("Relu", [x], [f"{y}/positive"]),
+            helper.make_node("Mul", [x, slope], [f"{y}/line"]),
+            helper.make_node("Mul", [f"{y}/positive", f"{y}/rest"], [f"{y}/bend"]),
+            helper.make_node("Add", [f"{y}/line", f"{y}/bend"], [y]),
+        ]
+    graph.ClearField("node")
+    graph.node.extend(nodes)
     onnx.save(model, target)

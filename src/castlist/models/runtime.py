@@ -97,9 +97,13 @@ def _load_cuda_libraries() -> None:
 
 
 def rewrites(spec: Spec, provider: str) -> list[str]:
-    """What is done to the graph before it runs. Integer weights pay on a CPU only."""
+    """What is done to the graph before it runs. The last two steps pay on a CPU only."""
     steps = [step for step in ("free_size", "fix_weights") if getattr(spec, step)]
-    return [*steps, "quantise_weights"] if spec.int8 and provider == CPU else steps
+    if provider == CPU and spec.fix_weights:
+        steps.append("split_prelu")
+    if provider == CPU and spec.int8:
+        steps.append("quantise_weights")
+    return steps
 
 
 def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
@@ -108,6 +112,7 @@ def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
     steps: dict[str, Callable[[Path, Path], None]] = {
         "free_size": graphs.free_size,
         "fix_weights": graphs.fix_weights,
+        "split_prelu": graphs.split_prelu,
         "quantise_weights": integer_rows.quantise_rows,
     }
     try:
