@@ -111,7 +111,9 @@ def test_a_suggestion_never_comes_back(album, exiftool, model_folder, tmp_path, 
         return exiftool(*READ, album.folder)["b3.jpg" + ".xmp" * (format == "xmp")]
 
     assert not album.catalog.export("xmp", album.folder).files
-    assert [face["Name"] for face in faces(export(suggested=True))] == ["Tony Blair"]
+    tags = export(suggested=True)
+    assert (faces(tags), tags.get(PEOPLE), tags[KEYWORDS]) == ([], None, ["Tony Blair?"])
+    assert tags[HIERARCHY] == ["Suggested by castlist|Tony Blair?"]
     assert {row.name for row in rescanned(photo, model_folder, tmp_path)} == {None}
     album.label()
     assert album.row("b3.jpg").status == "suggested"
@@ -147,7 +149,7 @@ def test_only_a_decision_changes_somebodys_tag(album, exiftool, tmp_path, format
     album.catalog.name_rows(row.id, "Han Solo")
     tags = export()
     assert faces(tags) == [before | {"Name": "Han Solo"}]
-    assert tags[KEYWORDS] == ["Indy Jones", "Han Solo"]
+    assert tags[KEYWORDS] == ["Han Solo"]
     assert not (album.folder / "a0.jpg.xmp").exists()
 
 
@@ -223,8 +225,8 @@ def test_sidecars_names_and_a_mirror(album, exiftool, tmp_path):
     before = {path: path.read_bytes() for path in album.folder.iterdir()}
     album.catalog.export("xmp", tmp_path, sidecar_name="stem")
     tags = exiftool(*READ, tmp_path)
-    assert set(tags) == {"a0.xmp", "a0.png.xmp", "c0.xmp", "c1.xmp", "r0.xmp"}
-    assert tags["a0.xmp"][PEOPLE] == ["Hamid Karzai"]
+    assert set(tags) == {"a0.jpg.xmp", "a0.png.xmp", "c0.xmp", "c1.xmp", "r0.xmp"}
+    assert tags["a0.jpg.xmp"][PEOPLE] == ["Hamid Karzai"]
     assert tags["c0.xmp"][KEYWORDS] == ["harbour", "Pete Sampras"]
     assert tags["c1.xmp"]["XMP-xmp:Rating"] == 5
     assert (tags["r0.xmp"][KEYWORDS], PEOPLE in tags["r0.xmp"]) == (["Ada"], False)

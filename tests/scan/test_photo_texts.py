@@ -10,8 +10,11 @@ from PIL import Image, ImageOps, PngImagePlugin
 from portraits import save_dng
 
 from castlist.core.box import Box
+from castlist.core.text import Text
 from castlist.media import xmp
 from castlist.media.image import read_image
+from castlist.media.marks import SUGGESTED
+from castlist.names.spelling import names_somebody
 from castlist.scan.sidecars import Sidecars
 from castlist.scan.texts import read_texts
 
@@ -55,8 +58,16 @@ def read(path):
     return read_texts(path, "photo", sidecars.of(path))
 
 
+def regions(path):
+    """The tags of the most trusted list, each with its box as its schema says to read it."""
+    holder = next((each for each in read(path).holders if each.regions), None)
+    first = [r for r in holder.regions if r.schema == holder.regions[0].schema] if holder else []
+    return [Text("region", r.name, box=r.upright(holder.orientation)) for r in first]
+
+
 def said(path):
-    return [(text.source, text.text) for text in read(path).texts]
+    named = [text for text in regions(path) if names_somebody(text.text)]
+    return [(text.source, text.text) for text in (*read(path).texts, *named)]
 
 
 def with_segments(path, marker, *segments):
@@ -76,8 +87,8 @@ def test_real_regions_stand_in_one_place_under_every_rotation(data):
     assert len(paths) == 11
     for path in paths:
         found = read(path)
-        assert [text.text for text in found.texts] == list(upright)
-        assert all(text.box.iou(upright[text.text]) > 0.8 for text in found.texts), path
+        assert [text.text for text in regions(path)] == list(upright)
+        assert all(text.box.iou(upright[text.text]) > 0.8 for text in regions(path)), path
         assert read_image(path, found.orientation).shape[:2] == (700, 840)
 
 
@@ -127,16 +138,17 @@ def test_a_region_covers_its_patch_under_every_rotation(tmp_path, form, orientat
     assert np.abs(pixels - np.asarray(ImageOps.exif_transpose(stored), int)).mean() < 5
     left, top, right, bottom = Image.fromarray(pixels[..., 1] > 128).getbbox()
     patch = left, top, right - left, bottom - top
-    assert found.texts[0].box.pixels(*pixels.shape[1::-1]) == pytest.approx(patch, abs=1)
+    assert regions(path)[0].box.pixels(*pixels.shape[1::-1]) == pytest.approx(patch, abs=1)
 
 
 def test_regions_of_other_schemas_and_shapes(tmp_path):
     member = '<rdf:Description MPReg:PersonDisplayName="Ben" MPReg:Rectangle="0.5, 0.1, 0.2, 0.3"/>'
     body = f"<MP:RegionInfo>{bag('MPRI:Regions', member)}</MP:RegionInfo>"
     body += iptc_region("Cy", Shape="circle", Unit="relative", X=0.5, Y=0.5, Rx=0.1)
-    cy, ben = read(photo(tmp_path / "a.jpg", xmp=packet(body))).texts
-    assert (ben.text, ben.box) == ("Ben", pytest.approx((0.5, 0.1, 0.2, 0.3)))
-    assert (cy.text, cy.box) == ("Cy", pytest.approx((0.4, 0.3, 0.2, 0.4)))
+    (holder,) = read(photo(tmp_path / "a.jpg", xmp=packet(body))).holders
+    cy, ben = holder.regions
+    assert (ben.name, ben.box) == ("Ben", pytest.approx((0.5, 0.1, 0.2, 0.3)))
+    assert (cy.name, cy.box) == ("Cy", pytest.approx((0.4, 0.3, 0.2, 0.4)))
 
 
 def test_only_named_faces_with_a_box_are_regions(tmp_path):
@@ -163,15 +175,15 @@ def test_keywords_filed_under_people_are_names_and_their_headings_are_not(tmp_pa
 def test_a_regions_wrong_dimensions_do_not_move_it(tmp_path):
     size = '<mwg-rs:AppliedToDimensions stDim:w="40" stDim:h="90" stDim:unit="pixel"/>'
     body = f"<mwg-rs:Regions>{size}{bag('mwg-rs:RegionList', face('Ada'))}</mwg-rs:Regions>"
-    (region,) = read(photo(tmp_path / "a.jpg", xmp=packet(body))).texts
+    (region,) = regions(photo(tmp_path / "a.jpg", xmp=packet(body)))
     assert region.box == pytest.approx((0.1, 0.2, 0.3, 0.4))
 
 
 def test_a_suggestion_of_our_own_does_not_come_back(tmp_path):
-    marked = f'mwg-rs:Description="{xmp.SUGGESTED_REGION}"'
+    marked = f'mwg-rs:Description="{SUGGESTED}"'
     body = mwg(face("Ada", more=marked), face("Ben", more=marked))
     body += bag("dc:subject", "Ada", "Ben") + bag("Iptc4xmpExt:PersonInImage", "Ada")
-    body += bag("lr:hierarchicalSubject", "People|Ada", f"{xmp.SUGGESTED_KEYWORD}|Ada")
+    body += bag("lr:hierarchicalSubject", "People|Ada", f"{SUGGESTED}|Ada")
     (tmp_path / "a.jpg.xmp").write_bytes(packet(body))
     assert said(photo(tmp_path / "a.jpg")) == [("keyword", "Ben")]  # which was there before
 
@@ -188,8 +200,9 @@ def test_a_raw_files_sidecar_does_not_turn_its_upright_export(tmp_path):
     body = "<tiff:Orientation>6</tiff:Orientation>" + mwg(face("Ada"))
     body += "<photoshop:SidecarForExtension>CR2</photoshop:SidecarForExtension>"
     (tmp_path / "a.xmp").write_bytes(packet(body))
-    found = read(photo(tmp_path / "a.jpg"))
-    assert (found.orientation, found.texts[0].box) == (1, pytest.approx((0.4, 0.1, 0.4, 0.3)))
+    path = photo(tmp_path / "a.jpg")
+    assert read(path).orientation == 1
+    assert regions(path)[0].box == pytest.approx((0.4, 0.1, 0.4, 0.3))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -308,7 +321,7 @@ TAGGED = packet(mwg(face("Ada")) + bag("dc:description", "Ada at home"))
 def test_a_raw_files_own_xmp(tmp_path, kind):
     picture = Image.new("RGB", (400, 300))
     path = save_dng(tmp_path / "a.dng", picture, picture, 6, [(700, kind, len(TAGGED), TAGGED)])
-    caption, region = read(path).texts
+    (caption,), (region,) = read(path).texts, regions(path)
     assert (caption.text, region.text) == ("Ada at home", "Ada")
     assert region.box == pytest.approx(Box(0.1, 0.2, 0.3, 0.4).upright(6))
 

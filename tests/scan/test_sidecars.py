@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from castlist.media.kinds import kind_by_name
 from castlist.scan.sidecars import Sidecars, reunite
 
 LONG = "Screenshot_2019-03-02-11-22-33-444_com.example.gallery.jpg"
@@ -33,7 +34,7 @@ LONG = "Screenshot_2019-03-02-11-22-33-444_com.example.gallery.jpg"
 def test_a_file_gets_its_own_sidecars_only(file, own, others):
     folder = Path("/album")
     found = Sidecars(folder, [file, *own, *others]).of(folder / file)
-    assert sorted(path.name for path in found) == sorted(own)
+    assert sorted(path.name for path in found if not kind_by_name(path)) == sorted(own)
 
 
 def test_takeout_json_finds_its_photo_in_another_archive_or_is_reported():

@@ -6,8 +6,10 @@ from copy import deepcopy
 from lxml import etree
 
 from castlist.core.errors import UnreadableError
-from castlist.export.tags import HIERARCHY, KEYWORDS, PEOPLE, Changes, FaceTag
-from castlist.media.xmp import NAMESPACES, Element, child, items, members, parse_xmp, tag
+from castlist.export.lists import KEYWORDS, LISTS
+from castlist.export.tags import Changes, FaceTag
+from castlist.media.regions import Region
+from castlist.media.xmp import NAMESPACES, Element, child, field, items, members, parse_xmp, tag
 
 _EMPTY = (
     '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>'
@@ -31,26 +33,45 @@ def joined(parts: Sequence[Element]) -> Element:
 
 def seed(packet: Element, embedded: Element, keywords: list[str]) -> None:
     """A sidecar's lists hide the file's own, so those that it lacks begin as copies."""
-    for key in (PEOPLE, KEYWORDS, HIERARCHY):
+    for key in LISTS:
         if child(packet, key) is None and not items(packet, key):
             for text in dict.fromkeys(items(embedded, key) + keywords * (key == KEYWORDS)):
                 _add(_array(_holder(packet), key), "rdf:li").text = text
-    regions = child(embedded, "mwg-rs:Regions")
-    if regions is not None and child(packet, "mwg-rs:Regions") is None:
-        _holder(packet).append(deepcopy(regions))
+    for key in ("mwg-rs:Regions", "MP:RegionInfo", "Iptc4xmpExt:ImageRegion"):
+        if (regions := child(embedded, key)) is not None and child(packet, key) is None:
+            _holder(packet).append(deepcopy(regions))
+
+
+def claim_for(packet: Element, extension: str) -> None:
+    """Say whose `a.xmp` is, as Adobe does, so that a later file called `a` cannot take it."""
+    if not field(packet, "photoshop:SidecarForExtension"):
+        _set(_holder(packet), "photoshop:SidecarForExtension", extension)
 
 
 def apply(packet: Element, changes: Changes) -> None:
     holder = _holder(packet)
-    for element, name in changes.renamed:
-        _rename(element, name)
-    for element in changes.dropped:
+    for element, region, name in changes.renamed:
+        _rename(element, region, name)
+    for element, _ in changes.dropped:
         remove(element)
+    regions = child(packet, "mwg-rs:Regions")
+    size = None if regions is None else child(regions, "mwg-rs:AppliedToDimensions")
+    if changes.added and changes.resized and size is not None:
+        remove(size)
     for face in changes.added:
-        _add_region(packet, face, changes.size)
+        if face.schema == "MWG":
+            _add_region(packet, face, changes.size)
+        else:
+            _add_microsoft(packet, face)
+    # digiKam stops reading at the first region that has no name.
+    for member in members(child(packet, "mwg-rs:Regions"), "mwg-rs:RegionList"):
+        if not field(member, "mwg-rs:Name"):
+            next(member.iterancestors()).append(member)
     for key, text in changes.listed:
         _add(_array(_owner(packet, key, holder), key), "rdf:li").text = text
     for key, text in changes.unlisted:
+        if field(packet, key) and not members(packet, key):
+            _array(_owner(packet, key, holder), key)
         for member in members(packet, key):
             if (member.text or "").strip() == text:
                 remove(member)
@@ -67,6 +88,11 @@ def area(face: FaceTag) -> dict[str, str]:
     """MWG measures a region from its centre."""
     numbers = zip("xywh", (*face.box.centre, face.box.w, face.box.h), strict=True)
     return {key: f"{value:.6f}" for key, value in numbers} | {"unit": "normalized"}
+
+
+def rectangle(face: FaceTag) -> str:
+    """Microsoft measures from the corner."""
+    return ", ".join(f"{value:.6f}" for value in face.box)
 
 
 def _holder(packet: Element) -> Element:
@@ -137,11 +163,32 @@ def _add_region(packet: Element, face: FaceTag, size: tuple[int, int]) -> None:
     _add(region, "mwg-rs:Area", {f"stArea:{key}": value for key, value in area(face).items()})
 
 
-def _rename(region: Element, name: str) -> None:
-    fields = _fields(region)
-    fields.attrib.pop(tag("mwg-rs:Name"), "")
-    found = fields.find(tag("mwg-rs:Name"))
-    (_add(fields, "mwg-rs:Name") if found is None else found).text = name
+def _add_microsoft(packet: Element, face: FaceTag) -> None:
+    info = child(packet, "MP:RegionInfo")
+    info = _fields(_structure(_holder(packet), "MP:RegionInfo") if info is None else info)
+    region = _structure(_array(info, "MPRI:Regions"), "rdf:li")
+    _add(region, "MPReg:PersonDisplayName").text = face.name
+    _add(region, "MPReg:Rectangle").text = rectangle(face)
+
+
+def _rename(member: Element, region: Region, name: str) -> None:
+    if region.schema != "IPTC":
+        key = "mwg-rs:Name" if region.schema == "MWG" else "MPReg:PersonDisplayName"
+        _set(_fields(member), key, name)
+        return
+    # IPTC has several places for a region's name, and a list in each.
+    for element in member.iter():
+        if (element.text or "").strip() == region.name:
+            element.text = name
+        for key, value in element.attrib.items():
+            if value == region.name:
+                element.set(key, name)
+
+
+def _set(fields: Element, name: str, text: str) -> None:
+    fields.attrib.pop(tag(name), "")
+    found = fields.find(tag(name))
+    (_add(fields, name) if found is None else found).text = text
 
 
 def remove(element: Element) -> None:

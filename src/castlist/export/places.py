@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from castlist.core.errors import UsageError
-from castlist.media.kinds import kind_of
+from castlist.core.errors import CastlistError, UsageError
+from castlist.media.kinds import head_of, kind_of
 from castlist.media.tables import fold_file_name
 from castlist.media.text_files import SIDECARS
 from castlist.store.exports import Source, path_key
@@ -89,9 +89,24 @@ def check_replaceable(output: Path, given: Collection[Path]) -> None:
     causes = {
         "a catalog": is_database,
         "a photo, a video or a recording": kind_of(real),
-        "a manifest": any(each.exists() and real.samefile(each) for each in given),
+        "a manifest": any(each.exists() and real.samefile(each) for each in given)
+        or _is_manifest(real),
         "the sidecar of a photo, a video or a recording": real.suffix.lower() in SIDECARS
         and any(map(folder.media_called, stems)),
     }
     if cause := next((cause for cause, applies in causes.items() if applies), None):
         raise UsageError(f"{output} is {cause}, which an export never replaces: give another name")
+
+
+def _is_manifest(path: Path) -> bool:
+    """By its content, since it may have moved with its library. An earlier export is not one."""
+    from castlist.export.tables import csv_lines
+    from castlist.names.manifest import read_manifest
+
+    if head_of(path).startswith((next(csv_lines(())).strip().encode(), b"{", b"# Run", b"SPEAKER")):
+        return False
+    try:
+        read_manifest(path)
+    except CastlistError:
+        return False
+    return True

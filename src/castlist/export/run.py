@@ -3,10 +3,11 @@
 import logging
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, get_args
@@ -18,13 +19,17 @@ from castlist.core.saving import replacing
 from castlist.export import tables
 from castlist.export.formats import ONE_FILE, Exported, Format, SidecarName
 from castlist.export.places import Mirror, base_of, check_replaceable
+from castlist.media.kinds import kind_of
+from castlist.media.tables import fold_file_name
 from castlist.people.show import Listing, listings
-from castlist.store import exports
+from castlist.store import exports, tags
 from castlist.store.database import Database
 from castlist.store.exports import Written, path_key
+from castlist.store.files import File
 
 if TYPE_CHECKING:
-    from castlist.export.tags import Tagging
+    from castlist.export.ledger import Bookkeeper
+    from castlist.scan.tags.found import Holder
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +72,7 @@ class Export:
 
     def _listings(self) -> Iterator[Listing]:
         """The first is read at once, so that a wrong path or person fails before any output."""
-        with_texts = self.format in (*_READ_BY_A_SCAN, "xmp", "exiftool")
+        with_texts = self.format in _READ_BY_A_SCAN
         found = listings(self.database, self.places, self.person, self.min_confidence, with_texts)
         return chain(list(islice(found, 1)), found)
 
@@ -77,21 +82,19 @@ class Export:
             return {each.path: each for each in exports.sources(db)}
 
     @cached_property
-    def _tagging(self) -> "Tagging":
-        from castlist.export.tags import Tagging
+    def _books(self) -> "Bookkeeper":
+        from castlist.export.ledger import Bookkeeper
 
-        with self.database.read() as db:
-            return Tagging(self.suggested, self.person is None, exports.signature(db))
+        return Bookkeeper(self.database, self.suggested, self.person is None)
 
     def _check_unchanged(self, listing: Listing) -> None:
         """Face tags on a picture that was cropped or replaced would name the wrong people."""
-        from castlist.media.identity import identify
-
-        known = self._sources.get(listing.path)
-        if known and not known.timed and identify(known.path, "photo") != known.identity:
-            raise UnreadableError("its picture has changed: run `castlist label` again")
+        if cause := self._books.blocked.get(listing.path):
+            raise UnreadableError(cause)
 
     def _lines(self) -> Iterable[str]:
+        if self.format == "exiftool":
+            self._books.catch_up(self.places, lambda _: None)
         found = self._listings()
         rows = (row for listing in found for row in listing.rows)
         if self.format == "jsonl":
@@ -113,24 +116,30 @@ class Export:
         for listing in (each for each in found if each.shape.kind == "photo"):
             if exiftool.is_writable(listing) and not listing.missing:
                 try:
-                    if command := exiftool.arguments(listing, self._tagging):
+                    ledger = self._books.ledger(listing)
+                    command, changes = exiftool.arguments(ledger)
+                    if command:
                         self._check_unchanged(listing)
+                        self._books.wrote(ledger, tags.ARGUMENTS, None, changes.authored)
                         yield command
                 except UnreadableError as error:
                     self._fail(listing, str(error))
             elif named_rows(listing, self.suggested):
                 cause = "is missing" if listing.missing else "cannot hold XMP"
                 log.warning("%s %s, so it is left out", listing.path, cause)
+        self._books.record()
 
     def _to_folder(self, output: Path) -> list[Path]:
-        found, sources = self._listings(), list(self._sources.values())
+        sources = list(self._sources.values())
         mirror, cast = Mirror(output, sources), {each.path for each in sources if each.cast}
         unasked = {
             path for path in cast if not self.places and not path.is_relative_to(mirror.base)
         }
         with self.database.read() as db:
             self._written = exports.written(db)
-        before, files = dict(self._written), list[Path]()
+        if self.format == "xmp":
+            self._books.catch_up(self.places, partial(self._edited_in, mirror))
+        found, before, files = self._listings(), dict(self._written), list[Path]()
         write = self._sidecar if self.format == "xmp" else self._document
         try:
             for listing in (each for each in found if each.path not in unasked):
@@ -145,6 +154,8 @@ class Export:
             # Without the record, as in a read-only catalog, the next export just replaces less.
             with suppress(CastlistError), self.database.write() as db:
                 exports.record(db, new)
+            if self.format == "xmp":
+                self._books.record()
         return files
 
     def _fail(self, listing: Listing, cause: str) -> None:
@@ -160,8 +171,27 @@ class Export:
         self._written[path_key(target)] = Written(path_key(listing.path), digest)
         return target
 
+    def _edited_in(self, mirror: Mirror, file: File) -> "Holder | None":
+        """A photo's tags in the output folder, if castlist wrote them and they have changed."""
+        from castlist.export.sidecars import read_holder, sidecar_of
+
+        folder, beside = mirror.folder_for(file.path), mirror.folder(file.path.parent)
+        with suppress(UnreadableError, OSError):
+            target = sidecar_of(file.path, folder, beside, self.sidecar_name)
+            if folder.path == beside.path or not target.exists():
+                return None
+            earlier = self._written.get(path_key(target))
+            if earlier and earlier.digest == xxhash.xxh3_128_hexdigest(target.read_bytes()):
+                return None
+            if holder := read_holder(file.path, target, file.content.orientation):
+                marks = (region.mark for region in holder.regions if region.mark)
+                signed = any(mark.is_for(file.content.identity) for mark in marks)
+                if signed or (earlier and earlier.source == path_key(file.path)):
+                    return holder
+        return None
+
     def _sidecar(self, listing: Listing, mirror: Mirror) -> Path | None:
-        from castlist.export.sidecars import sidecar, sidecar_of
+        from castlist.export.sidecars import holder_name, read_holder, sidecar, sidecar_of
         from castlist.export.tags import named_rows
 
         named = bool(named_rows(listing, self.suggested))
@@ -172,21 +202,48 @@ class Export:
         source = listing.path
         folder, beside = mirror.folder_for(source), mirror.folder(source.parent)
         target = sidecar_of(source, folder, beside, self.sidecar_name)
-        if not named and not target.exists():
+        with self.database.read() as db:
+            tagged = tags.any_known(db, 0, self._sources[source].identity)
+        if not (named or tagged or target.exists()):
             return None
-        rivals = {path_key(folder.path / source.name)}
-        if folder.path != beside.path and target.stem != source.name:
-            rivals.update(map(path_key, folder.media_called(source.stem)))
-        if earlier := self._written.get(path_key(target)):
-            rivals.add(earlier.source)
-        if (rivals - {path_key(source)}) & mirror.catalogued:
-            raise UnreadableError(f"{target} is the sidecar of another file")
-        own = sidecar_of(source, beside, beside, "auto")
-        content = sidecar(listing, target, own, self._tagging)
-        if content is None:
+        if self._is_anothers(target, source, mirror):
+            if named:
+                raise UnreadableError(f"{target} is the sidecar of another file")
+            return None
+        ledger = self._books.ledger(listing)
+        planned = sidecar(ledger, target, sidecar_of(source, beside, beside, "auto"))
+        if planned is None:
             return target if named else None
         self._check_unchanged(listing)
-        return self._save(listing, target, content)
+        content, changes = planned
+        self._save(listing, target, content)
+        if listing.shape.kind == "photo":
+            now = read_holder(source, target, listing.orientation)
+            self._books.wrote(ledger, holder_name(source, target), now, changes.authored)
+        else:
+            self._books.wrote(ledger, tags.KEYWORDS, None, changes.authored)
+        for note in changes.notes:
+            log.warning("%s: %s", source, note)
+        return target
+
+    def _is_anothers(self, target: Path, source: Path, mirror: Mirror) -> bool:
+        """Away from its source, any file that could read the sidecar has to be a copy of that."""
+        from castlist.media.identity import identify
+
+        folder, earlier = mirror.folder_for(source), self._written.get(path_key(target))
+        if folder.path == source.parent:
+            return False
+        if earlier and earlier.source != path_key(source) and earlier.source in mirror.catalogued:
+            return True
+        there, stem = folder.media_called(source.stem), fold_file_name(target.stem)
+        twins = {each.name for each in mirror.folder(source.parent).media_called(source.stem)}
+        readers = [each for each in there if stem in map(fold_file_name, (each.name, each.stem))]
+        copies = [each for each in readers if each.name == source.name]
+        return any(each.name not in twins or not copies for each in readers) or any(
+            path_key(each) in mirror.catalogued
+            or identify(each, kind_of(each) or "photo") != self._sources[source].identity
+            for each in copies
+        )
 
     def _document(self, listing: Listing, mirror: Mirror) -> Path | None:
         if listing.shape.kind == "photo":
@@ -209,14 +266,18 @@ class Export:
         """Only what castlist wrote for this source, and nobody has touched since."""
         if not target.exists():
             return not target.is_symlink()
-        there, earlier = target.read_bytes(), self._written.get(path_key(target))
-        untouched = earlier and earlier.digest == xxhash.xxh3_128_hexdigest(there)
-        ours = (
-            earlier
-            and untouched
-            and (earlier.source == path_key(source) or earlier.source not in mirror.catalogued)
-        )
-        return bool(ours) or there == content
+        there = target.read_bytes()
+        # A file is known by its content, since the library or the output folder may have moved.
+        sources = self._sources_by_digest.get(xxhash.xxh3_128_hexdigest(there), set())
+        ours = path_key(source) in sources or not sources <= mirror.catalogued
+        return ours or there == content
+
+    @cached_property
+    def _sources_by_digest(self) -> dict[str, set[bytes]]:
+        found = defaultdict(set)
+        for source, digest in self._written.values():
+            found[digest].add(source)
+        return found
 
     def _render(self, listing: Listing, folder: Path) -> str:
         from castlist.export import elan, markers, transcripts

@@ -1,6 +1,5 @@
 """XMP sidecars: which file is a source's, and what it should hold."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,13 +8,19 @@ from castlist.export import packets
 from castlist.export.formats import SidecarName
 from castlist.export.labels import one_line
 from castlist.export.places import Folder
-from castlist.export.tags import Tagging, changes, named_rows
+from castlist.export.tags import Changes, Ledger, changes, named_rows
 from castlist.media.image import open_image
-from castlist.media.kinds import RAW, kind_of
+from castlist.media.kinds import kind_by_name
 from castlist.media.metadata import read_metadata, xmp_packets
 from castlist.media.text_files import read_bytes
 from castlist.media.xmp import MAX_XMP_BYTES, Element, field, parse_xmp
+from castlist.media.xmp_description import describe_xmp
 from castlist.people.show import Listing
+from castlist.scan.owners import is_called, owner_of
+from castlist.scan.sidecars import is_shared
+from castlist.scan.tags.found import Holder, holder_in
+from castlist.store.exports import path_key
+from castlist.store.tags import MIRROR
 
 
 class Embedded(NamedTuple):
@@ -38,30 +43,35 @@ def read_embedded(listing: Listing) -> Embedded:
 
 
 def sidecar_of(source: Path, folder: Folder, beside: Folder, style: SidecarName) -> Path:
-    """`a.xmp` serves only one of `a.cr2` and `a.jpg`. The other gets the full name."""
+    """`a.xmp` serves only its owner. Any other file called `a` gets the full name."""
     full, stem = f"{source.name}.xmp", f"{source.stem}.xmp"
     if style == "auto":
         places = [(place, name) for place in (folder, beside) for name in (full, stem)]
         there = next((name for place, name in places if place.find(name)), full)
         style = "stem" if there == stem else "full"
-    name = stem if style == "stem" and _owner(beside, stem, source) == source else full
+    name = stem if style == "stem" and _owns(source, beside, folder.find(stem)) else full
     return folder.find(name) or folder.path / name
 
 
-def _owner(beside: Folder, name: str, source: Path) -> Path:
-    """The file that a sidecar says it is for, or else the raw one, or else a photo."""
-    rivals: Sequence[Path] = beside.media_called(source.stem) or [source]
-    existing = beside.find(name) if len(rivals) > 1 else None
+def _owns(source: Path, beside: Folder, target: Path | None) -> bool:
+    existing = target or beside.find(f"{source.stem}.xmp")
     stated = field(_read(existing), "photoshop:SidecarForExtension") if existing else ""
-    return min(
-        rivals,
-        key=lambda path: (
-            path.suffix.lower() != f".{stated.lower()}",
-            path.suffix.lower() not in RAW,
-            kind_of(path) != "photo",
-            path.name,
-        ),
-    )
+    rivals = [each for each in beside.media_called(source.stem) if kind_by_name(each)]
+    return owner_of([*{source, *rivals}], stated) == source and is_called(source, stated)
+
+
+def holder_name(source: Path, target: Path) -> str:
+    if target.parent != source.parent:
+        return f"{MIRROR} {path_key(target).hex()}"
+    return "stem" if is_shared(target, source) else "sidecar"
+
+
+def read_holder(source: Path, target: Path, orientation: int) -> Holder | None:
+    """The tags in an exported sidecar, unless it is broken."""
+    metadata = read_metadata(source)
+    said = describe_xmp(read_bytes(target, MAX_XMP_BYTES), metadata.size, [])
+    turn = metadata.rotated or orientation
+    return holder_in(target, holder_name(source, target), said, turn) if said.holds_tags else None
 
 
 def _read(sidecar: Path) -> Element:
@@ -72,14 +82,18 @@ def _read(sidecar: Path) -> Element:
         raise UnreadableError(f"{sidecar.name} is left as it is: {error}") from error
 
 
-def sidecar(listing: Listing, target: Path, own: Path, tagging: Tagging) -> bytes | None:
+def sidecar(ledger: Ledger, target: Path, own: Path) -> tuple[bytes, Changes] | None:
     """What `target` should hold, or None if it needs no change. `own` lies beside the source."""
+    listing = ledger.listing
     embedded = read_embedded(listing)
     start = next((path for path in (target, own) if path.exists()), None)
     packet = _read(start) if start else packets.empty_packet()
     packets.seed(packet, embedded.packet, embedded.keywords)
-    wanted = changes(packet, listing, embedded.orientation, tagging)
-    if not wanted and (start == target or not named_rows(listing, tagging.suggested)):
+    wanted = changes(packet, ledger, holder_name(listing.path, target), embedded.orientation)
+    named = named_rows(listing, ledger.suggested)
+    if not wanted and (start == target or not named):
         return None
     packets.apply(packet, wanted)
-    return packets.serialise(packet, fresh=start is None)
+    if is_shared(target, listing.path) and listing.path.suffix:
+        packets.claim_for(packet, listing.path.suffix[1:].upper())
+    return packets.serialise(packet, fresh=start is None), wanted

@@ -40,6 +40,8 @@ class Description:
     orientation: int | None = None
     made_for: str = ""
     """The extension of the file that a sidecar was written for, where it says."""
+    holds_tags: bool = False
+    """Whether `regions` is all that this source has, so that one that is not there was deleted."""
 
 
 def meaningful(*texts: str) -> str:

@@ -2,64 +2,89 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from castlist.core.box import Box
-from castlist.media.xmp import SUGGESTED_REGION, Element, child, field, items, members
+from castlist.media.marks import SUGGESTED, Mark, read_mark
+from castlist.media.xmp import Element, child, field, items, members
 
 Size = tuple[float, float]
+Schema: TypeAlias = Literal["MWG", "IPTC", "Microsoft", "Picasa"]
 
 
 class Region(NamedTuple):
-    """A name on a box. `stored` says that the box is on the picture as stored, before rotation."""
+    """A name on a box, as its schema says to read it, and before any rotation.
+
+    An MWG region also has the size of the picture that it was `applied` to, and the box that its
+    numbers give if its writer measured from the `corner`.
+    """
 
     name: str
     box: Box | None
-    stored: bool = True
+    schema: Schema = "MWG"
     face: bool = True
     suggested: bool = False
+    applied: Size | None = None
+    corner: Box | None = None
+    mark: Mark | None = None
 
     def upright(self, orientation: int) -> Box | None:
-        return self.box.upright(orientation) if self.box and self.stored else self.box
+        """Microsoft does not say which way up its boxes are. Most are on the picture as shown."""
+        return self.box and self.box.upright(1 if self.schema == "Microsoft" else orientation)
 
 
 def read_regions(root: Element, size: Size | None = None) -> list[Region]:
-    """Every named region. `size` is the stored picture's, for boxes given in pixels.
+    """Every named region, MWG's first. `size` is the stored picture's, for boxes in pixels.
 
-    Tools write the same tag in several schemas. Only the first counts: MWG alone can say that a
-    region is a pet, and it is the only one whose rotation is specified.
+    Tools write the same tag in several schemas, and MWG alone can say that it is a pet's.
     """
-    regions: list[Region] = []
-    for schema in (mwg_regions(root, size), _iptc(root, size), _microsoft(root)):
-        known = {region.name for region in regions}
-        regions += [region for region in schema if region.name and region.name not in known]
-    return regions
+    regions = [region for _, region in region_elements(root, size) if region.name]
+    pets = {region.name for region in regions if not region.face}
+    return [region for region in regions if region.schema == "MWG" or region.name not in pets]
 
 
-def mwg_regions(root: Element, size: Size | None) -> Iterator[Region]:
-    for member in members(child(root, "mwg-rs:Regions"), "mwg-rs:RegionList"):
+def region_elements(root: Element, size: Size | None) -> Iterator[tuple[Element, Region]]:
+    """Each region, named or not, with the member of its list that holds it."""
+    yield from _mwg(root, size)
+    yield from _iptc(root, size)
+    yield from _microsoft(root)
+
+
+def _mwg(root: Element, size: Size | None) -> Iterator[tuple[Element, Region]]:
+    regions = child(root, "mwg-rs:Regions")
+    dimensions = None if regions is None else child(regions, "mwg-rs:AppliedToDimensions")
+    width, height = (_number(field(dimensions, f"stDim:{key}")) for key in "wh")
+    applied = (width, height) if 0 < width < math.inf and 0 < height < math.inf else None
+    for member in members(regions, "mwg-rs:RegionList"):
         area = child(member, "mwg-rs:Area")
         x, y, w, h, diameter = (_number(field(area, f"stArea:{key}")) for key in "xywhd")
         if math.isnan(w):
             w = h = diameter
-        scale = size if field(area, "stArea:unit").lower() == "pixel" else (1, 1)
-        yield Region(
-            field(member, "mwg-rs:Name"),
+        scale = applied or size if field(area, "stArea:unit").lower() == "pixel" else (1, 1)
+        name, description = field(member, "mwg-rs:Name"), field(member, "mwg-rs:Description")
+        mark = read_mark(description)
+        region = Region(
+            name,
             _box(x - w / 2, y - h / 2, w, h, scale),
             face=field(member, "mwg-rs:Type").lower() in ("face", ""),
-            suggested=field(member, "mwg-rs:Description").startswith(SUGGESTED_REGION),
+            # A suggestion to which somebody has given a name of their own is theirs.
+            suggested=description.startswith(SUGGESTED) and (not mark or name in ("", mark.name)),
+            applied=applied,
+            corner=_box(x, y, w, h, scale),
+            mark=mark,
         )
+        yield member, region
 
 
-def _microsoft(root: Element) -> Iterator[Region]:
+def _microsoft(root: Element) -> Iterator[tuple[Element, Region]]:
     for member in members(child(root, "MP:RegionInfo"), "MPRI:Regions"):
         numbers = [_number(part) for part in field(member, "MPReg:Rectangle").split(",")]
         x, y, w, h = numbers if len(numbers) == 4 else [math.nan] * 4
-        # digiKam, which writes most of these, measures them on the picture as it is shown.
-        yield Region(field(member, "MPReg:PersonDisplayName"), _box(x, y, w, h), stored=False)
+        name = field(member, "MPReg:PersonDisplayName")
+        yield member, Region(name, _box(x, y, w, h), "Microsoft")
 
 
-def _iptc(root: Element, size: Size | None) -> Iterator[Region]:
+def _iptc(root: Element, size: Size | None) -> Iterator[tuple[Element, Region]]:
     for member in members(root, "Iptc4xmpExt:ImageRegion"):
         names = items(member, "Iptc4xmpExt:PersonInImage") + people_with_details(member)
         kinds = members(member, "Iptc4xmpExt:rCtype")
@@ -67,7 +92,7 @@ def _iptc(root: Element, size: Size | None) -> Iterator[Region]:
             names = [field(member, "Iptc4xmpExt:Name")]
         boundary = child(member, "Iptc4xmpExt:RegionBoundary")
         box = _boundary(boundary, size) if boundary is not None and len(names) == 1 else None
-        yield from (Region(name, box) for name in names)
+        yield from ((member, Region(name, box, "IPTC")) for name in names)
 
 
 def people_with_details(element: Element) -> list[str]:

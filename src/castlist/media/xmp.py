@@ -31,13 +31,10 @@ NAMESPACES = {
     "MP": "http://ns.microsoft.com/photo/1.2/",
     "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "castlist": "urn:castlist:xmp:1.0/",
 }
-
-SUGGESTED_REGION = "Suggested by castlist"
-"""The `mwg-rs:Description` of a region whose name nobody has confirmed."""
-SUGGESTED_KEYWORD = "Suggested by castlist"
-"""The parent, in `lr:hierarchicalSubject`, of each unconfirmed name that castlist added."""
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 

@@ -2,12 +2,13 @@
 
 from castlist.core.errors import UnreadableError
 from castlist.media.description import Description, capture_time, meaningful, valid_orientation
+from castlist.media.marks import SUGGESTED
 from castlist.media.regions import Size, people_with_details, read_regions
-from castlist.media.xmp import SUGGESTED_KEYWORD, Element, field, items, parse_xmp
+from castlist.media.xmp import Element, field, items, parse_xmp
 
 # The top keyword under which photo managers file people, in their usual languages.
 _PEOPLE = {"people", "persons", "person", "who", "faces", "personen", "personnes", "personas"}
-_NOT_PEOPLE = {"pets", "animals", "places", "locations", "where", "events", "dates"}
+NOT_PEOPLE = {"pets", "animals", "places", "locations", "where", "events", "dates"}
 _DATES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
 
 
@@ -35,7 +36,8 @@ def _describe(root: Element, size: Size | None, whole: bool = True) -> Descripti
     parents = {tuple(path[:-1]) for path in paths}
     leaves = [path for path in paths if len(path) > 1 and tuple(path) not in parents]
     filed = [(path[0].strip(), path[-1].strip()) for path in leaves]
-    suggested = {leaf for top, leaf in filed if top == SUGGESTED_KEYWORD}
+    # `Ada?` is no name to begin with. Early versions wrote a bare `Ada`, and a region for her.
+    suggested = {leaf for top, leaf in filed if top == SUGGESTED}
     regions = [r for r in read_regions(root, size) if not r.suggested and r.name not in suggested]
     people = [
         *items(root, "Iptc4xmpExt:PersonInImage"),
@@ -49,13 +51,14 @@ def _describe(root: Element, size: Size | None, whole: bool = True) -> Descripti
         caption=meaningful(*items(root, "dc:description"), *items(root, "tiff:ImageDescription")),
         title=meaningful(*items(root, "dc:title"), *items(root, "photoshop:Headline")),
         people=tuple(name for name in people if name not in suggested),
-        keywords=tuple(word for word in keywords if word not in {*suggested, SUGGESTED_KEYWORD}),
+        keywords=tuple(word for word in keywords if word not in {*suggested, SUGGESTED}),
         others=(
-            *(leaf for top, leaf in filed if top.casefold() in _NOT_PEOPLE),
+            *(leaf for top, leaf in filed if top.casefold() in NOT_PEOPLE),
             *(region.name for region in regions if not region.face),
         ),
         regions=tuple(region for region in regions if whole and region.face and region.box),
         taken=capture_time(*(field(root, name) for name in _DATES)),
         orientation=valid_orientation(field(root, "tiff:Orientation")),
         made_for=field(root, "photoshop:SidecarForExtension").lower(),
+        holds_tags=whole,
     )

@@ -1,21 +1,18 @@
 """The jobs and steps that change what the catalog holds of files that it already has."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
-from castlist.core.anchor import Anchor
-from castlist.core.box import Box
 from castlist.core.errors import UnreadableError
 from castlist.core.text import Text
-from castlist.scan import ingest, tasks
+from castlist.scan import ingest
 from castlist.scan.given import Given
 from castlist.scan.jobs import Job, run
-from castlist.scan.observe import PATIENCE, one
 from castlist.scan.pools import Pool
 from castlist.scan.state import Scan, valid_text
-from castlist.scan.walk import is_there
-from castlist.store import anchors, decisions, files, observations, texts
+from castlist.scan.tags import missed
+from castlist.store import files, observations, tags, texts
 from castlist.store.files import File, Media
 
 _FILES_A_JOB = 64
@@ -72,36 +69,11 @@ def _recut(scan: Scan, media: Media, count: int) -> Job:
 
 def settle_faces(scan: Scan, pool: Pool) -> None:
     """The scan's last step, once every file is stored and decisions have followed their files."""
-    run(pool, _drawn_face_jobs(scan))
+    missed.drop_invented(scan)
+    run(pool, missed.drawn_face_jobs(scan))
+    if scan.tagged:
+        from castlist.scan.tags.settle import tag_jobs
 
-
-def _drawn_face_jobs(scan: Scan) -> Iterator[Job]:
-    """Embed the faces that a tag or a decision marks, but the detector missed."""
-    with scan.database.read() as db:
-        unlinked = files.unlinked(db)
-        drawn = [(n, text.box) for n, text in texts.regions_of(db, unlinked)]
-        claims = decisions.claims_on(db, unlinked)
-        drawn += [(claim.media, claim.anchor.box) for claim in claims if claim.verb == "added"]
-        media = files.get_media(db, (n for n, _ in drawn))
-        taken = anchors.row_anchors(db, media)
-    for claim in claims:
-        if claim.verb == "forgotten":
-            taken[claim.media][-claim.id] = claim.anchor
-    for n, box in drawn:
-        anchor = Anchor("face", None, box)
-        if box and media[n].shape.kind == "photo" and not anchor.matches(taken[n]):
-            taken[n][min(taken[n], default=0) - 1] = anchor
-            if is_there(media[n].paths[0]):
-                yield _embed_drawn(scan, media[n], box)
-
-
-def _embed_drawn(scan: Scan, media: Media, box: Box) -> Job:
-    path, orientation = media.paths[0], media.content.orientation
-    look = partial(tasks.look_in_box, scan.observer.models, path, orientation, box)
-    try:
-        face = yield from one(look, PATIENCE)
-    except UnreadableError as error:
-        scan.report(path, f"a tagged face: {error}")
-        return
-    with scan.database.write() as db:
-        observations.add_faces(db, media.id, media.content, [face])
+        run(pool, tag_jobs(scan))
+        with scan.database.write() as db:
+            tags.drop_unused(db)

@@ -13,8 +13,9 @@ from castlist.scan import ingest, tasks
 from castlist.scan.jobs import Job, Steps, batched
 from castlist.scan.observe import patience
 from castlist.scan.state import UNREAD, Scan, valid_text
+from castlist.scan.tags.found import Found, Waiting
 from castlist.scan.walk import Entry
-from castlist.store import files, texts
+from castlist.store import files, tags, texts
 from castlist.store.database import Connection
 from castlist.store.files import Content, File
 from castlist.store.texts import Reading
@@ -32,6 +33,8 @@ class _Work:
     taken: float | None
     problems: list[str]
     media: int | None
+    tags: Found
+    notes: Sequence[str]
     readings: dict[Text, Reading] = field(default_factory=dict)
     seen: Observations | None = None
     speakers: tuple[Speech, tasks.Speakers] | None = None
@@ -91,6 +94,8 @@ class Intake:
         for work in works:
             if work.problems:
                 self.scan.report(work.entry.path, *work.problems)
+            for note in work.notes:
+                self.scan.note(work.entry.path, note)
         self._decoding.difference_update(work.content for work in new)
         self.scan.advance(what, len(entries) - sum(shares))
 
@@ -104,14 +109,15 @@ class Intake:
                 if isinstance(result, UnreadableError):
                     self.scan.report(entry.path, str(result))
                     continue
-                identity, read = result
+                identity, read, found = result
                 content = Content(identity, read.orientation)
                 if content in self._decoding:
                     self.copies.append(entry)
                     continue
                 own = [*map(valid_text, read.texts), *path_texts(entry.path, entry.root)]
                 media = files.find_media(db, content)
-                work = _Work(entry, content, own, read.taken, list(read.problems), media)
+                problems = list(read.problems)
+                work = _Work(entry, content, own, read.taken, problems, media, found, read.notes)
                 if media is None:
                     self._decoding.add(content)
                 elif own:
@@ -158,6 +164,7 @@ class Intake:
         entry, media = work.entry, work.media
         if media is None:
             assert work.seen
+            self.scan.people_at |= tags.people_in(db, work.content)
             media = ingest.put_observations(db, work.content, work.seen)
             texts.put_texts(db, media, None, [work.readings[text] for text in work.screen])
             if work.speakers:
@@ -165,9 +172,15 @@ class Intake:
                 ingest.put_speakers(db, media, work.content, work.speakers, count)
             self.decoded += 1
         unread = any(work.readings[text].digest.startswith(UNREAD) for text in work.texts)
-        stamps = entry.stamp, UNREAD if unread else entry.sidecar_stamp
-        file = files.put_file(db, entry.path, entry.root, media, *stamps, work.taken)
-        texts.put_texts(db, media, file, [work.readings[text] for text in work.texts])
+        stamp = UNREAD if unread else entry.sidecar_stamp
+        file = files.put_file(db, entry.path, entry.root, media, entry.stamp, stamp, work.taken)
+        # The names that its tags gave stand until the new tags have been fitted.
+        tagged = [each for each in texts.own_readings(db, file) if each.text.source == "region"]
+        texts.put_texts(db, media, file, [*(work.readings[text] for text in work.texts), *tagged])
+        has_tags = tagged or any(each.regions for each in work.tags.holders)
+        if has_tags or tags.any_known(db, file, work.content.identity):
+            self.scan.tagged[entry.path] = Waiting(work.tags, stamp, entry.path not in self.known)
+            tags.set_stamp(db, file, UNREAD)
 
 
 def _unchanged(work: _Work) -> bool:

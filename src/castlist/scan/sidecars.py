@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from castlist.media import picasa
+from castlist.media.kinds import kind_by_name
 from castlist.media.tables import fold_file_name
 from castlist.media.text_files import SIDECARS
 
@@ -33,7 +35,11 @@ class Sidecars:
         self._beside: defaultdict[str, list[Path]] = defaultdict(list)
         self._takeout: dict[_Key, Path] = {}
         listing = {name: fold_file_name(name) for name in sorted(names) if name[:2] != "._"}
+        self._picasa = [folder / name for name, fold in listing.items() if fold in picasa.NAMES][:1]
         self._media = {name for name in listing.values() if not name.endswith(SIDECARS)}
+        self._namesakes: defaultdict[str, list[str]] = defaultdict(list)
+        for name, folded in listing.items():
+            self._namesakes[_split(folded)[0]].append(name)
         sidecars = {name: fold for name, fold in listing.items() if fold not in self._media}
         owners = self._media | {_split(name)[0] for name in self._media} if sidecars else set()
         for name, folded in sidecars.items():
@@ -48,13 +54,22 @@ class Sidecars:
             self._beside[stem].append(folder / name)
 
     def of(self, path: Path) -> list[Path]:
-        """A file's sidecars: first those that bear its whole name, then those with its stem."""
+        """A file's sidecars: first those that bear its whole name, then those with its stem.
+
+        Whose `a.xmp` is depends on the other media files called `a`, so those follow it.
+        """
         if not self._beside and not self._takeout:
-            return []
+            return self._picasa
         name = fold_file_name(path.name)
         takeout = next((self._takeout[k] for k in _takeout_keys(name) if k in self._takeout), None)
         found = [*self._beside.get(name, ()), takeout, *self._beside.get(_split(name)[0], ())]
-        return list(dict.fromkeys(filter(None, found)))
+        if any(each and is_shared(each, path) for each in found):
+            found += [each for each in self.media_called(path.stem) if each.name != path.name]
+        return [*dict.fromkeys(filter(None, found)), *self._picasa]
+
+    def media_called(self, stem: str) -> list[Path]:
+        paths = (self.folder / name for name in self._namesakes.get(fold_file_name(stem), ()))
+        return [path for path in paths if kind_by_name(path)]
 
     def orphans(self) -> list[Path]:
         """The Takeout JSONs whose photo or video is not in this folder."""
@@ -76,6 +91,12 @@ class Sidecars:
             if key is not None and key in offered:
                 taken.add(self._takeout.setdefault(key, offered[key]))
         return taken
+
+
+def is_shared(sidecar: Path, path: Path) -> bool:
+    """Whether a file's sidecar is `a.xmp`, which does not name one file as `a.jpg.xmp` does."""
+    named = fold_file_name(sidecar.stem) == fold_file_name(path.name)
+    return sidecar.suffix.lower() == ".xmp" and not named
 
 
 def reunite(folders: Iterable[Sidecars]) -> list[Path]:

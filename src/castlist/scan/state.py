@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from castlist.core.box import Box
 from castlist.core.errors import UnreadableError
 from castlist.core.observations import Speech
 from castlist.core.progress import Progress
@@ -13,6 +14,7 @@ from castlist.core.text import Text, valid
 from castlist.names.forgotten import Forgotten
 from castlist.scan.jobs import Steps
 from castlist.scan.observe import Observer
+from castlist.scan.tags.found import Waiting
 from castlist.scan.tasks import Speakers
 from castlist.scan.walk import Problem
 from castlist.store import decisions
@@ -33,6 +35,10 @@ class Scan:
     progress: Progress
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
+    tagged: dict[Path, Waiting] = field(default_factory=dict)
+    """The files whose face tags are still to be fitted."""
+    people_at: dict[int, dict[int, Box]] = field(default_factory=dict)
+    """For each photo that is scanned again, where each person's face was."""
     _done: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     _total: dict[str, int] = field(default_factory=dict)
 

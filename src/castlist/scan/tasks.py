@@ -16,6 +16,7 @@ from castlist.models.folder import Models
 
 if TYPE_CHECKING:
     from castlist.scan.recording import Chunk
+    from castlist.scan.tags.found import Found
     from castlist.scan.texts import FileTexts
 
 
@@ -35,15 +36,26 @@ class Speakers(NamedTuple):
     voices: dict[int, Floats]
 
 
-def inspect(files: Sequence[Wanted]) -> "list[tuple[str, FileTexts]]":
-    """Each file's identity and texts. Nothing is decoded."""
+def inspect(files: Sequence[Wanted]) -> "list[tuple[str, FileTexts, Found]]":
+    """Each file's identity, texts and face tags."""
     from castlist.media.identity import identify
     from castlist.scan.texts import read_texts
 
-    return [
-        (identity or identify(path, kind), read_texts(path, kind, sidecars))
-        for path, kind, sidecars, identity in files
-    ]
+    results = []
+    for path, kind, sidecars, known in files:
+        identity, read = known or identify(path, kind), read_texts(path, kind, sidecars)
+        results.append((identity, read, _found(path, identity, read)))
+    return results
+
+
+def _found(path: Path, identity: str, read: "FileTexts") -> "Found":
+    """The picture is decoded only if castlist has tagged it under another identity."""
+    from castlist.media.marks import look_of
+    from castlist.scan.tags.found import Found
+
+    marks = (region.mark for each in read.holders for region in each.regions)
+    other = any(mark and mark.look and not mark.is_for(identity) for mark in marks)
+    return Found(read.holders, look_of(path, read.orientation) if other else "", not read.problems)
 
 
 def read_names(models: Models, texts: Sequence[Text]) -> list[list[Mention]]:
@@ -64,6 +76,22 @@ def look_in_box(models: Models, path: Path, orientation: int, box: Box) -> Face:
     from castlist.scan.photo import observe_box
 
     return observe_box(models, path, orientation, box)
+
+
+def look_for_tagged(
+    models: Models, path: Path, orientation: int, boxes: Sequence[Box]
+) -> list[Face]:
+    """The faces that the detector sees in these boxes, if any."""
+    faces = (look_in_box(models, path, orientation, box) for box in boxes)
+    return [face for face in faces if face.score >= least_seen(models)]
+
+
+def least_seen(models: Models) -> float:
+    """The detector's score from which a tagged box holds a face."""
+    from castlist.faces.detect import DetectorInput
+
+    detector = models.preprocessing("face_detector", DetectorInput)
+    return (detector.hint + detector.threshold) / 2
 
 
 def plan(path: Path) -> tuple[Shape, Sequence[str], list[Span]]:

@@ -1,23 +1,27 @@
 """All the text that comes with one file: embedded in it, or in the sidecars beside it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from castlist.core.errors import UnreadableError
 from castlist.core.shape import MediaKind
 from castlist.core.text import Source, Text
-from castlist.media import subtitles
+from castlist.media import picasa, subtitles
 from castlist.media.description import Description, meaningful
 from castlist.media.json_sidecars import describe_json
+from castlist.media.kinds import kind_by_name
 from castlist.media.metadata import Metadata, read_metadata
-from castlist.media.tables import fold_file_name
 from castlist.media.text_files import SUBTITLES, read_bytes, read_json, read_text
 from castlist.names.aliases import name_key
 from castlist.names.spelling import MAX_PROSE, could_be_name, names_somebody, plain
+from castlist.scan.owners import are_twins, is_called, owner_of
+from castlist.scan.sidecars import is_shared
+from castlist.scan.tags.found import MAX_TAGS, Holder, holder_in
 
 MAX_KEYWORDS = 1_000
 _OPENING = 12  # words
@@ -25,12 +29,17 @@ _FOREIGN = re.compile(r"\.(?!en)[a-z]{2,3}(?:[-_]\w+)*\.\w+$")
 
 
 class FileTexts(NamedTuple):
-    """`orientation` is the EXIF orientation in force, and `problems` what could not be read."""
+    """`orientation` is the EXIF orientation in force, and `problems` what could not be read.
+
+    `notes` say what was passed over. `holders` have the face tags, which are not among `texts`.
+    """
 
     texts: tuple[Text, ...] = ()
     taken: float | None = None
     orientation: int = 1
     problems: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    holders: tuple[Holder, ...] = ()
 
 
 @dataclass
@@ -39,6 +48,7 @@ class _Reading:
 
     path: Path
     kind: MediaKind
+    rivals: Sequence[Path]
     metadata: Metadata = field(default_factory=Metadata)
     orientation: int | None = None
     standard: list[Description] = field(default_factory=list)
@@ -46,15 +56,18 @@ class _Reading:
     others: list[Description] = field(default_factory=list)
     tracks: list[tuple[bool, list[Text]]] = field(default_factory=list)
     """Subtitles, and whether they are marked as not English."""
+    tagged: dict[str, tuple[Path, Description]] = field(default_factory=dict)
+    """The sidecars that can hold face tags, by their holders' names."""
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def read_texts(path: Path, kind: MediaKind, sidecars: Sequence[Path]) -> FileTexts:
     """Read a file's texts. A file that cannot be opened has none: its decoder will say why."""
-    reading = _Reading(path, kind)
+    reading = _Reading(path, kind, [each for each in sidecars if kind_by_name(each)])
     with suppress(UnreadableError):
         _read_embedded(reading)
-    for sidecar in sidecars:
+    for sidecar in (each for each in sidecars if each not in reading.rivals):
         problems: list[str] = []
         try:
             _read_sidecar(reading, sidecar, problems)
@@ -63,15 +76,17 @@ def read_texts(path: Path, kind: MediaKind, sidecars: Sequence[Path]) -> FileTex
         reading.problems += [f"{sidecar.name}: {problem}" for problem in problems]
     embedded = reading.metadata
     descriptions = [*reading.standard, *embedded.descriptions, *reading.others]
-    if not (descriptions or reading.tracks):
-        return FileTexts(problems=tuple(reading.problems))
+    if not (descriptions or reading.tracks or reading.tagged):
+        return FileTexts(problems=tuple(reading.problems), notes=tuple(reading.notes))
     orientation = 1 if embedded.rotated else reading.orientation or embedded.orientation or 1
     texts = [text for text in _prose(reading) if not _is_spoken(text, reading)]
-    texts += _tags(descriptions, embedded.rotated or orientation, kind)
+    holders = tuple(_holders(reading, embedded.rotated or orientation)) if kind == "photo" else ()
+    texts += _listed(descriptions, holders)
     tracks = sorted(reading.tracks, key=_track_rank)
     texts += subtitles.merge_tracks(cues for _, cues in tracks)
     taken = next((each.taken for each in descriptions if each.taken is not None), None)
-    return FileTexts(tuple(texts), taken, orientation, tuple(reading.problems))
+    said = tuple(reading.problems), tuple(reading.notes)
+    return FileTexts(tuple(texts), taken, orientation, *said, holders)
 
 
 def _read_embedded(reading: _Reading) -> None:
@@ -92,6 +107,10 @@ def _read_sidecar(reading: _Reading, sidecar: Path, problems: list[str]) -> None
     cues: list[Text] = []
     if suffix == ".xmp":
         _read_xmp(reading, sidecar, problems)
+    elif sidecar.name.lower() in picasa.NAMES:
+        if not timed:
+            said = picasa.describe_picasa(sidecar, reading.path, reading.notes)
+            reading.tagged["picasa"] = sidecar, said
     elif suffix == ".json":
         record = read_json(sidecar, limit)
         if (segments := subtitles.whisper_segments(record)) is None:
@@ -121,14 +140,37 @@ def _read_xmp(reading: _Reading, sidecar: Path, problems: list[str]) -> None:
 
     embedded = reading.metadata
     said = describe_xmp(read_bytes(sidecar, MAX_XMP_BYTES), embedded.size, problems)
-    # `a.xmp` may be about a raw file `a.cr2`, of which `a.jpg` is an export that stands upright.
-    own = fold_file_name(sidecar.stem) == fold_file_name(reading.path.name)
-    suffix = reading.path.suffix[1:].lower()
-    if said.orientation and not own and (said.made_for or suffix) != suffix:
-        turned = (r._replace(box=r.upright(said.orientation), stored=False) for r in said.regions)
-        said = replace(said, regions=tuple(turned), orientation=None)
-    reading.orientation = reading.orientation or said.orientation
+    path, holder = reading.path, "sidecar"
+    if is_shared(sidecar, path):
+        owner = owner_of([path, *reading.rivals], said.made_for)
+        if owner is None and (said.regions or said.people or said.keywords or said.caption):
+            reading.notes.append(
+                f"{sidecar.name} is not read, since it may be another file's: if it is this"
+                f" one's, rename it {path.name}.xmp"
+            )
+        if owner is None or not (owner == path or are_twins(owner, path)):
+            return
+        holder = "stem" if owner == path and is_called(path, said.made_for) else "twin"
+    # A raw file's JPEG may be an export that stands upright, whichever way the raw file lies.
+    if holder != "twin":
+        reading.orientation = reading.orientation or said.orientation
     reading.standard.append(said)
+    reading.tagged[holder] = sidecar, said
+
+
+def _holders(reading: _Reading, orientation: int) -> Iterator[Holder]:
+    """A broken one is left out. Picasa's is last: no tool has kept it up to date since 2016."""
+    packets = [each for each in reading.metadata.descriptions if each.holds_tags]
+    regions = tuple(region for each in packets for region in each.regions)
+    listed = tuple(n for d in reading.metadata.descriptions for n in (*d.people, *d.keywords))
+    embedded = reading.path, Description(keywords=listed, regions=regions, holds_tags=bool(packets))
+    found = {**reading.tagged, "embedded": embedded}
+    for name, (path, said) in sorted(found.items(), key=lambda each: each[0] == "picasa"):
+        if max(Counter(r.schema for r in said.regions).values(), default=0) > MAX_TAGS:
+            reading.problems.append(f"{path.name} is past the limit of {MAX_TAGS:,} face tags")
+        elif said.holds_tags:
+            turn = (name == "twin" and said.orientation) or orientation
+            yield holder_in(path, name, said, turn)
 
 
 def _prose(reading: _Reading) -> Iterator[Text]:
@@ -156,23 +198,10 @@ def _is_spoken(prose: Text, reading: _Reading) -> bool:
     )
 
 
-def _tags(descriptions: list[Description], orientation: int, kind: MediaKind) -> Iterator[Text]:
-    """Each name once, from the source that says most about it."""
+def _listed(descriptions: list[Description], holders: Sequence[Holder]) -> Iterator[Text]:
+    """Each name that has no face tag, once, from the source that says most about it."""
     known = {name_key(name) for each in descriptions for name in each.others}
-    # A sidecar's face tags replace the embedded ones: a face that was renamed is in both.
-    boxes: list[Text] = []
-    for each in descriptions if kind == "photo" else ():
-        earlier = list(boxes)
-        for region in each.regions:
-            box, key = region.upright(orientation), name_key(region.name)
-            replaced = any(
-                name_key(other.text) == key or (box and other.box and box.iou(other.box) > 0.5)
-                for other in earlier
-            )
-            if names_somebody(region.name) and not replaced:
-                boxes.append(Text("region", plain(region.name), box=box))
-            known.add(key)
-    yield from boxes
+    known.update(name_key(region.name) for each in holders for region in each.regions)
     loose: list[tuple[Source, str]] = [("people", name) for d in descriptions for name in d.people]
     loose += [("keyword", word) for each in descriptions for word in each.keywords][:MAX_KEYWORDS]
     for source, name in loose:

@@ -37,7 +37,9 @@ class Claim(NamedTuple):
 
 def add_decision(db: Connection, action: str, undoable: bool = True) -> int:
     added = db.execute(
-        "INSERT INTO decisions (action, undoable) VALUES (?, ?) RETURNING id", (action, undoable)
+        "INSERT INTO decisions (action, undoable, made)"
+        " VALUES (?, ?, strftime('%Y-%m-%d %H:%M:%f')) RETURNING id",
+        (action, undoable),
     )
     return int(added.fetchone()[0])
 

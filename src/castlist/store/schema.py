@@ -207,6 +207,28 @@ ALTER TABLE claims ADD COLUMN trace BLOB;
 -- What `remove` took out, by salted hashes. `content` is null for a folder, and where a copy
 -- stayed. `depth` is how far below the place that the user gave it lay.
 CREATE TABLE removed (path BLOB PRIMARY KEY, content BLOB, depth INTEGER NOT NULL) WITHOUT ROWID;
+
+-- Each face tag as castlist last read or wrote it: see `store/tags.py`. A row outlasts its file
+-- until the scan ends, so that a file that has moved can take it along.
+CREATE TABLE tags (
+    id INTEGER PRIMARY KEY,
+    file INTEGER NOT NULL,
+    holder TEXT NOT NULL, schema TEXT NOT NULL, name BLOB NOT NULL,
+    x REAL, y REAL, w REAL, h REAL,
+    identity TEXT NOT NULL,
+    stale INTEGER NOT NULL,
+    wrote TEXT NOT NULL,
+    decision INTEGER
+);
+CREATE INDEX tags_file ON tags (file);
+CREATE INDEX tags_identity ON tags (identity);
+CREATE INDEX tags_decision ON tags (decision);
+
+-- Earlier formats took a tag at its word, and made a face of whatever lay under it.
+UPDATE files SET sidecars = 'unread ' WHERE id IN (
+    SELECT file FROM texts WHERE json_extract(text, '$.source') = 'region'
+) OR media IN (
+    SELECT media FROM rows JOIN faces ON row = n WHERE start IS NULL AND score < 0.5);
 """
 
 MIGRATIONS: tuple[str, ...] = (_FIRST, _PARTIAL, _EDITS)

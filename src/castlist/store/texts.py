@@ -119,14 +119,13 @@ def mentions_of(db: Connection, media: Iterable[int]) -> dict[int, list[Mention]
     return found
 
 
-def regions_of(db: Connection, media: Iterable[int]) -> list[tuple[int, Text]]:
-    """The face tags that still give a name, each with its media."""
+def own_readings(db: Connection, file: int) -> list[Reading]:
+    """What a file and its sidecars say, without what a manifest or the cast says of it."""
     found = db.execute(
-        "SELECT media, text FROM texts WHERE media IN (SELECT value FROM json_each(?))"
-        " AND json_extract(text, '$.source') = 'region' AND mentions != '[]' ORDER BY digest",
-        (among(media),),
+        "SELECT digest, text, mentions FROM texts WHERE file = ? AND origin IS NULL ORDER BY id",
+        (file,),
     )
-    return [(n, _text(text)) for n, text in found]
+    return [_reading(*stored) for stored in found]
 
 
 def all_readings(db: Connection) -> Iterator[tuple[int, str, Reading]]:
