@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from castlist.people.forget import Erased
     from castlist.people.index import Index
     from castlist.people.queue import Question
+    from castlist.people.remove import Removal
     from castlist.scan.run import Summary
     from castlist.search.find import Hit
     from castlist.search.lookalikes import Lookalike
@@ -290,6 +291,18 @@ class Catalog:
         from castlist.people.undo import undo
 
         return undo(self.database, self.index)
+
+    def remove(
+        self, paths: Place | Iterable[Place] = (), *, missing: bool = False, dry_run: bool = False
+    ) -> "Removal":
+        """Take files out of the catalog for good or, with `missing`, those of them that are gone.
+
+        With `dry_run`, only say what that would take.
+        """
+        from castlist.people.remove import remove
+
+        self.index.clear()
+        return remove(self.database, _paths(paths), missing, dry_run)
 
     def forget(self, person: str) -> "Erased":
         """Erase the person with this id, or everyone with this name. This cannot be undone."""

@@ -19,6 +19,7 @@ from castlist.cli.label import label
 from castlist.cli.list_pairs import list_pairs
 from castlist.cli.models import models
 from castlist.cli.people import people
+from castlist.cli.remove import remove
 from castlist.cli.review import review
 from castlist.cli.train import train
 from castlist.core.errors import CastlistError, UsageError
@@ -49,6 +50,7 @@ app.command()(decide.ignore)
 app.command()(decide.add_face)
 app.command()(decide.undo)
 app.command()(decide.forget)
+app.command()(remove)
 app.command()(models)
 app.command()(export)
 app.command()(align)

@@ -29,6 +29,14 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def ask_first(question: str, if_not: str) -> None:
+    """Before what cannot be undone. Anything but a yes ends the command."""
+    print(f"{question} This cannot be undone. [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        say(f"\n{if_not}")
+        raise SystemExit(1)
+
+
 def show_json(result: object) -> None:
     """What a terminal must not get is escaped, so that a path still reads back as it is."""
     dumped = json.dumps(result, ensure_ascii=False, indent=2, default=str)

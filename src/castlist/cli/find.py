@@ -7,7 +7,7 @@ import typer
 
 from castlist.cli.console import say, show_json, show_table
 from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, JsonOption, ModelsOption
-from castlist.cli.people import name_in_words
+from castlist.cli.people import file_in_words, name_in_words
 from castlist.core.span import clock
 
 
@@ -44,7 +44,7 @@ def find(
                     name_in_words(hit.row),
                     hit.presence,
                     "-".join(map(clock, hit.row.span or ())) or "-",
-                    hit.row.file,
+                    file_in_words(hit.row),
                 )
                 for hit in hits
             ),

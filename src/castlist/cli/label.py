@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from castlist.scan.run import Summary
 
 _SHOWN = 15
+_EXAMPLES = 3
 
 
 def label(
@@ -73,6 +74,10 @@ def label(
         show(
             f"\n{more}`castlist people` lists everyone, and `castlist review` lets you check them."
         )
+    for kind, unread in summary.passed_over.items():
+        more = ", …" if len(unread) > _EXAMPLES else ""
+        examples = ", ".join(path.name for path in unread[:_EXAMPLES])
+        show(f"Not read, {kind}: {len(unread):,} ({examples}{more})")
     if summary.problems:
         raise typer.Exit(1)
 
@@ -83,6 +88,8 @@ def _in_words(summary: "Summary") -> str:
     notes = [f"{summary.decoded:,} decoded"]
     if summary.missing:
         notes.append(f"{summary.missing:,} missing")
+    if summary.removed:
+        notes.append(f"{summary.removed:,} left out as removed")
     if summary.problems:
         notes.append(count(len(summary.problems), "problem"))
     people = count(summary.people, "person", "people")

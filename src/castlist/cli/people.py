@@ -72,6 +72,10 @@ def name_in_words(named: Person | Row) -> str:
     return named.name or "(unnamed)"
 
 
+def file_in_words(row: Row) -> str:
+    return f"{row.file} (missing)" if row.missing else str(row.file)
+
+
 def show_people(listed: Iterable[Person]) -> None:
     show_table(
         ("id", "name", "files", "faces", "turns", "on screen", "speaking"),
@@ -95,11 +99,11 @@ def _show_appearances(rows: Sequence[Row]) -> None:
     by_file: dict[object, list[Row]] = {}
     for row in sorted(rows, key=lambda row: -(row.confidence or 0)):
         by_file.setdefault(row.file, []).append(row)
-    for file, own in list(by_file.items())[:_FILES_SHOWN]:
+    for own in list(by_file.values())[:_FILES_SHOWN]:
         how = ", ".join(sorted({row.presence for row in own}))
         starts = [row.start for row in own if row.start is not None]
         since = f" from {clock(min(starts))}" if starts else ""
-        show(f"\n{file}\n  {how}{since}: {name_in_words(own[0])} [{own[0].id}]")
+        show(f"\n{file_in_words(own[0])}\n  {how}{since}: {name_in_words(own[0])} [{own[0].id}]")
         reasons = dict.fromkeys(reason for row in own for reason in row.evidence)
         for source, detail in list(reasons)[:_REASONS_A_FILE]:
             show(f"  - {source}: {' '.join(detail.split())}")

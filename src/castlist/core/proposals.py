@@ -27,7 +27,8 @@ class Row:
     """One face in a photo, one face track or one speech turn, and who it is.
 
     `box` is `[x, y, w, h]` in pixels of the upright picture. `speaking` is, for a track, the
-    seconds in which this face is the one heard.
+    seconds in which this face is the one heard. `missing` says that the last scan found the file
+    gone.
     """
 
     id: str
@@ -42,6 +43,7 @@ class Row:
     status: Status
     speaking: float | None
     evidence: tuple[Evidence, ...]
+    missing: bool = False
 
     @property
     def span(self) -> Span | None:

@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 
-from castlist.store import anchors, decisions, observations
+from castlist.faces.perceptual import picture_hash
+from castlist.store import anchors, decisions, edits, observations
 from castlist.store.database import Connection
 from castlist.store.queries import Key
 from castlist.voices.diarise.turns import voice_vector, without
+from castlist.voices.pauses import pauses_in
 
 
 def erase_rows(db: Connection, keys: Sequence[Key]) -> None:
@@ -20,8 +24,7 @@ def erase_rows(db: Connection, keys: Sequence[Key]) -> None:
             if claim.verb != "forgotten" and rows & {*places[claim.media].meant_by(claim.anchor)}
         ],
     )
-    number = decisions.add_decision(db, "forget", undoable=False)
-    decisions.add_claims(db, number, "forgotten", rows)
+    _leave_traces(db, keys)
     heard = defaultdict(list)
     for row, n, turn in observations.turns_of(db, media):
         if row in rows:
@@ -34,3 +37,22 @@ def erase_rows(db: Connection, keys: Sequence[Key]) -> None:
             left[turn.speaker].append(turn.span)
         voices = {speaker: voice_vector(speech, own) for speaker, own in left.items()}
         observations.put_speech(db, n, speech, voices)
+
+
+def _leave_traces(db: Connection, keys: Sequence[Key]) -> None:
+    """A trace finds the place again in an edit of its file, and the person nowhere else.
+
+    A face's is a perceptual hash of its thumbnail, and a turn's is the times of its pauses.
+    """
+    number = decisions.add_decision(db, "forget", undoable=False)
+    by_media = attrgetter("media")
+    for n, grouped in groupby(sorted(keys, key=by_media), by_media):
+        own = list(grouped)
+        content, windows = edits.version(db, n).content, observations.speech_of(db, n).windows
+        thumbnails = observations.thumbnails_of(db, (key.n for key in own))
+        for key in own:
+            if key.anchor.kind == "voice" and key.anchor.span:
+                trace = pauses_in(windows, key.anchor.span)
+            else:
+                trace = picture_hash(thumbnails[key.n])
+            decisions.add_claim(db, number, "forgotten", None, content, key.anchor, trace)

@@ -49,7 +49,7 @@ def load(
     wanted = observations.scanned_media(db) if media is None else media
     sources = sorted(files.get_media(db, wanted).values(), key=lambda source: source.content)
     place = {source.id: i for i, source in enumerate(sources)}
-    mentions, turns = texts.mentions_of(db, place), observations.turns_of(db, place)
+    mentions, turns = texts.mentions_of(db, place, deleted=False), observations.turns_of(db, place)
     standing = _standing(db, place, mentions, turns)
     faces, face_rows = _faces(db, place, standing)
     voices = sorted(_voices(db, turns, standing), key=lambda voice: place[voice.media])
@@ -74,9 +74,10 @@ def load(
     return Loaded(collection, list(place), rows, standing)
 
 
-def load_standing(db: Connection, media: Iterable[int]) -> Standing:
-    """What decisions alone have settled in these media."""
-    return _standing(db, media, {}, ())
+def load_standing(db: Connection, media: Iterable[int], with_tags: bool = False) -> Standing:
+    """What decisions alone have settled in these media, or face tags and the cast too."""
+    mentions = texts.mentions_of(db, media, deleted=False) if with_tags else {}
+    return _standing(db, media, mentions, ())
 
 
 def _standing(

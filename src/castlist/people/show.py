@@ -87,9 +87,4 @@ def listings(
 def _files(db: Connection, places: Sequence[Path], media: set[int] | None) -> list[files.File]:
     if not places:
         return files.all_files(db) if media is None else files.files_of(db, media)
-    found = {}
-    for place in places:
-        if not (under := files.files_under(db, place)):
-            raise CastlistError(f"the catalog has no file at or under {place}")
-        found.update({file.path: file for file in under if media is None or file.media in media})
-    return [found[path] for path in sorted(found)]
+    return [file for file in files.files_at(db, places) if media is None or file.media in media]

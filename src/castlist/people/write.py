@@ -14,6 +14,7 @@ from castlist.link.collection import Links
 from castlist.names.aliases import name_key
 from castlist.people.ids import Ids, inherit
 from castlist.people.load import Loaded
+from castlist.people.unseen import unseen_proposals
 from castlist.store import proposals, settings
 from castlist.store.database import Connection
 from castlist.store.proposals import Proposal, to_json
@@ -34,9 +35,19 @@ def write(
 ) -> None:
     """Store the proposals for the rows in `scope`, or for all. The old ones go into `replaced`."""
     ids = _inherit_ids(db, loaded, links, scope)
-    people: set[int | None] = {*ids.people.values(), *ids.merged}
     every = chain(_proposals(loaded, links, ids.people), map(Proposal, loaded.standing.nothing))
     new = (each for each in every if scope is None or each.row in scope)
+    _put(db, new, {*ids.people.values(), *ids.merged}, replaced)
+    unseen = unseen_proposals(db, None if scope is None else set(loaded.media))
+    _put(db, iter(unseen), {each.person for each in unseen}, replaced)
+
+
+def _put(
+    db: Connection,
+    new: Iterator[Proposal],
+    people: set[int | None],
+    replaced: list[Proposal] | None,
+) -> None:
     while some := list(islice(new, _ROWS_AT_ONCE)):
         old = proposals.proposals_of(db, (each.row for each in some))
         changed = [each for each in some if old.get(each.row, each) != each]

@@ -7,12 +7,15 @@ from castlist.store import files, observations, settings
 from castlist.store.database import Connection
 
 
-def check_embedder(db: Connection, models: Models, kind: Kind) -> None:
-    """Refuse a model whose vectors cannot be compared with the catalog's."""
+def is_other_embedder(db: Connection, models: Models, kind: Kind) -> bool:
+    """Whether the model's vectors cannot be compared with the catalog's."""
     role = settings.EMBEDDERS[kind]
-    if observations.has_vectors(db, kind) and settings.fingerprint(db, role) != models.fingerprint(
-        role
-    ):
+    differs = settings.fingerprint(db, role) != models.fingerprint(role)
+    return differs and observations.has_vectors(db, kind)
+
+
+def check_embedder(db: Connection, models: Models, kind: Kind) -> None:
+    if is_other_embedder(db, models, kind):
         raise CastlistError(
             f"the catalog's {kind}s come from another {kind} embedder than the one in use, and "
             "the two cannot be compared. Pass the --models that it was made with, or run "
@@ -20,7 +23,12 @@ def check_embedder(db: Connection, models: Models, kind: Kind) -> None:
         )
 
 
-def adopt_embedders(db: Connection, models: Models) -> None:
+def adopt_embedders(db: Connection, models: Models, rescan: bool) -> None:
+    """A rescan keeps the vectors that are still of use, since some files may be out of reach."""
+    if rescan:
+        files.set_all_due(db)
+        if any(is_other_embedder(db, models, kind) for kind in KINDS):
+            observations.drop_vectors(db)
     for kind in KINDS:
         check_embedder(db, models, kind)
         role = settings.EMBEDDERS[kind]

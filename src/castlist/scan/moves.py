@@ -1,12 +1,18 @@
 """Following files that have moved, changed or gone since the last scan."""
 
-from collections.abc import Collection, Mapping, Set
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
 from castlist.scan.walk import is_there
-from castlist.store import files, observations, proposals, texts
+from castlist.store import edits, files, texts
 from castlist.store.database import Connection
 from castlist.store.files import File
+
+_WORD_END = re.compile(r"[\W_]|$")
+_MOST_PAIRS = 100
 
 
 def follow_moves(
@@ -36,16 +42,50 @@ def follow_moves(
                 heirs[file.id, file.media] = heir
                 moved.append(file)
             else:
-                missing.append(file.id)
+                missing.append(file)
     by_id = {file.id: file for file in now}
     # Content that is nowhere else was edited in place, and the path keeps what was said of it.
     texts.move_given(db, {key: heir or by_id[key[0]] for key, heir in heirs.items()})
     files.drop_files(db, (file.id for file in moved))
     if heirs:
         files.touch(db, {n for file, media in heirs for n in (media, by_id[file].media)})
-    files.set_missing(db, missing, True)
-    files.set_missing(db, (file.id for file in present if file.missing), False)
-    if pathless := files.pathless(db):
-        observations.drop_rows(db, proposals.rows_in(db, pathless))
-        files.drop_media(db, pathless)
+    files.set_present(db, (file.id for file in present if file.missing))
+    deleted = [file for file in missing if _was_deleted(file)]
+    files.set_missing(db, (file.id for file in missing), {file.id for file in deleted})
+    edits.suspect(db, _successors(missing, present, {file.id for file in arrived.values()}))
     return len(missing)
+
+
+def _was_deleted(file: File) -> bool:
+    """Whether its folder is still there. An empty root may be where a disk was mounted."""
+    folder = file.path.parent
+    try:
+        with os.scandir(folder) as items:
+            return next(items, None) is not None or folder.parent.is_relative_to(file.root)
+    except OSError:
+        return False
+
+
+def _successors(
+    missing: Sequence[File], present: Sequence[File], arrived: Set[int]
+) -> Iterator[tuple[int, int]]:
+    """What each missing file's media may have been saved as: `a.wav` as `a.mp3` or `a-cut.wav`.
+
+    The original may be deleted before that is first scanned, or after. Under a wholly new name it
+    is looked for only among the few that came to the folder as it left.
+    """
+    by_stem, by_folder = defaultdict(list), defaultdict(list)
+    for file in present if missing else ():
+        stem = file.path.stem.casefold()
+        for end in _WORD_END.finditer(stem):
+            by_stem[stem[: end.start()]].append(file)
+        if file.id in arrived:
+            by_folder[file.path.parent].append(file)
+    left = Counter(file.path.parent for file in missing if not file.missing)
+    for file in missing:
+        folder = file.path.parent
+        for other in by_stem[file.path.stem.casefold()]:
+            if other.id in arrived or (other.path.parent == folder and not file.missing):
+                yield file.media, other.media
+        if not file.missing and left[folder] * len(by_folder[folder]) <= _MOST_PAIRS:
+            yield from ((file.media, other.media) for other in by_folder[folder])

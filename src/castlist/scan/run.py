@@ -14,16 +14,20 @@ from castlist.models.folder import Models
 from castlist.names.forgotten import Forgotten
 from castlist.scan import amend, jobs
 from castlist.scan.embedders import adopt_embedders
+from castlist.scan.follow import follow_edits
 from castlist.scan.given import Given, from_cast, from_manifest, unusable_cast
 from castlist.scan.intake import Intake
+from castlist.scan.left_out import leave_out
 from castlist.scan.moves import follow_moves
 from castlist.scan.observe import Observer
 from castlist.scan.pools import ClusterPool, LocalPool, Pool
+from castlist.scan.readers import adopt_readers, stale_jobs
 from castlist.scan.state import Scan
 from castlist.scan.walk import Entry, Problem, Walk, is_there
 from castlist.store import decisions, files, observations, queries, settings
 from castlist.store.database import Database
 from castlist.store.files import File
+from castlist.store.removed import Removed
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Survey(NamedTuple):
 class Scanned(NamedTuple):
     decoded: int
     missing: int
+    left_out: set[Path]
     problems: list[Problem]
     notes: list[Problem]
 
@@ -74,6 +79,8 @@ class Summary:
     """What the user should know, though nothing failed."""
     passed_over: Mapping[str, Sequence[Path]]
     """By kind, the files that look like media or transcripts and were not read."""
+    removed: int
+    """How many files were left out, because `remove` had taken them."""
 
 
 def survey(request: Request) -> Survey:
@@ -108,15 +115,14 @@ def scan(
     if request.rescan:
         _check_ready(database, models, pool, progress)
     with database.write() as db:
-        if request.rescan:
-            observations.drop_vectors(db)
-        adopt_embedders(db, models)
+        adopt_embedders(db, models, request.rescan)
+        adopt_readers(db, models, request.rescan)
+        removed, roots = Removed(db), set(found.roots)
         known = {file.path: file for file in files.files_near(db, found.roots)}
         forgotten = Forgotten(settings.get(db, "salt"), decisions.forgotten_names(db))
     state = Scan(database, Observer(models, progress), forgotten, progress)
     for problem in found.problems:
         state.report(*problem)
-    entries = _with_unscanned(found.entries, known)
 
     def speakers(path: Path) -> int | None:
         earlier = known[path].speakers if path in known and not known[path].scanned else None
@@ -124,12 +130,16 @@ def scan(
 
     intake = Intake(state, known, speakers)
     try:
+        left_out = leave_out(state, pool, removed, found.entries, known, roots)
+        entries = _with_unscanned([e for e in found.entries if e.path not in left_out], known)
+        jobs.run(pool, stale_jobs(state))
         waiting = [entry for entry in entries if not _is_done(entry, known.get(entry.path))]
         while waiting:
             jobs.run(pool, intake.jobs(waiting, pool.size))
             waiting, intake.copies = intake.copies, []
         with database.write() as db:
-            missing = follow_moves(db, known, {entry.path for entry in entries}, set(found.roots))
+            missing = follow_moves(db, known, {entry.path for entry in entries}, roots)
+        follow_edits(state, pool)
         for given in found.given:
             jobs.run(pool, amend.given_jobs(state, given, found.roots))
         if request.speakers:
@@ -141,19 +151,20 @@ def scan(
     with database.read() as db:
         for path, cause in unusable_cast(db, found.cast):
             state.report(path, cause)
-    return Scanned(intake.decoded, missing, state.problems, state.notes)
+    return Scanned(intake.decoded, missing, left_out, state.problems, state.notes)
 
 
 def summarise(database: Database, found: Survey, scanned: Scanned) -> Summary:
     with database.read() as db:
         people, named = queries.count_people(db, MIN_CONFIDENCE)
-    kinds = [entry.kind for entry in found.entries]
+    kinds = [entry.kind for entry in found.entries if entry.path not in scanned.left_out]
     return Summary(
         photos=kinds.count("photo"),
         videos=kinds.count("video"),
         recordings=kinds.count("audio"),
         decoded=scanned.decoded,
         missing=scanned.missing,
+        removed=len(scanned.left_out),
         people=people,
         named=named,
         problems=tuple(scanned.problems),
@@ -172,7 +183,7 @@ def _check_ready(database: Database, models: Models, pool: Pool, progress: Progr
 
 
 def _with_unscanned(entries: Sequence[Entry], known: dict[Path, File]) -> list[Entry]:
-    """Add the catalogued files that a change of models left without vectors, wherever they lie.
+    """Add the catalogued files that a rescan has not reached yet, wherever they lie.
 
     A file keeps the highest folder that it was ever reached from, since folders' names count.
     """

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,12 +12,13 @@ from castlist.core.observations import Speech
 from castlist.core.progress import Progress
 from castlist.core.text import Text, valid
 from castlist.names.forgotten import Forgotten
+from castlist.names.spelling import MAX_PROSE
 from castlist.scan.jobs import Steps
 from castlist.scan.observe import Observer
 from castlist.scan.tags.found import Waiting
 from castlist.scan.tasks import Speakers
 from castlist.scan.walk import Problem
-from castlist.store import decisions
+from castlist.store import decisions, edits
 from castlist.store.database import Database
 from castlist.store.files import Content
 from castlist.store.texts import Reading, digest
@@ -68,16 +69,33 @@ class Scan:
         texts = [(path, content, valid_text(text)) for path, content, text in wanted]
         mentions = yield from self.observer.mentions(text for _, _, text in texts)
         readings, causes = [], defaultdict[Path, list[str]](list)
+        earlier = self._earlier({content.identity for _, content, _ in texts})
         for path, content, text in texts:
             found, mark = mentions[text], ""
+            if text.source in ("caption", "title") and len(text.text) >= MAX_PROSE:
+                self.note(
+                    path, f"only the first {MAX_PROSE:,} characters of its {text.source} are read"
+                )
             if isinstance(found, UnreadableError):
                 causes[path].append(f"its text {found}")
                 found, mark = [], UNREAD
-            blanked = self.forgotten.blank(content.identity, text, found)
-            readings.append(Reading(mark + digest(text), *blanked))
+            reading = Reading(mark + digest(text), text, tuple(found))
+            readings.append(self.blank([content.identity, *earlier[content.identity]], reading))
         for path, own in causes.items():
             self.report(path, *own)
         return readings
+
+    def blank(self, identities: Iterable[str], reading: Reading) -> Reading:
+        """Without the names that were forgotten in any of a file's versions."""
+        for identity in identities:
+            reading = Reading(reading.digest, *self.forgotten.blank(identity, *reading[1:]))
+        return reading
+
+    def _earlier(self, identities: Collection[str]) -> dict[str, list[str]]:
+        if not (self.forgotten.hashes and identities):
+            return defaultdict(list)
+        with self.database.read() as db:
+            return {each: edits.earlier_versions(db, [each]) for each in identities}
 
     def cut(
         self, content: Content, speech: Speech, count: int | None

@@ -128,3 +128,9 @@ def cut_turns(
     for turn in turns:
         spans.setdefault(turn.speaker, []).append(turn.span)
     return speech, Speakers(turns, {n: voice_vector(speech, own) for n, own in spans.items()})
+
+
+def identities(files: Sequence[tuple[Path, MediaKind]]) -> list[str]:
+    from castlist.media.identity import identify
+
+    return [identify(*file) for file in files]

@@ -47,20 +47,32 @@ def add_decision(db: Connection, action: str, undoable: bool = True) -> int:
 def add_claims(
     db: Connection, decision: int, verb: Verb, rows: Iterable[int], name: str | None = None
 ) -> None:
-    """Boxes are kept on the picture as stored, so that turning a photo loses no decision."""
     found = db.execute(
         f"SELECT identity, orientation, rows.kind, {anchors.COLUMNS}"
         " FROM rows JOIN media ON media.id = media WHERE n IN (SELECT value FROM json_each(?))",
         (among(rows),),
     )
     for identity, orientation, *columns in found.fetchall():
-        anchor = anchors.from_columns(*columns)
-        stored = anchor._replace(box=anchor.box and anchor.box.stored(orientation))
-        db.execute(
-            f"INSERT INTO claims (decision, claim, name, identity, kind, {anchors.COLUMNS})"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (decision, verb, name, identity, *anchors.to_columns(stored)),
-        )
+        place = Content(identity, orientation), anchors.from_columns(*columns)
+        add_claim(db, decision, verb, name, *place)
+
+
+def add_claim(
+    db: Connection,
+    decision: int,
+    verb: Verb,
+    name: str | None,
+    content: Content,
+    anchor: Anchor,
+    trace: bytes | None = None,
+) -> None:
+    """Boxes are kept on the picture as stored, so that turning a photo loses no decision."""
+    stored = anchor._replace(box=anchor.box and anchor.box.stored(content.orientation))
+    db.execute(
+        f"INSERT INTO claims (decision, claim, name, trace, identity, kind, {anchors.COLUMNS})"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (decision, verb, name, trace, content.identity, *anchors.to_columns(stored)),
+    )
 
 
 def _upright(columns: Sequence[Any], orientation: int) -> Anchor:
@@ -109,11 +121,17 @@ def media_decided_with(db: Connection, media: Iterable[int], most: int = 2**62) 
 
 def forgotten_in(db: Connection, content: Content) -> list[Anchor]:
     """The places in this content that were forgotten, whether or not it is in the catalog."""
+    return [anchor for _, anchor, _ in forgotten_traces(db, content)]
+
+
+def forgotten_traces(db: Connection, content: Content) -> list[tuple[int, Anchor, bytes | None]]:
+    """The same, each between its claim's number and its trace."""
     found = db.execute(
-        f"SELECT kind, {anchors.COLUMNS} FROM claims WHERE identity = ? AND claim = 'forgotten'",
+        f"SELECT id, trace, kind, {anchors.COLUMNS} FROM claims"
+        " WHERE identity = ? AND claim = 'forgotten'",
         (content.identity,),
     )
-    return [_upright(columns, content.orientation) for columns in found]
+    return [(n, _upright(columns, content.orientation), trace) for n, trace, *columns in found]
 
 
 def claimed_names(db: Connection) -> list[tuple[int, str]]:
@@ -123,6 +141,20 @@ def claimed_names(db: Connection) -> list[tuple[int, str]]:
 
 def drop_claims(db: Connection, claims: Iterable[int]) -> None:
     db.execute("DELETE FROM claims WHERE id IN (SELECT value FROM json_each(?))", (among(claims),))
+
+
+def drop_detached(db: Connection, identities: Iterable[str]) -> None:
+    """Drop the claims on those of these that no media has. What was forgotten stays forgotten."""
+    dropped = db.execute(
+        "DELETE FROM claims WHERE claim != 'forgotten' AND identity IN"
+        " (SELECT value FROM json_each(?) EXCEPT SELECT identity FROM media) RETURNING decision",
+        (among(identities),),
+    ).fetchall()
+    db.execute(
+        "DELETE FROM decisions WHERE id IN (SELECT value FROM json_each(?))"
+        " AND NOT EXISTS (SELECT 1 FROM claims WHERE decision = decisions.id)",
+        (among({n for (n,) in dropped}),),
+    )
 
 
 def last_undoable(db: Connection) -> tuple[int, str] | None:

@@ -8,11 +8,13 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from castlist.core.errors import CastlistError
 from castlist.core.shape import Shape
 from castlist.store import settings
 from castlist.store.database import Connection, among
 
 _UNDER = "path = ? OR (path > ? AND path < ?)"
+_DONE = "scanned AND NOT (partial OR due)"
 
 
 class Content(NamedTuple):
@@ -46,6 +48,7 @@ class Media(NamedTuple):
     paths: tuple[Path, ...]
     """Those that were there at the last scan or, if none was, the missing ones."""
     taken: float | None
+    missing: bool
 
 
 def to_path(stored: bytes) -> Path:
@@ -55,7 +58,7 @@ def to_path(stored: bytes) -> Path:
 def _files(db: Connection, where: str, *values: Any) -> list[File]:
     found = db.execute(
         "SELECT files.id, path, root, media, identity, orientation, stamp, sidecars, missing,"
-        " scanned AND NOT partial, speakers FROM files JOIN media ON media.id = media"
+        f" {_DONE}, speakers FROM files JOIN media ON media.id = media"
         f" WHERE {where} ORDER BY path",
         values,
     )
@@ -80,6 +83,16 @@ def files_under(db: Connection, place: Path) -> list[File]:
     return _files(db, _UNDER, *_bounds(place))
 
 
+def files_at(db: Connection, places: Iterable[Path]) -> list[File]:
+    """The files at or under places that the user gave, in order of path."""
+    found = {}
+    for place in places:
+        if not (under := files_under(db, place)):
+            raise CastlistError(f"the catalog has no file at or under {place}")
+        found.update({file.path: file for file in under})
+    return [found[path] for path in sorted(found)]
+
+
 def files_of(db: Connection, media: Iterable[int]) -> list[File]:
     return _files(db, "media IN (SELECT value FROM json_each(?))", among(media))
 
@@ -91,7 +104,7 @@ def files_near(db: Connection, places: Iterable[Path], ids: Iterable[int] = ()) 
     """
     under = f"SELECT media FROM files WHERE {_UNDER}"
     media = {n for place in places for (n,) in db.execute(under, _bounds(place))}
-    media.update(n for (n,) in db.execute("SELECT id FROM media WHERE NOT scanned"))
+    media.update(n for (n,) in db.execute("SELECT id FROM media WHERE due OR NOT scanned"))
     numbered = "SELECT media FROM files WHERE id IN (SELECT value FROM json_each(?))"
     media.update(n for (n,) in db.execute(numbered, (among(ids),)))
     return files_of(db, media)
@@ -111,20 +124,41 @@ def put_file(
     file: int = db.execute(
         "INSERT INTO files (path, root, media, stamp, sidecars, taken)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (path) DO UPDATE SET"
-        " root = ?2, media = ?3, stamp = ?4, sidecars = ?5, taken = ?6, missing = 0 RETURNING id",
+        " root = ?2, media = ?3, stamp = ?4, sidecars = ?5, taken = ?6, missing = 0, deleted = 0"
+        " RETURNING id",
         (os.fsencode(path), os.fsencode(root), media, stamp, sidecars, taken),
     ).fetchone()[0]
     if before and before[0] != media:
         db.execute("DELETE FROM texts WHERE file = ? AND origin IS NULL", (file,))
+        db.execute("INSERT OR REPLACE INTO edits VALUES (?, ?, 1)", (before[0], media))
     touch(db, {media, *(before or ())})
     return file
 
 
-def set_missing(db: Connection, files: Iterable[int], missing: bool) -> None:
+def set_missing(db: Connection, files: Iterable[int], deleted: Iterable[int]) -> None:
+    """`deleted` are those of them whose folder is still there."""
     db.execute(
-        "UPDATE files SET missing = ? WHERE id IN (SELECT value FROM json_each(?))",
-        (missing, among(files)),
+        "UPDATE files SET missing = 1 WHERE id IN (SELECT value FROM json_each(?))", (among(files),)
     )
+    _set_deleted(db, deleted, True)
+
+
+def set_present(db: Connection, files: Iterable[int]) -> None:
+    back = list(files)
+    db.execute(
+        "UPDATE files SET missing = 0 WHERE id IN (SELECT value FROM json_each(?))", (among(back),)
+    )
+    _set_deleted(db, back, False)
+
+
+def _set_deleted(db: Connection, files: Iterable[int], deleted: bool) -> None:
+    changed = db.execute(
+        "UPDATE files SET deleted = ?1"
+        " WHERE id IN (SELECT value FROM json_each(?2)) AND deleted != ?1 RETURNING media",
+        (deleted, among(files)),
+    ).fetchall()
+    if changed:
+        touch(db, (media for (media,) in changed))
 
 
 def drop_files(db: Connection, files: Iterable[int]) -> None:
@@ -134,7 +168,7 @@ def drop_files(db: Connection, files: Iterable[int]) -> None:
 def find_media(db: Connection, content: Content) -> int | None:
     """The media with this content, if all of it has been scanned."""
     found = db.execute(
-        "SELECT id FROM media WHERE identity = ? AND orientation = ? AND scanned AND NOT partial",
+        f"SELECT id FROM media WHERE identity = ? AND orientation = ? AND {_DONE}",
         content,
     ).fetchone()
     return None if found is None else int(found[0])
@@ -148,10 +182,19 @@ def put_media(db: Connection, content: Content, shape: Shape, partial: bool = Fa
         " (identity, orientation, kind, width, height, duration, rate, timecode, partial)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET kind = ?3,"
         " width = ?4, height = ?5, duration = ?6, rate = ?7, timecode = ?8, partial = ?9,"
-        " scanned = 1 RETURNING id",
+        " scanned = 1, due = 0 RETURNING id",
         (*content, *form, partial),
     ).fetchone()[0]
     return media
+
+
+def set_all_due(db: Connection) -> None:
+    db.execute("UPDATE media SET due = 1")
+
+
+def set_all_unread(db: Connection) -> None:
+    """No file's sidecars have this stamp, so each file's texts are read at its next scan."""
+    db.execute("UPDATE files SET sidecars = 'unread'")
 
 
 def get_media(db: Connection, media: Iterable[int]) -> dict[int, Media]:
@@ -167,7 +210,7 @@ def get_media(db: Connection, media: Iterable[int]) -> dict[int, Media]:
         taken, missing, _ = first[9:]
         shape = Shape(kind, width, height, duration, rate and Fraction(rate), timecode)
         paths = tuple(to_path(file[-1]) for file in (first, *others) if file[-2] == missing)
-        result[n] = Media(n, Content(identity, orientation), shape, paths, taken)
+        result[n] = Media(n, Content(identity, orientation), shape, paths, taken, bool(missing))
     return result
 
 

@@ -167,6 +167,10 @@ def scanned_media(db: Connection) -> list[int]:
     return [n for (n,) in db.execute("SELECT id FROM media WHERE scanned")]
 
 
+def unscanned_media(db: Connection) -> list[int]:
+    return [n for (n,) in db.execute("SELECT id FROM media WHERE NOT scanned")]
+
+
 def cut_for_other_count(db: Connection, media: Iterable[int], speakers: int) -> list[int]:
     """Those of the media with speech whose turns were not cut for this number of speakers."""
     found = db.execute(
@@ -222,14 +226,21 @@ def face_views(db: Connection, row: int) -> Floats:
     return _views(*db.execute("SELECT views, vectors FROM faces WHERE row = ?", (row,)).fetchone())
 
 
+def thumbnails_of(db: Connection, rows: Iterable[int]) -> dict[int, bytes]:
+    wanted = "row IN (SELECT value FROM json_each(?))"
+    return dict(db.execute(f"SELECT row, jpeg FROM thumbnails WHERE {wanted}", (among(rows),)))
+
+
 def track_of(db: Connection, row: int) -> Track | None:
     found = db.execute("SELECT track FROM faces WHERE row = ?", (row,)).fetchone()
     return Track(**_unpack(found[0])) if found and found[0] else None
 
 
 def speech_of(db: Connection, media: int) -> Speech:
-    (blob,) = db.execute("SELECT arrays FROM speech WHERE media = ?", (media,)).fetchone()
-    return Speech(**_unpack(blob))
+    found = db.execute("SELECT arrays FROM speech WHERE media = ?", (media,)).fetchone()
+    if found is None:
+        return Speech(np.zeros((0, 2)), np.zeros((0, 2)), np.zeros((0, 0), np.float32))
+    return Speech(**_unpack(found[0]))
 
 
 def voices_of(db: Connection, media: Iterable[int]) -> dict[tuple[int, int], Floats]:

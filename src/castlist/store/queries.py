@@ -174,6 +174,7 @@ def rows(db: Connection, numbers: Iterable[int], min_confidence: float) -> dict[
             status=status,
             speaking=speaking and round(sum(each.duration for each in to_spans(speaking)), 3),
             evidence=tuple(Evidence(*each) for each in json.loads(evidence)),
+            missing=media[source].missing,
         )
     return result
 

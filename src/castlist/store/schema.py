@@ -181,6 +181,7 @@ ALTER TABLE files ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
 
 -- `--rescan` has asked for another look, and the file has not been within reach since.
 ALTER TABLE media ADD COLUMN due INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX media_unscanned ON media (id) WHERE NOT scanned;
 
 -- The mentions were found by another tagger or parser than the one in use.
 ALTER TABLE texts ADD COLUMN stale INTEGER NOT NULL DEFAULT 0;
@@ -201,12 +202,14 @@ CREATE TABLE versions (
     identity TEXT NOT NULL, earlier TEXT NOT NULL, PRIMARY KEY (identity, earlier)
 ) WITHOUT ROWID;
 
--- For a forgotten place, what finds it again in an edit: see `core/traces.py`.
+-- For a forgotten place, what finds it again in an edit: see `people/erase.py`.
 ALTER TABLE claims ADD COLUMN trace BLOB;
 
--- What `remove` took out, by salted hashes. `content` is null for a folder, and where a copy
--- stayed. `depth` is how far below the place that the user gave it lay.
-CREATE TABLE removed (path BLOB PRIMARY KEY, content BLOB, depth INTEGER NOT NULL) WITHOUT ROWID;
+-- What `remove` took out, by salted hashes: see `store/removed.py`. `content` and `size` are null
+-- for a folder, and where a copy stayed.
+CREATE TABLE removed (
+    path BLOB PRIMARY KEY, depth INTEGER NOT NULL, content BLOB, size INTEGER
+) WITHOUT ROWID;
 
 -- Each face tag as castlist last read or wrote it: see `store/tags.py`. A row outlasts its file
 -- until the scan ends, so that a file that has moved can take it along.

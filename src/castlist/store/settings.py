@@ -20,6 +20,8 @@ Key: TypeAlias = (
         "fitted on",  # how many faces and voices the fit was made from
         "joint model",
         "last person",  # ids are never used twice
+        "name reader",  # the fingerprint of what found the mentions
+        "text reader",  # and of what read the files' texts
         "salt",
     ]
 )

@@ -98,22 +98,39 @@ def given_digests(db: Connection, origin: Path) -> dict[int, list[str]]:
 
 
 def readings_of(db: Connection, media: int) -> list[Reading]:
+    return [reading for _, reading in numbered_readings(db, media)]
+
+
+def numbered_readings(db: Connection, media: int) -> list[tuple[int, Reading]]:
     found = db.execute(
-        "SELECT digest, text, mentions FROM texts WHERE media = ? ORDER BY id", (media,)
+        "SELECT id, digest, text, mentions FROM texts WHERE media = ? ORDER BY id", (media,)
     )
-    return [_reading(*stored) for stored in found]
+    return [(n, _reading(*stored)) for n, *stored in found]
 
 
-def mentions_of(db: Connection, media: Iterable[int]) -> dict[int, list[Mention]]:
+def set_all_stale(db: Connection) -> None:
+    db.execute("UPDATE texts SET stale = 1")
+
+
+def stale_media(db: Connection) -> list[int]:
+    return [n for (n,) in db.execute("SELECT DISTINCT media FROM texts WHERE stale")]
+
+
+def mentions_of(
+    db: Connection, media: Iterable[int], deleted: bool = True
+) -> dict[int, list[Mention]]:
     """Each media's mentions, in an order that the scan's own does not affect.
 
-    A text that several copies of a file share counts once.
+    A text that several copies of a file share counts once. `deleted` says whether that of a
+    deleted file counts at all.
     """
     found: dict[int, list[Mention]] = defaultdict(list)
     for n, stored in db.execute(
         "SELECT media, mentions FROM texts WHERE media IN (SELECT value FROM json_each(?))"
+        " AND (? OR EXISTS (SELECT 1 FROM files WHERE files.media = texts.media AND NOT deleted"
+        " AND files.id = coalesce(file, files.id)))"
         " AND mentions != '[]' GROUP BY media, digest ORDER BY media, digest",
-        (among(media),),
+        (among(media), deleted),
     ):
         found[n].extend(_mentions(stored))
     return found
@@ -142,3 +159,8 @@ def rewrite(db: Connection, text: int, reading: Reading) -> None:
         "UPDATE texts SET text = ?, mentions = ? WHERE id = ?",
         (_dump(reading.text), _dump(reading.mentions), text),
     )
+
+
+def renew(db: Connection, text: int, reading: Reading) -> None:
+    rewrite(db, text, reading)
+    db.execute("UPDATE texts SET digest = ?, stale = 0 WHERE id = ?", (reading.digest, text))

@@ -21,7 +21,10 @@ export const called = (each) => each.name ?? `Unnamed ${each.person ?? each.id}`
 /** The same, with a `?` on a suggestion. */
 export const labelled = (each) => called(each) + (each.status === "suggested" ? "?" : "");
 
-export const where = (row) => row.fileName + (row.start === null ? "" : ` at ${clock(row.start)}`);
+export const where = (row) =>
+  row.fileName +
+  (row.start === null ? "" : ` at ${clock(row.start)}`) +
+  (row.missing ? " (missing)" : "");
 
 export function rowsInWords(rows) {
   const turns = rows.filter((row) => row.kind === "voice").length;

@@ -69,7 +69,13 @@ const caption = (person, row) => [
     { href: rowLink(row), title: where(row) },
     row.start === null ? row.fileName : `${clock(row.start)} ${row.fileName}`,
   ),
-  h("p.facts", null, badgeAmong(person, row), row.speaking > 0 && h("span", null, "speaking")),
+  h(
+    "p.facts",
+    null,
+    badgeAmong(person, row),
+    row.speaking > 0 && h("span", null, "speaking"),
+    row.missing && h("span", null, "missing"),
+  ),
 ];
 
 function hero(person, suggested, alike) {
