@@ -177,6 +177,23 @@ def test_a_wrong_tag_on_their_face_takes_nobody_elses_name(album, tagged):
     assert {album.row(f"b{n}.jpg").name for n in range(4)} == {"Tony Blair"}
 
 
+def test_a_brother_whose_face_was_taken_for_theirs_keeps_his_name(album):
+    listed = dict.fromkeys(("a0.jpg", "a1.jpg", "a2.jpg"), "Hamid Karzai")
+    album.label(manifest=album.write_manifest(listed | {"a3.jpg": "Mahmoud Karzai"}))
+    assert album.row("a3.jpg").person == album.row("a0.jpg").person
+    album.catalog.forget("Hamid Karzai")
+    assert "Mahmoud Karzai" in stored_texts(album)
+
+
+def test_a_surname_that_is_theirs_alone_goes_from_other_files(album):
+    listed = dict.fromkeys(("a0.jpg", "a1.jpg", "a2.jpg"), "Hamid Karzai") | {"a3.jpg": "Karzai"}
+    listed |= {"b0.jpg": "Tony Blair; Karzai", "b1.jpg": "Tony Blair", "b2.jpg": "Tony Blair"}
+    album.label(manifest=album.write_manifest(listed))
+    album.catalog.forget("Hamid Karzai")
+    assert f"Tony Blair; {BLANK}" in stored_texts(album)
+    assert b"Karzai" not in stored_bytes(album)
+
+
 def test_one_of_two_namesakes_in_one_photo(album, tagged):
     tagged("1.jpg", a0="John Smith", b0="John Smith")
     album.label(manifest=album.write_manifest({}))

@@ -54,30 +54,41 @@ def spellings_of(
     taken = {n: _taken(mentions[n], company[n], names) for n in shown | naming}
     others = {*held, *chain(*taken.values())}
     others_keys = set(map(name_key, others))
-    everywhere = {
+    free = {name for name in known if name_key(name) not in others_keys}
+    everywhere = (free & names) | {
         name
-        for name in known
-        if name_key(name) not in others_keys
-        and (name in names or (is_full(name) and _is_settled(name, names, linked[name])))
+        for name in free - names
+        if is_full(name) and _is_settled(name, names, linked[name], mentioned.get(name, set()))
     }
-    lasting = set(map(name_key, everywhere))
+    shared = {word for name in {*mentioned, *others} - known for word in words_of(name)}
+    unshared = {name for name in free if not is_full(name) and shared.isdisjoint(words_of(name))}
+    travelling = set(map(name_key, everywhere | unshared))
     by_media = {}
     for n in shown | naming:
         if n in shown:
-            own = names | {name for name, media in linked.items() if n in media} | everywhere
+            own = {name for name, media in linked.items() if n in media} | names | everywhere
             own |= set(_variants(mentions[n], own, others_keys))
         else:
-            own = {each.name for each in mentions[n] if name_key(each.name) in lasting}
+            own = {each.name for each in mentions[n] if name_key(each.name) in travelling}
         theirs = set(map(fold, taken[n] | company[n]))
         own = {name for name in own if fold(name) not in theirs}
-        by_media[n] = own | {word for name in own for word in short_forms(name)} - theirs
+        short = {word for name in own if not _is_longer(name, names) for word in short_forms(name)}
+        by_media[n] = own | (short - theirs)
     words = {word for name in chain(known, *by_media.values()) for word in words_of(name)}
     return Spellings(everywhere, by_media, {n for n in others if words.intersection(words_of(n))})
 
 
-def _is_settled(spelling: str, names: Iterable[str], media: Set[int]) -> bool:
-    """One caption or tag with quite another name than theirs may just have been wrong."""
-    return len(media) > 1 or any(likeness(spelling, name) for name in names)
+def _is_settled(spelling: str, names: Set[str], linked: Set[int], mentioned: Set[int]) -> bool:
+    """A caption or a tag with quite another name than theirs may just have been wrong."""
+    return bool(_closeness(spelling, names)) or len(linked) > max(1, len(mentioned) / 2)
+
+
+def _is_longer(spelling: str, names: Set[str]) -> bool:
+    """Its other words may be a second person's, as in `Gerhard Schroeder Doris Schroeder`."""
+    return spelling not in names and any(
+        is_full(name) and likeness(spelling, name) and len(words_of(spelling)) > len(words_of(name))
+        for name in names
+    )
 
 
 def _linked(db: Connection, keys: Sequence[Key], names: Set[str]) -> dict[str, set[int]]:
@@ -113,14 +124,15 @@ def _paired(db: Connection, keys: Sequence[Key], names: Set[str]) -> Iterator[tu
             if rows.isdisjoint(loaded.rows[unit]):
                 continue
             said = [each.name for each in collection.files.mentions[file]]
-            found = [links.names[unit]] if links.confidence[unit] >= MIN_CONFIDENCE else []
-            if links.mentions[unit] >= 0 and links.mention_confidence[unit] >= MIN_CONFIDENCE:
-                found.append(said[links.mentions[unit]])
             # Where a file has their name, another name in it is another person's.
             best = max((_closeness(name, names) for name in said), default=0)
-            for name in filter(None, found):
-                if name in said and _closeness(name, names) >= best:
-                    yield loaded.media[file], name
+            name = links.names[unit] if links.confidence[unit] >= MIN_CONFIDENCE else None
+            if name and name in said and _closeness(name, names) >= best:
+                yield loaded.media[file], name
+            at, sure = links.mentions[unit], links.mention_confidence[unit] >= MIN_CONFIDENCE
+            # A brother's face that was taken for theirs does not make his name theirs.
+            if at >= 0 and sure and _closeness(said[at], names) >= best > 0:
+                yield loaded.media[file], said[at]
 
 
 def _closeness(spelling: str, names: Iterable[str]) -> float:
