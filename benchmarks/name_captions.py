@@ -17,7 +17,7 @@ from typing import NamedTuple
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
-from castlist.media.container import probe
+from castlist.media.examine import probe
 from castlist.names.aliases import name_key
 
 NAMES = """Ada Okafor; Tomasz Wiśniewski; Mei Ling Tan; Carlos Mendes; Priya Raman; John O'Brien;

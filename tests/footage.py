@@ -9,7 +9,8 @@ import numpy as np
 
 from castlist.core.span import Span
 from castlist.media.audio import RATE
-from castlist.media.container import open_media, probe
+from castlist.media.container import open_media
+from castlist.media.examine import probe
 from castlist.media.video import read_frames
 from castlist.scan.recording import chunks, join_chunks, observe_chunk
 

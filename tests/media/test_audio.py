@@ -8,7 +8,7 @@ from scipy.signal import correlate, resample_poly
 from castlist.core.errors import UnreadableError
 from castlist.core.span import Span
 from castlist.media.audio import RATE, read_audio, read_clip, stream_audio
-from castlist.media.container import examine
+from castlist.media.examine import examine
 
 PICTURE = "-f lavfi -i testsrc=s=64x48:r=25:d=12"
 
@@ -149,3 +149,18 @@ def test_flipped_bits_give_sound_or_a_plain_error(encode, name):
         assert (np.abs(samples) <= 1).all()
         read += 1
     assert read or name == "a.ogg"  # whose headers have checksums
+
+
+@pytest.mark.parametrize("decibels", [20, 40, 90])
+@pytest.mark.parametrize("codec", ["pcm_f32le -ac 2 -f wav", "pcm_f64be -f caf", "wavpack -f wv"])
+def test_float_sound_above_full_scale_is_turned_down_and_not_clipped(encode, codec, decibels):
+    path = encode("hot", f"-i one.wav -af aformat=flt,volume={decibels}dB -ar 48000 -c:a {codec}")
+    samples = read_audio(path, Span(0, 10)).samples
+    assert np.abs(samples).max() <= 1 and match(samples, ONE) > 0.998
+
+
+def test_a_bang_above_full_scale_leaves_the_rest_as_loud_as_it_was(encode):
+    bang = "aformat=flt,asetnsamples=160,volume=80dB:enable='between(t,5,5.15)'"
+    samples = read_audio(encode("a.wav", f"-i one.wav -af {bang} -c:a pcm_f32le")).samples
+    assert np.abs(samples).max() == 1
+    assert samples[: 4 * RATE] == pytest.approx(ONE[: 4 * RATE], abs=1e-3)

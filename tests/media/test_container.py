@@ -7,7 +7,8 @@ import pytest
 
 from castlist.core.errors import UnreadableError
 from castlist.media import container
-from castlist.media.container import examine, open_media, orientation, probe, tags_of
+from castlist.media.container import open_media, orientation, tags_of
+from castlist.media.examine import examine, probe
 from castlist.media.kinds import kind_of
 
 PICTURE = "-f lavfi -i testsrc=s=64x48:r=25:d=8"

@@ -113,18 +113,20 @@ def stitch(
     return [track for track in tracks if _is_face(track)]
 
 
-def as_face(trails: Sequence[Trail], speaking: Floats, synchrony: Floats) -> Face:
-    """The observation that a track's trails amount to."""
+def as_face(trails: Sequence[Trail], place: Box, speaking: Floats, synchrony: Floats) -> Face:
+    """The observation that a track's trails amount to. Their frames fill `place` in the picture."""
     sightings = {s.span.start: s for trail in trails for s in trail.sightings}
     boxes = np.array([sighting.box for sighting in sightings.values()], np.float32)
     corners = boxes[:, :2].clip(0, 1)
     boxes = np.hstack([corners, (boxes[:, :2] + boxes[:, 2:]).clip(0, 1) - corners])
+    corner, size = np.array(place, np.float32).reshape(2, 2)
+    boxes = np.hstack([corner + boxes[:, :2] * size, boxes[:, 2:] * size])
     snapshots = best_snapshots([snapshot for trail in trails for snapshot in trail.snapshots])
     best = snapshots[0]
     return Face(
         box=Box(*np.median(boxes, axis=0).tolist()),
         score=best.sighting.score,
-        landmarks=best.sighting.landmarks,
+        landmarks=corner + best.sighting.landmarks * size,
         sharpness=best.sharpness,
         vectors=np.array([snapshot.vector for snapshot in snapshots]),
         thumbnail=best.thumbnail,

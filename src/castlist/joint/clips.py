@@ -11,7 +11,7 @@ from castlist.core.errors import UnreadableError
 from castlist.faces.align import align, centred_landmarks
 from castlist.faces.search import find_faces
 from castlist.media.audio import read_clip
-from castlist.media.container import probe
+from castlist.media.examine import probe
 from castlist.media.image import read_image
 from castlist.media.kinds import kind_of
 from castlist.media.video import frame_at

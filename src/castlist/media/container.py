@@ -5,13 +5,13 @@ that picture and sound keep their offset from each other.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import av
 import numpy as np
@@ -23,7 +23,6 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from castlist.core.errors import UnreadableError
-from castlist.core.shape import Shape
 from castlist.core.span import clock
 from castlist.media.splices import SPLICED_FORMATS, Splices, find_splices
 
@@ -31,12 +30,12 @@ MAX_SECONDS = 100 * 3600
 MAX_FRAME = 16384, 8704
 
 # Bare streams of frames: they carry no times, and FFmpeg guesses their length from the bit rate.
-_BARE_FORMATS = frozenset(
+BARE_FORMATS = frozenset(
     "aac ac3 amr dts eac3 gsm h264 hevc loas m4v mp3 mpegvideo truehd".split()  # noqa: SIM905
 )
 # Only formats that hold their own data. Playlists, concat scripts, manifests and image sequences
 # are left out, since they would have FFmpeg open other files.
-_FORMATS = _BARE_FORMATS | frozenset(
+_FORMATS = BARE_FORMATS | frozenset(
     "aiff ape asf au avi caf dsf dss dv flac flv gif ivf matroska mov mpc mpc8 mpeg mpegts mxf "  # noqa: SIM905
     "nistsphere nut ogg oma qcp rm tta voc w64 wav wtv wv yuv4mpegpipe".split()
 )
@@ -46,11 +45,10 @@ _GUARDS = {
     "enable_drefs": "0",  # a QuickTime reference movie points at other files
 }
 _DECODING = {"threads": "1", "max_pixels": str(math.prod(MAX_FRAME))}
-_STILLS = Disposition.attached_pic | Disposition.timed_thumbnails
+STILLS = Disposition.attached_pic | Disposition.timed_thumbnails
 _SEEK_MARGINS = (0.0, 2.0, 15.0, 120.0)
-_SLACK = 1.0  # seconds by which an intact file's header may overstate its length
-_UNKNOWN_RIFF_SIZE = 0x7FFF0000  # what recorders write before they know the size, or more
 _NOUNS = {"audio": "sound", "video": "picture"}
+_Found = TypeVar("_Found")
 
 
 class Media:
@@ -69,14 +67,19 @@ class Media:
                 stream.codec_context.options = dict(_DECODING)
 
     @property
-    def video(self) -> VideoStream | None:
-        """The moving picture that a player would show. Cover art is not one."""
+    def videos(self) -> list[VideoStream]:
+        """The moving pictures that have a decoder, the likeliest first. Cover art is not one."""
         decodable = [s for s in self.container.streams.video if s.codec_context is not None]
-        return max(
-            (s for s in decodable if not s.disposition & _STILLS),
-            key=lambda s: (bool(s.disposition & Disposition.default), _pixels(s)),
-            default=None,
+        return sorted(
+            (s for s in decodable if not s.disposition & STILLS),
+            key=lambda s: (bool(s.disposition & Disposition.default), pixel_count(s)),
+            reverse=True,
         )
+
+    @property
+    def video(self) -> VideoStream | None:
+        """The moving picture that a player would show."""
+        return next(iter(self.videos), None)
 
     @property
     def audio(self) -> list[AudioStream]:
@@ -88,8 +91,7 @@ class Media:
     def _splices(self) -> Splices | None:
         if self.container.format.name not in SPLICED_FORMATS:
             return None
-        status = self.path.stat()
-        return _splices_of(self.path, status.st_size, status.st_mtime_ns)
+        return _splices_of(self.path)
 
     def seconds(self, timestamp: int, stream: Stream) -> float:
         """A packet's or a frame's timestamp as a player shows it."""
@@ -142,7 +144,7 @@ class Media:
 
     def end(self, stream: Stream) -> float:
         """When the stream's last packet ends. Headers may lack this, or be wrong about it."""
-        bare = self.container.format.name in _BARE_FORMATS
+        bare = self.container.format.name in BARE_FORMATS
         start = 0.0 if bare else min(self.declared_end(stream) or 0.0, MAX_SECONDS) - 1
         end = 0.0
         for packet in self.packets(stream, start):
@@ -167,7 +169,8 @@ class Media:
 
     def _seek(self, stream: Stream, time: float) -> bool:
         self._moved = True
-        guide = self.video or stream  # indexes list the picture's key frames, not the sound's
+        # Indexes list the picture's key frames, not the sound's.
+        guide = stream if stream.type == "video" else self.video or stream
         for other in self.container.streams:
             wanted = other.index in (stream.index, guide.index)
             other.discard = Discard.default if wanted else Discard.all
@@ -228,9 +231,25 @@ def _open(path: Path) -> InputContainer:
         ) from error
 
 
-@lru_cache(maxsize=4)
-def _splices_of(path: Path, size: int, modified: int) -> Splices | None:
-    """Each chunk of a file asks again. The size and time tell a changed file from the old one."""
+def per_file(find: Callable[[Path], _Found]) -> Callable[[Path], _Found]:
+    """Keep the answer for the last few files, since each chunk of one asks again."""
+
+    @lru_cache(maxsize=4)
+    def kept(path: Path, size: int, modified: int) -> _Found:
+        return find(path)
+
+    def answer(path: Path) -> _Found:
+        try:
+            status = path.stat()
+        except OSError as error:
+            raise UnreadableError(error.strerror or str(error)) from error
+        return kept(path.absolute(), status.st_size, status.st_mtime_ns)
+
+    return answer
+
+
+@per_file
+def _splices_of(path: Path) -> Splices | None:
     with _open(path) as container:
         return find_splices(container)
 
@@ -248,7 +267,7 @@ def tags_of(holder: Stream | InputContainer) -> dict[str, str]:
     }
 
 
-def _pixels(stream: VideoStream) -> int:
+def pixel_count(stream: VideoStream) -> int:
     return stream.codec_context.width * stream.codec_context.height
 
 
@@ -268,6 +287,12 @@ def _length(piece: Any, stream: Stream) -> float:
     return 1 / float(stream.guessed_rate or 25) if isinstance(stream, VideoStream) else 0.0
 
 
+def shown_size(frame: VideoFrame, stream: VideoStream) -> tuple[int, int]:
+    """The width and height of a frame when it is upright, and its pixels are square."""
+    size = round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height
+    return size[::-1] if orientation(frame) > 4 else size
+
+
 def orientation(frame: VideoFrame) -> int:
     """The EXIF orientation that shows this frame upright, from its display matrix."""
     matrix = frame.side_data.get("DISPLAYMATRIX")
@@ -280,79 +305,3 @@ def orientation(frame: VideoFrame) -> int:
             c < 0, b < 0
         ]
     return {(False, False): 1, (True, False): 2, (True, True): 3, (False, True): 4}[a < 0, d < 0]
-
-
-def probe(path: Path) -> Shape:
-    """What kind of recording this is, how large it shows, and how much of it there is to read."""
-    return examine(path)[0]
-
-
-def examine(path: Path) -> tuple[Shape, list[str]]:
-    """The file's shape, and what is wrong with the file as a whole."""
-    with open_media(path) as media:
-        video, tracks = media.video, media.audio
-        first = next(media.frames(video), None) if video else None
-        streams: list[Stream] = [video, *tracks] if video and first else [*tracks]
-        problems = _undecodable(media, has_picture=first is not None)
-        if not streams:
-            raise UnreadableError("; ".join(problems) or "it holds neither sound nor picture")
-        duration = max(media.end(stream) for stream in streams)
-        if duration <= 0:
-            raise UnreadableError("it has a header, but no sound or picture after it")
-        if duration > MAX_SECONDS:
-            raise UnreadableError(
-                f"its timestamps run past the limit of {MAX_SECONDS // 3600} hours"
-            )
-        if _cut_short(media, streams, duration):
-            problems.append(f"the file is cut short, and ends at {clock(duration)}")
-        tagged: list[Stream | InputContainer | None]
-        tagged = [video, media.container, *media.container.streams.data]
-        timecodes = (tags_of(part).get("timecode") for part in tagged if part is not None)
-        timecode = next(filter(None, timecodes), None)
-        if video is None or first is None:
-            return Shape("audio", duration=duration, timecode=timecode), problems
-        frame = first[1]
-        size = round(frame.width * (video.sample_aspect_ratio or 1)), frame.height
-        width, height = size[::-1] if orientation(frame) > 4 else size
-        rate = fraction(video.guessed_rate or video.average_rate)
-        return Shape("video", width, height, duration, rate, timecode), problems
-
-
-def _undecodable(media: Media, has_picture: bool) -> list[str]:
-    """A track with no decoder is a loss only where no other track stands in for it."""
-    streams = media.container.streams
-    problems = []
-    if not has_picture and any(not s.disposition & _STILLS for s in streams.video):
-        problem = "the picture cannot be decoded"
-        if media.video and not _pixels(media.video):  # FFmpeg blanks a size that it refuses
-            problem += ": it is damaged, or past the limit of {} by {} pixels".format(*MAX_FRAME)
-        problems.append(problem)
-    if streams.audio and not media.audio:
-        problems.append("the sound cannot be decoded")
-    return problems
-
-
-def _cut_short(media: Media, streams: list[Stream], duration: float) -> bool:
-    name = media.container.format.name
-    if name in ("wav", "avi"):
-        # FFmpeg fits these formats' length to the file's size, which hides the loss.
-        with media.path.open("rb") as file:
-            size = int.from_bytes(file.read(8)[4:], "little")
-        return media.path.stat().st_size < size < _UNKNOWN_RIFF_SIZE
-    if name == "ogg":
-        return _ends_inside_page(media.path)
-    if name in SPLICED_FORMATS:  # these state no length: FFmpeg's is an estimate
-        return False
-    if name in _BARE_FORMATS and not media.origin:  # an MP3 that states its length starts after 0
-        return False
-    declared = max(media.declared_end(stream) or 0.0 for stream in streams)
-    return declared > duration + _SLACK
-
-
-def _ends_inside_page(path: Path) -> bool:
-    """Ogg states no length, but a page states its own: 27 bytes, a table, and the table's sum."""
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - 65_307, 0))  # the largest page
-        _, found, page = file.read().rpartition(b"OggS\0")
-    page = found + page
-    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])

@@ -87,9 +87,12 @@ def _recording(path: Path) -> payload.Pieces:
     import av
 
     from castlist.media.container import fraction, open_media, orientation
+    from castlist.media.panes import layout_of
 
     with open_media(path) as media:
-        streams: list[Any] = [*filter(None, [media.video]), *media.audio]
+        shown = {pane.stream for pane in layout_of(path).panes} if len(media.videos) > 1 else set()
+        others = [stream for stream in media.videos[1:] if stream.index in shown]
+        streams: list[Any] = [*media.videos[:1], *others, *media.audio]
         if not streams:
             raise ValueError("neither sound nor picture")
         digests = {stream.index: xxhash.xxh3_128() for stream in streams}

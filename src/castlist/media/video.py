@@ -7,7 +7,10 @@ patches from them with one warp that also undoes rotation, non-square pixels and
 
 import math
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cache, cached_property
+from heapq import merge
+from itertools import groupby, repeat
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +22,8 @@ from castlist.core.arrays import Floats, Pixels
 from castlist.core.box import Box
 from castlist.core.errors import UnreadableError
 from castlist.core.span import Span, clock
-from castlist.media.container import Media, open_media, orientation
+from castlist.media.container import Media, open_media, orientation, shown_size
+from castlist.media.panes import Pane, layout_of
 
 _SHORTEST_FRAME = 1 / 36
 """Closer frames are passed over, so 50 and 60 a second become 25 and 30."""
@@ -55,8 +59,7 @@ class Frame:
 
     def fitted(self, longest: int) -> tuple[int, int]:
         """The frame's size when shrunk, if need be, to this longest side."""
-        scale = min(1.0, longest / max(self.width, self.height))
-        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
+        return _fitted(self.width, self.height, longest)
 
     def grey(self, view: Floats, size: tuple[int, int]) -> Pixels:
         """The brightness of a patch, as stored. `view` comes from `view_of`."""
@@ -92,12 +95,13 @@ class Frame:
         return [_samples(plane)[::rows] for plane in self._planar.planes]
 
 
-def read_frames(media: Media, span: Span) -> Iterator[Frame]:
+def read_frames(media: Media, span: Span, pane: Pane | None = None) -> Iterator[Frame]:
     """The frames that show during a span, led by the one just before it.
 
-    That overlap lets spans that are read apart be joined without a seam.
+    That overlap lets spans that are read apart be joined without a seam. With no `pane`, they are
+    of the stream that a player would show.
     """
-    stream = media.video
+    stream = next((s for s in media.videos if pane is None or s.index == pane.stream), None)
     if stream is None:
         return
     decoder = stream.codec_context
@@ -107,9 +111,7 @@ def read_frames(media: Media, span: Span) -> Iterator[Frame]:
         # On the way from the key frame, frames that no other depends on need no decoding.
         decoder.skip_frame = "NONREF" if time < span.start - 1.5 else "DEFAULT"
         if upright is None:
-            turn = orientation(stored)
-            size = round(stored.width * (stream.sample_aspect_ratio or 1)), stored.height
-            upright = (size[::-1] if turn > 4 else size), turn
+            upright = shown_size(stored, stream), orientation(stored)
         if held and time >= span.start:
             if time - held[0] < _SHORTEST_FRAME:
                 continue
@@ -123,13 +125,43 @@ def read_frames(media: Media, span: Span) -> Iterator[Frame]:
             yield Frame(Span(held[0], end), held[1], *upright)
 
 
+def read_pictures(path: Path, span: Span, size: tuple[int, int]) -> Iterator[tuple[float, Pixels]]:
+    """The whole picture in RGB, with its time, whenever a pane changes."""
+    with ExitStack() as files:
+        panes = [
+            zip(repeat(pane), read_frames(files.enter_context(open_media(path)), span, pane))
+            for pane in layout_of(path).panes
+        ]
+        shown: dict[Pane, Frame] = {}
+        frames = merge(*panes, key=lambda each: each[1].time)
+        for time, changed in groupby(frames, lambda each: max(each[1].time, span.start)):
+            shown.update(changed)
+            yield time, _whole({p: f for p, f in shown.items() if f.span.end > time}, size)
+
+
 def frame_at(path: Path, seconds: float, longest: int = _LONGEST_SIDE) -> Pixels:
-    """The upright picture that a player shows at a time."""
-    with open_media(path) as media:
-        for frame in read_frames(media, Span(seconds, math.inf)):
-            if frame.span.end > seconds:
-                return frame.picture(longest)
+    """The upright picture at a time."""
+    layout = layout_of(path)
+    if layout.panes:
+        size = _fitted(layout.width, layout.height, longest)
+        for _, picture in read_pictures(path, Span(seconds, math.inf), size):
+            return picture
     raise UnreadableError(f"it has no picture at {clock(seconds)}")
+
+
+def _whole(frames: dict[Pane, Frame], size: tuple[int, int]) -> Pixels:
+    """A pane that has no frame is black."""
+    picture = np.zeros((size[1], size[0], 3), np.uint8)
+    for pane, frame in frames.items():
+        x, y, w, h = pane.place.pixels(*size)
+        if (part := picture[y : y + h, x : x + w]).size:
+            part[:] = frame.colour(frame.whole, (part.shape[1], part.shape[0]))
+    return picture
+
+
+def _fitted(width: int, height: int, longest: int) -> tuple[int, int]:
+    scale = min(1.0, longest / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))
 
 
 def _samples(plane: Any) -> Pixels:

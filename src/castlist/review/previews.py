@@ -16,6 +16,7 @@ from castlist.core.span import Span
 from castlist.media.audio import RATE, read_audio
 from castlist.media.container import open_media
 from castlist.media.image import read_image
+from castlist.media.panes import layout_of
 from castlist.store.files import Media
 
 PREVIEW_SECONDS = 10.0
@@ -42,7 +43,8 @@ def playable_type(path: Path) -> str | None:
     with open_media(path) as media:
         streams: list[Any] = [*filter(None, [media.video]), *media.audio]
         known = all(each.codec_context.codec.canonical_name in _CODECS for each in streams)
-        if known and len(media.audio) < 2 and abs(media.origin) < _NO_OFFSET:
+        single = len(media.audio) < 2 and len(layout_of(path).panes) < 2
+        if known and single and abs(media.origin) < _NO_OFFSET:
             return _TYPES.get(media.container.format.name.partition(",")[0])
     return None
 
@@ -78,7 +80,7 @@ def sound(path: Path, span: Span) -> bytes:
 
 def clip(media: Media, span: Span) -> bytes:
     """A small WebM of a video's span, whose own times start at zero."""
-    from castlist.media.video import read_frames
+    from castlist.media.video import read_pictures
 
     path, content = media.paths[0], io.BytesIO()
     shown = media.shape.width or 2, media.shape.height or 2
@@ -86,7 +88,7 @@ def clip(media: Media, span: Span) -> bytes:
         2 * max(1, round(side * min(1, _CLIP_SIDE / max(shown)) / 2)) for side in shown
     )
     samples = read_audio(path, span).samples
-    with av.open(content, "w", "webm") as output, open_media(path) as source:
+    with av.open(content, "w", "webm") as output:
         options = {"deadline": "realtime", "cpu-used": "12", "g": "25"}
         video = output.add_stream("libvpx", 25, options, time_base=_MILLISECOND)
         assert isinstance(video, av.VideoStream)
@@ -101,9 +103,9 @@ def clip(media: Media, span: Span) -> bytes:
             heard.sample_rate, heard.pts = RATE, 0
             waiting += [*voice.encode(heard), *voice.encode()]
         last = -1
-        for frame in read_frames(source, span):
-            if (time := max(0, round((frame.time - span.start) * 1000))) > last:
-                seen = av.VideoFrame.from_ndarray(frame.colour(frame.whole, (width, height)))
+        for seconds, pixels in read_pictures(path, span, (width, height)):
+            if (time := round((seconds - span.start) * 1000)) > last:
+                seen = av.VideoFrame.from_ndarray(pixels)
                 seen.pts, seen.time_base, last = time, _MILLISECOND, time
                 waiting += video.encode(seen)
         waiting += video.encode()

@@ -12,6 +12,7 @@ from castlist.faces.shots import steps
 from castlist.faces.tracks import Tracker
 from castlist.faces.trails import Trail
 from castlist.media.container import Media
+from castlist.media.panes import Pane
 from castlist.media.video import Frame, read_frames
 from castlist.models.folder import Models
 from castlist.names.screen_lines import ScreenReader
@@ -29,11 +30,13 @@ class Footage(NamedTuple):
     lines: list[Text]
 
 
-def watch(models: Models, media: Media, span: Span, with_mouths: bool = True) -> Footage:
+def watch(
+    models: Models, media: Media, span: Span, with_mouths: bool = True, pane: Pane | None = None
+) -> Footage:
     tracker, reader = Tracker(models), ScreenReader()
     measures: dict[Trail, list[Floats]] = defaultdict(list)
     previous: list[Frame] = []
-    for step in steps(read_frames(media, span)):
+    for step in steps(read_frames(media, span, pane)):
         frame = step.frames[-1]
         trails = tracker.follow(step)
         for trail in _legible(trails, frame) if with_mouths else []:

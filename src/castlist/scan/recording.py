@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from castlist.core.text import Text
 from castlist.faces.trails import Trail, as_face, stitch
 from castlist.media.audio import read_audio
 from castlist.media.container import open_media
+from castlist.media.panes import Pane, layout_of
 from castlist.models.folder import Models
 from castlist.names.screen import join_lines
 from castlist.scan.footage import watch
@@ -35,9 +36,9 @@ class Chunk:
     span: Span
     speech: Speech | None = None
     sound: Signal | None = None
-    trails: list[Trail] = field(default_factory=list)
+    trails: dict[Pane, list[Trail]] = field(default_factory=dict)
+    cuts: dict[Pane, list[float]] = field(default_factory=dict)
     mouths: dict[Trail, Signal] = field(default_factory=dict)
-    cuts: list[float] = field(default_factory=list)
     calibration: Calibration = field(default_factory=Calibration)
     lines: list[Text] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -96,26 +97,33 @@ def _listen(models: Models, path: Path, chunk: Chunk, for_mouths: bool) -> None:
 
 def _watch(models: Models, path: Path, chunk: Chunk) -> None:
     spoken = chunk.speech is not None and len(chunk.speech.regions) > 0
-    with open_media(path) as media:
-        chunk.trails, chunk.cuts, mouths, chunk.lines = watch(models, media, chunk.span, spoken)
-        chunk.problems += media.problems
-    chunk.mouths = {trail: shipped_scorer().see(mouth) for trail, mouth in mouths.items()}
     chunk.calibration = models.calibration("face_embedder")
+    for pane in layout_of(path).panes:
+        with open_media(path) as media:
+            seen = watch(models, media, chunk.span, spoken, pane)
+            chunk.problems += media.problems
+        chunk.trails[pane], chunk.cuts[pane] = seen.trails, seen.cuts
+        chunk.mouths |= {trail: shipped_scorer().see(mouth) for trail, mouth in seen.mouths.items()}
+        chunk.lines += [replace(one, box=one.box and pane.placed(one.box)) for one in seen.lines]
 
 
 def _join_faces(chunks: Sequence[Chunk], speech: Speech | None) -> tuple[Face, ...]:
-    trails = [trail for chunk in chunks for trail in chunk.trails]
-    if not trails:
-        return ()
-    cuts = sorted(cut for chunk in chunks for cut in chunk.cuts)
-    tracks = stitch(trails, cuts, next(chunk.calibration for chunk in chunks if chunk.trails))
+    tracks: list[list[Trail]] = []
+    panes: list[Pane] = []
+    for pane in dict.fromkeys(pane for chunk in chunks for pane in chunk.trails):
+        watched = [chunk for chunk in chunks if pane in chunk.trails]
+        trails = [trail for chunk in watched for trail in chunk.trails[pane]]
+        cuts = sorted(cut for chunk in watched for cut in chunk.cuts[pane])
+        tracks += (stitched := stitch(trails, cuts, watched[0].calibration))
+        panes += [pane] * len(stitched)
     scores = [UNSCORED] * len(tracks)
     sounds = [chunk.sound for chunk in chunks if chunk.sound is not None]
     if speech is not None and sounds:
         mouths = {trail: mouth for chunk in chunks for trail, mouth in chunk.mouths.items()}
         pieces = [[mouths[trail] for trail in track if trail in mouths] for track in tracks]
         scores = attribute(pieces, _join_sounds(sounds), speech.regions)
-    return tuple(as_face(track, *score) for track, score in zip(tracks, scores, strict=True))
+    found = zip(tracks, panes, scores, strict=True)
+    return tuple(as_face(track, pane.place, *score) for track, pane, score in found)
 
 
 def _join_sounds(sounds: Sequence[Signal]) -> Signal:

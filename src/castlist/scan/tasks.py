@@ -96,7 +96,7 @@ def least_seen(models: Models) -> float:
 
 def plan(path: Path) -> tuple[Shape, Sequence[str], list[Span]]:
     """A recording's shape, what is wrong with it, and its chunks."""
-    from castlist.media.container import examine
+    from castlist.media.examine import examine
     from castlist.scan.recording import chunks
 
     shape, problems = examine(path)
