@@ -25,6 +25,7 @@ RATE = 16_000
 MAX_TRACKS = 32
 
 _BLOCK = 10 * RATE  # channels are weighed afresh in each block
+_FRAME = RATE // 20
 _LEAD = 0.5  # seconds decoded before a span, for decoders that build on earlier packets
 _JITTER = 0.03  # a timestamp this close to the count of samples is rounding, not a gap
 _RESTART = 5.0  # a step back by this many seconds is a new recording spliced on
@@ -148,17 +149,31 @@ def _padded(block: Floats, channels: int, length: int) -> Floats:
     return np.pad(block, [(0, missing[0]), (0, missing[1])]) if any(missing) else block
 
 
+def _within_full_scale(channels: Floats) -> Floats:
+    """Turn down floating-point sound that is above ±1, as a 32-bit recorder's may be by 40 dB.
+
+    The loudest twentieth of the frames is clipped instead, so that a bang or a burst of damaged
+    samples cannot silence the speech around it.
+    """
+    levels = np.abs(channels).max(axis=0)
+    if levels.max(initial=0) <= 1:
+        return channels
+    peaks = np.maximum.reduceat(levels, np.arange(0, len(levels), _FRAME))
+    loud = max(float(np.percentile(peaks, 95, method="lower")), 1)
+    within: Floats = np.clip(channels / loud, -1, 1)
+    return within
+
+
 def downmix(channels: Floats) -> Floats:
     """Mix [channels, n] to one channel, so that no channel's speech is cancelled or drowned.
 
     A channel in opposite phase is turned over. One that never changes in level (silence, hum, a
     line-up tone, timecode) is left out, if another does change.
     """
-    channels = np.clip(np.nan_to_num(channels), -1, 1)
-    frame = RATE // 20
-    frames = channels.shape[1] // frame
+    channels = _within_full_scale(np.nan_to_num(channels))
+    frames = channels.shape[1] // _FRAME
     if len(channels) > 1 and frames >= 10:
-        power = channels[:, : frames * frame].reshape(len(channels), frames, frame).var(axis=2)
+        power = channels[:, : frames * _FRAME].reshape(len(channels), frames, _FRAME).var(axis=2)
         quiet, loud = np.percentile(power, [15, 98], axis=1)
         changing = loud > 3 * quiet + 1e-12
         channels = channels[changing] if changing.any() else channels
