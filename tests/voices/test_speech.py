@@ -1,6 +1,7 @@
 """Finding and embedding speech, with real models."""
 
 from dataclasses import replace
+from itertools import product
 
 import kaldi_native_fbank as kaldi
 import numpy as np
@@ -73,6 +74,36 @@ def test_speech_is_found_however_quiet(models, readers, gain):
 def test_music_noise_and_silence_are_not_speech(models, sound, count):
     speech = find_speech(models, 0.1 * sound(np.random.default_rng(0), 6 * RATE)[:count])
     assert speech.regions.shape == speech.windows.shape == (0, 2)
+
+
+def tune(pitch, drone, seconds=6):
+    """Struck notes of a pentatonic scale, whose first the detector takes for a word."""
+    times = np.arange(seconds * RATE) / RATE
+    beat, since = np.divmod(times, 0.4)
+    notes = pitch * 2 ** (np.array([0, 4, 9, 2, 7])[beat.astype(int) % 5] / 12)
+    struck = np.sin(2 * np.pi * notes * since) * np.exp(-11 * since)
+    return np.float32(0.2 * struck + 0.1 * np.sin(2 * np.pi * drone * times))
+
+
+def test_the_first_notes_of_a_tune_are_not_speech(models):
+    detector = models.preprocessing("speech_detector", detect.Detector)
+    fooled = 0
+    for pitch, drone, silence in product([196, 247, 330], [0, 98, 123], [0, RATE]):
+        samples = np.pad(tune(pitch, drone), (silence, 0))
+        fooled += detect.speech_probabilities(models, samples).max() > detector.on
+        assert not len(find_speech(models, samples).regions), (pitch, drone, silence)
+    assert fooled >= 3
+
+
+@pytest.mark.parametrize("seconds", [0.6, 3])
+def test_a_word_or_a_sentence_over_music_is_speech(models, readers, seconds):
+    utterance = readers["2414"][0]
+    start = round(sounding(utterance)[0] * RATE)
+    words, samples = utterance[start : start + round(seconds * RATE)], tune(247, 123)
+    samples *= utterance.std() / samples.std() / 3
+    samples[2 * RATE : 2 * RATE + len(words)] += words
+    heard = np.clip(find_speech(models, samples).regions, 2, 2 + seconds)
+    assert np.diff(heard).sum() > 0.7 * seconds
 
 
 def test_chunks_join_into_the_speech_of_the_whole(models, utterance):

@@ -17,6 +17,9 @@ _MAX_GAIN = 100.0
 _PAUSE = 0.15  # a shorter silence does not end a region
 _SHORTEST = 0.12
 _PAD = 0.06
+_SURE = 0.9  # a probability that talk reaches every few seconds, and an instrument seldom does
+_WORD = 1.5  # seconds. A longer region outlasts the detector's surprise at a new sound
+_SEQUEL = 2.0
 
 
 @dataclass(frozen=True)
@@ -89,3 +92,27 @@ def speech_regions(probabilities: Floats, detector: Detector) -> Ints:
     kept = kept[kept[:, 1] - kept[:, 0] >= detector.frames(_SHORTEST)]
     padded: Ints = np.clip(kept + np.array([-pad, pad]), 0, len(probabilities))
     return padded
+
+
+def without_music(models: Models, samples: Floats, probabilities: Floats, regions: Ints) -> Ints:
+    """The regions that are surely speech, and the doubtful ones near those.
+
+    The detector takes the first notes of an instrument for a word, until it has heard more of it.
+    So a short region is sure only if it still is when the sound that follows it is played first.
+    """
+    detector = models.preprocessing("speech_detector", Detector)
+    reach, kept = detector.frames(_NEARBY), np.zeros(len(regions), bool)
+
+    def heard_again(start: int, end: int) -> float:
+        word, sequel = np.split(samples[start * detector.frame :], [(end - start) * detector.frame])
+        frames = min(len(sequel) // detector.frame, detector.frames(_SEQUEL))
+        again = np.concatenate([sequel[: frames * detector.frame], word])
+        return float(speech_probabilities(models, again)[frames:].max())
+
+    for start, end in sorted(regions.tolist(), key=lambda region: region[0] - region[1]):
+        near = (regions[:, 1] > start - reach) & (regions[:, 0] < end + reach)
+        if kept[near].all() or probabilities[start:end].max() < _SURE:
+            continue
+        if end - start >= detector.frames(_WORD) or heard_again(start, end) >= _SURE:
+            kept |= near
+    return regions[kept]

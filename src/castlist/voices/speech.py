@@ -37,6 +37,7 @@ def find_speech(
     samples = detect.levelled(samples, levels, detector)
     probabilities = detect.speech_probabilities(models, samples)
     regions = detect.speech_regions(probabilities, detector)
+    regions = detect.without_music(models, samples, probabilities, regions)
 
     activity = np.log(np.convolve(np.pad(levels, 1, mode="edge"), np.ones(3), "valid") + 1e-7)
     activity += 2 * probabilities
