@@ -88,6 +88,19 @@ def test_a_lone_tiny_face(observe, known, frame, portrait):
         assert distance(face, known[0]) < 0.7
 
 
+@pytest.mark.parametrize(("width", "company"), [(44, False), (54, True)])
+def test_a_face_that_the_glance_loses(observe, width, company):
+    """In 24 megapixels, where the glance shows it at under nine pixels."""
+    wall = Image.new("RGB", (6000, 4000), "grey")
+    side = round(width / HOPPER_FACE.w * 600 / 512)
+    wall.paste(ImageOps.contain(hopper(), (side, side)), (4100, 900))
+    if company:
+        wall.paste(collins().resize((2000, 2000)), (0, 2000))
+    faces = observe(wall).faces
+    assert len(faces) == 1 + company
+    assert faces[-1].box.w * 6000 == pytest.approx(width, rel=0.25)
+
+
 def test_three_hundred_faces(observe, known):
     crowd = Image.new("RGB", (5200, 3000), "grey")
     heads = [hopper().crop((90, 20, 440, 420)), collins().crop((140, 20, 315, 220))]

@@ -9,6 +9,7 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Pixels
 from castlist.core.box import Box
+from castlist.core.upright import quarters_to_upright
 from castlist.faces.detect import halve
 from castlist.models.folder import Models
 
@@ -81,13 +82,14 @@ def sharpness(crop: Pixels) -> float:
     return float(cv2.meanStdDev(edges)[1].item() ** 2)
 
 
-def thumbnail(pixels: Pixels, box: Box) -> bytes:
-    """A small square JPEG of the face and a little around it."""
+def thumbnail(pixels: Pixels, box: Box, landmarks: Floats) -> bytes:
+    """A small square JPEG of the face and a little around it, in the quarter turn that suits."""
     height, width = pixels.shape[:2]
     extent = min(max(box.w * width, box.h * height) * THUMBNAIL_MARGIN, width, height)
     x, y = box.centre
     left = min(max(x * width - extent / 2, 0), width - extent)
     top = min(max(y * height - extent / 2, 0), height - extent)
     square = cut(pixels, (extent - 1) / THUMBNAIL_SIDE, complex(left, top), THUMBNAIL_SIDE)
+    square = np.rot90(square, int(quarters_to_upright(landmarks * [width, height])))
     quality = [cv2.IMWRITE_JPEG_QUALITY, 80]
     return cv2.imencode(".jpg", cv2.cvtColor(square, cv2.COLOR_RGB2BGR), quality)[1].tobytes()

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from castlist.core.arrays import Floats, Pixels
+from castlist.core.upright import turned
 from castlist.models.folder import Models
 
 Score: TypeAlias = Annotated[float, Meta(gt=0, le=1)]
@@ -34,6 +35,16 @@ class DetectorInput:
     """Between these widths, in pixels, a face's landmarks are placed well."""
     smallest_face: Size
     """Below this width, in pixels, faces are mostly missed."""
+
+    @property
+    def likely(self) -> float:
+        """The score asked of a face that was looked for on the off chance."""
+        return (self.threshold + self.certain) / 2
+
+    @property
+    def upright(self) -> float:
+        """A face that is upside down can score as certain, but stays short of this."""
+        return self.certain + (1 - self.certain) / 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,6 +72,10 @@ class Detections:
         corners, sizes = self.boxes[:, :2] * scale + shift, self.boxes[:, 2:] * scale
         boxes = np.concatenate([corners, sizes], axis=1)
         return Detections(boxes, self.landmarks * scale + shift, self.scores)
+
+    def turned(self, quarters: int) -> "Detections":
+        """The same faces after `np.rot90` has turned the picture anticlockwise so many times."""
+        return Detections(*turned(self.boxes, self.landmarks, quarters), self.scores)
 
     def inside(self) -> "Detections":
         """With boxes cut to the picture. Landmarks may still lie beyond its edge."""

@@ -2,7 +2,12 @@
 
 The detector's cost goes with the pixels that it is shown, and most of a photo is not a face. So
 it first glances at a reduced copy, and then looks closely wherever it saw a hint of a face, or a
-face too small or too large to place landmarks on. Only a crowd is swept again in more detail.
+face too small or too large to place landmarks on. The glance loses faces under a hundredth of
+the picture's side, so a crowd, and a large picture that shows nobody, are swept in more detail.
+
+The detector knows only upright faces. On one that lies it gives a faint hint at best, and on one
+that is upside down it places upright landmarks. So close-ups are also tried in the other three
+quarter turns, and the turn with the best score is taken.
 """
 
 from itertools import product
@@ -28,6 +33,11 @@ CROWD = 4
 MAX_ENLARGEMENT = 2.5
 MAX_HINTS = 2000
 CLOSE_UPS_AT_ONCE = 64
+FAINT = 1 / 10
+"""This share of a hint's score may be all that a glance gives a tiny or a lying face."""
+TINY_LEADS, LYING_LEADS = 16, 4
+"""How many of the faint hints are followed up, as the one and as the other."""
+TURNS = (1, 2, 3)
 
 
 class Search:
@@ -39,10 +49,18 @@ class Search:
         self.size = np.array(pixels.shape[1::-1])
         self.side = int(self.size.max())
         self.thorough = self.side >= THOROUGH_SIDE
+        self.hint = self.detector.hint / 2 if self.thorough else self.detector.hint
+        self.glance_side = min(int(np.interp(self.side, PICTURE_SIDES, GLANCE_SIDES)), self.side)
 
     def _detect(self, pixels: Pixels) -> Detections:
-        faintest = self.detector.hint / 2 if self.thorough else self.detector.hint
-        return detect(self.models, pixels, threshold=faintest)
+        return detect(self.models, pixels, threshold=self.hint)
+
+    def certain(self, faces: Detections) -> Detections:
+        return faces[faces.scores >= self.detector.certain]
+
+    def turned(self, quarters: int, side: int | None = None) -> "Search":
+        pixels = np.rot90(shrink(self.pixels, side), quarters)
+        return Search(self.models, np.ascontiguousarray(pixels))
 
     def widths(self, faces: Detections, side: float) -> Floats:
         """In pixels of the picture at a longer side of `side`."""
@@ -73,7 +91,7 @@ class Search:
         found = self._detect(cut(self.pixels, extent / side, complex(*corner), side))
         return found.moved(extent / self.size, corner / self.size).inside()
 
-    def close_up(self, hints: Detections, fill: float = NEAR) -> Detections:
+    def close_up(self, hints: Detections, fill: float = NEAR, quarters: int = 0) -> Detections:
         """Each hint seen again at the size that suits the detector. Where it is gone, it scores 0.
 
         The close-ups are stacked into one picture, since a pass has a fixed cost as well.
@@ -88,12 +106,14 @@ class Search:
         for start in range(0, len(hints), CLOSE_UPS_AT_ONCE):
             rows = range(start, min(start + CLOSE_UPS_AT_ONCE, len(hints)))
             views = [cut(self.pixels, extents[n] / side, complex(*corners[n]), side) for n in rows]
-            found = self._detect(np.concatenate(views)).moved(np.array([1, len(rows)]))
+            stack = np.concatenate([np.rot90(view, quarters) for view in views])
+            found = self._detect(stack).moved(np.array([1, len(rows)]))
             owners = found.centres[:, 1].astype(int).clip(max=len(rows) - 1)
             for index in reversed(range(len(found))):  # so that the best is written last
                 row, offset = start + owners[index], np.array([0, owners[index]])
                 scale = extents[row] / self.size
-                face = found[[index]].moved(scale, corners[row] / self.size - offset * scale)
+                face = found[[index]].moved(1, -offset).turned(-quarters)
+                face = face.moved(scale, corners[row] / self.size)
                 if Box(*face.boxes[0].tolist()).iou(Box(*hints.boxes[row].tolist())) > 0.25:
                     seen.boxes[row], seen.landmarks[row] = face.boxes[0], face.landmarks[0]
                     seen.scores[row] = face.scores[0]
@@ -129,21 +149,65 @@ def _within(hints: Detections, faces: Detections) -> Bools:
     return np.asarray(np.any(np.all(offsets < faces.boxes[:, 2:] * 0.4, axis=2), axis=1))
 
 
+def _upright(search: Search) -> tuple[Detections, Detections]:
+    """The faces that stand upright, and the hints that came to nothing. Both are best first."""
+    side, detector = search.glance_side, search.detector
+    hints = detect(search.models, search.pixels, side, detector.hint * FAINT)
+    faint = hints.scores < search.hint
+    faces = search.confirm(hints[~faint], side)
+    if search.thorough:
+        tiny = hints[faint & (search.widths(hints, side) < 2 * detector.smallest_face)]
+        faces = joined([faces, search.certain(search.close_up(tiny[:TINY_LEADS])).inside()])
+    largest = detector.face_sizes[1]
+    if side > 2 * largest or not len(search.certain(faces)):
+        afar = search.from_afar()
+        large = search.widths(afar, side) > min(largest, side) / 2
+        faces = joined([faces, search.confirm(afar[large], 0)])
+    empty = search.thorough and not len(search.certain(faces))
+    while side < search.side and (empty or search.crowded(faces, side)):
+        least = detector.threshold if search.crowded(faces, side) else detector.likely
+        side, empty = min(2 * side, search.side), False
+        finer = search.sweep(side)
+        more = search.confirm(finer[~_within(finer, faces)], side)
+        faces = joined([faces, more[more.scores >= least]])
+    return faces.distinct(), hints[~_within(hints, faces)]
+
+
+def _turned_glance(search: Search, quarters: int) -> Detections:
+    """The likeliest faces in a small copy of the picture, turned."""
+    side = max(search.glance_side // 2, GLANCE_SIDES[0])
+    small = search.turned(quarters, side)
+    hints = joined([small.sweep(side), small.from_afar()]).distinct()[:LYING_LEADS]
+    return search.close_up(hints.turned(-quarters), NEAR, quarters)
+
+
+def _by_turn(search: Search, faces: Detections, hints: Detections) -> list[Detections]:
+    """For each quarter turn from none to three, the faces that look best in it."""
+    doubtful = faces[faces.scores < search.detector.upright][:CLOSE_UPS_AT_ONCE]
+    lying = hints[:LYING_LEADS]
+    seen = [faces]
+    for quarters in TURNS:
+        leads = lying if quarters % 2 else lying[lying.scores >= search.hint]
+        seen.append(search.close_up(joined([doubtful, leads]), NEAR, quarters))
+    if not len(search.certain(joined(seen))):
+        seen[1:] = [joined([seen[n], _turned_glance(search, n)]) for n in TURNS]
+    seen = [each[each.scores >= search.detector.threshold].inside() for each in seen]
+    best = joined(seen).distinct().scores
+    return [each[np.isin(each.scores, best)] for each in seen]
+
+
 def find_faces(models: Models, pixels: Pixels) -> Detections:
-    """Every face in a still picture, best first."""
+    """Every face in a still picture, whichever way up, best first."""
     search = Search(models, pixels)
-    side = min(int(np.interp(search.side, PICTURE_SIDES, GLANCE_SIDES)), search.side)
-    faces = search.confirm(search.sweep(side), side)
-    largest = search.detector.face_sizes[1]
-    if side > 2 * largest or not (faces.scores >= search.detector.certain).any():
-        hints = search.from_afar()
-        large = search.widths(hints, side) > min(largest, side) / 2
-        faces = joined([faces, search.confirm(hints[large], 0)])
-    while side < search.side and search.crowded(faces, side):
-        side = min(2 * side, search.side)
-        hints = search.sweep(side)
-        faces = joined([faces, search.confirm(hints[~_within(hints, faces)], side)])
-    return faces.distinct()
+    upright, hints = _upright(search)
+    seen = _by_turn(search, upright, hints)
+    sure = [search.certain(each) for each in seen]
+    quarters = max(range(4), key=lambda n: (len(sure[n]), seen[n].scores.max(initial=0)))
+    if quarters and seen[quarters].scores.max() >= search.detector.likely:  # all of it is turned
+        upright = _upright(search.turned(quarters))[0].turned(-quarters)
+    else:
+        quarters = 0
+    return joined([upright, *(sure[n] for n in range(4) if n != quarters)]).distinct()
 
 
 def is_crowd(models: Models, pixels: Pixels, faces: Detections) -> bool:
@@ -157,4 +221,7 @@ def look_in(models: Models, pixels: Pixels, box: Box) -> Detections:
     # Where landmarks lie in the box of a face that looks at the camera.
     usual = np.array([[0.28, 0.37], [0.72, 0.37], [0.5, 0.57], [0.31, 0.73], [0.69, 0.73]])
     drawn = Detections(np.array([box]), (usual * box[2:] + box[:2])[None], np.zeros(1))
-    return Search(models, pixels).close_up(drawn)
+    search = Search(models, pixels)
+    turned = [search.certain(search.close_up(drawn, NEAR, quarters)) for quarters in TURNS]
+    seen = joined([search.close_up(drawn), *turned])
+    return seen[[seen.scores.argmax()]]

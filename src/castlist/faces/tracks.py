@@ -196,9 +196,10 @@ class Tracker:
         pixels = frame.colour(view, (side, side))
         corner, size = np.array(around[:2]), np.array(around[2:])
         box = Box(*((sighting.box[:2] - corner) / size), *(sighting.box[2:] / size))
-        crop = align(self._models, pixels, (sighting.landmarks - corner) / size)
+        landmarks = (sighting.landmarks - corner) / size
+        crop = align(self._models, pixels, landmarks)
         vector = embed(self._models, [crop])[0]
-        return Snapshot(sighting, vector, sharpness(crop), thumbnail(pixels, box))
+        return Snapshot(sighting, vector, sharpness(crop), thumbnail(pixels, box, landmarks))
 
 
 def _around(frame: Frame, box: Box, heights: float) -> tuple[Floats, Box]:

@@ -41,7 +41,7 @@ class _Batch:
         found = found[np.argsort(found.centres[:, 0], kind="stable")]
         for row, score, landmarks in zip(found.boxes, found.scores, found.landmarks, strict=True):
             box, crop = Box(*row.tolist()), align(self._models, pixels, landmarks)
-            square = thumbnail(pixels, box)
+            square = thumbnail(pixels, box, landmarks)
             self._faces.append(Face(box, float(score), landmarks, sharpness(crop), row[:0], square))
             self._crops.append(crop)
             if len(self._crops) == BATCH:

@@ -1,0 +1,66 @@
+"""Pictures that lie on their side or stand on their head, with no tag that says so."""
+
+import io
+
+import numpy as np
+import pytest
+from embedders import apart
+from PIL import Image
+from portraits import HOPPER_FACE, collins, hopper
+
+from castlist.scan.photo import observe_box, observe_photos
+
+ANTICLOCKWISE = {1: 8, 2: 3, 3: 6}
+"""The EXIF orientation that turns a picture by so many quarters."""
+
+
+@pytest.fixture
+def faces_in(models, tmp_path):
+    def run(pixels):
+        Image.fromarray(pixels).save(tmp_path / "a.png", compress_level=1)
+        return observe_photos(models, [(tmp_path / "a.png", 1)])[0].faces
+
+    return run
+
+
+def pair(second=0):
+    """Hopper, and Collins turned by so many quarters."""
+    return np.hstack([np.asarray(hopper())[:512], np.rot90(collins(), second)])
+
+
+def shown(face):
+    return np.asarray(Image.open(io.BytesIO(face.thumbnail)).reduce(8)).ravel()
+
+
+def assert_same(models, face, clean):
+    assert apart(face.vectors, clean.vectors, models.calibration("face_embedder")) < 0.5
+    assert np.corrcoef(shown(face), shown(clean))[0, 1] > 0.85, "the thumbnail is not upright"
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+@pytest.mark.parametrize("step", [1, 3])
+def test_a_turned_photo_gives_the_same_faces_where_they_now_lie(models, faces_in, quarters, step):
+    pixels = np.asarray(Image.fromarray(pair()).reduce(step))
+    clean, turned = faces_in(pixels), faces_in(np.rot90(pixels, quarters))
+    assert len(clean) == len(turned) == 2
+    for face in clean:
+        (twin,) = (t for t in turned if t.box.iou(face.box.upright(ANTICLOCKWISE[quarters])) > 0.8)
+        assert_same(models, twin, face)
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_one_lying_face_beside_an_upright_one(models, faces_in, quarters):
+    for face, clean in zip(faces_in(pair(quarters)), faces_in(pair()), strict=True):
+        assert_same(models, face, clean)
+
+
+def test_a_turned_crowd(data, faces_in):
+    with Image.open(data / "groups/solvay-1927.jpg") as image:
+        assert len(faces_in(np.rot90(image.convert("RGB")))) == 29
+
+
+def test_a_box_drawn_round_a_lying_face(models, faces_in, tmp_path):
+    (clean,) = faces_in(np.asarray(hopper()))
+    hopper().transpose(Image.Transpose.ROTATE_90).save(tmp_path / "b.jpg")
+    drawn = HOPPER_FACE.upright(ANTICLOCKWISE[1])
+    assert_same(models, observe_box(models, tmp_path / "b.jpg", 1, drawn), clean)
