@@ -34,6 +34,14 @@ def test_the_command_writes_each_row_as_json(album, command):
     assert confirmed == {"<b>x</b>", "'=1+1", "O'Neil; --", "李 明"}
 
 
+def test_csv_on_a_windows_text_stream_has_one_carriage_return(album, monkeypatch):
+    wanted = exported(album, "csv").encode()
+    stream = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\r\n", write_through=True)
+    monkeypatch.setattr(os, "linesep", "\r\n")
+    album.catalog.export("csv", stream)
+    assert stream.buffer.getvalue() == wanted
+
+
 def test_filters(album):
     def files(**options):
         lines = exported(album, "jsonl", **options).splitlines()

@@ -67,7 +67,11 @@ class Export:
             with replacing(output) as file:
                 file.writelines(line.encode(errors="surrogateescape") for line in lines)
         else:
-            (output or sys.stdout).writelines(self._lines())
+            lines = self._lines()
+            if self.format == "csv" and os.linesep != "\n":
+                # A text stream on Windows adds a carriage return of its own.
+                lines = (line.removesuffix("\r\n") + "\n" for line in lines)
+            (output or sys.stdout).writelines(lines)
         return Exported(tuple(files), tuple(self._problems))
 
     def _listings(self) -> Iterator[Listing]:
