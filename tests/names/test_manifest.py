@@ -2,8 +2,9 @@ import pytest
 
 from castlist.core.errors import CastlistError
 from castlist.core.text import Text
-from castlist.names.manifest import MAX_NAMES, read_manifest
+from castlist.names.manifest import read_manifest
 from castlist.names.mentions import find_mentions, needs_tagger
+from castlist.names.spelling import MAX_NAMES
 
 
 def read(tmp_path, content):

@@ -244,6 +244,19 @@ def test_what_people_write_is(tmp_path, caption):
     assert said(photo(tmp_path / "a.jpg")) == [("caption", caption)]
 
 
+def test_people_and_keywords_past_their_limits_get_a_note(tmp_path):
+    path = photo(tmp_path / "a.jpg")
+    names = [f"Pupil {chr(0x4E00 + number)}" for number in range(3_100)]
+    lists = bag("Iptc4xmpExt:PersonInImage", *names[:2_050]) + bag("dc:subject", *names[2_050:])
+    (tmp_path / "a.jpg.xmp").write_bytes(packet(lists))
+    found = read(path)
+    assert len(found.texts) == 3_000
+    assert found.notes == (
+        "only the first 2,000 of its 2,050 people are read",
+        "only the first 1,000 of its 1,050 keywords are read",
+    )
+
+
 def test_takeout(tmp_path):
     record = {
         "title": "a.jpg",

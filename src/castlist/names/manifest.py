@@ -6,10 +6,9 @@ from pathlib import Path, PureWindowsPath
 from castlist.core.errors import CastlistError
 from castlist.core.text import Source, Text
 from castlist.media.tables import FileFinder, read_table
+from castlist.names.spelling import MAX_NAMES
 from castlist.names.terse import listed_names
 
-MAX_NAMES = 2_000
-"""For one file. A panorama of a whole school has about a thousand."""
 _FILE = ("file", "sourcefile", "filename", "file_name", "path")
 _COLUMNS: dict[Source, tuple[str, ...]] = {
     "names": ("names", "name"),

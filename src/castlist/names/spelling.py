@@ -10,6 +10,8 @@ from castlist.names.words import HONOURS, PARENTS, PARTICLES, ROLES, SOUNDS, STR
 
 MAX_PROSE = 20_000
 """Letters of a caption or a description that are read: ten times what IPTC's field can hold."""
+MAX_NAMES = 2_000
+"""The people that a manifest, or a file's own list, may give one file."""
 
 _LONGEST_TAG = 12  # words
 

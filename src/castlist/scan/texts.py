@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from castlist.media.kinds import kind_by_name
 from castlist.media.metadata import Metadata, read_metadata
 from castlist.media.text_files import SUBTITLES, read_bytes, read_json, read_text
 from castlist.names.aliases import name_key
-from castlist.names.spelling import MAX_PROSE, could_be_name, names_somebody, plain
+from castlist.names.spelling import MAX_NAMES, MAX_PROSE, could_be_name, names_somebody, plain
 from castlist.scan.owners import are_twins, is_called, owner_of
 from castlist.scan.sidecars import is_shared
 from castlist.scan.tags.found import MAX_TAGS, Holder, holder_in
@@ -81,7 +82,7 @@ def read_texts(path: Path, kind: MediaKind, sidecars: Sequence[Path]) -> FileTex
     orientation = 1 if embedded.rotated else reading.orientation or embedded.orientation or 1
     texts = [text for text in _prose(reading) if not _is_spoken(text, reading)]
     holders = tuple(_holders(reading, embedded.rotated or orientation)) if kind == "photo" else ()
-    texts += _listed(descriptions, holders)
+    texts += _listed(descriptions, holders, reading.notes)
     tracks = sorted(reading.tracks, key=_track_rank)
     texts += subtitles.merge_tracks(cues for _, cues in tracks)
     taken = next((each.taken for each in descriptions if each.taken is not None), None)
@@ -198,12 +199,19 @@ def _is_spoken(prose: Text, reading: _Reading) -> bool:
     )
 
 
-def _listed(descriptions: list[Description], holders: Sequence[Holder]) -> Iterator[Text]:
+def _listed(
+    descriptions: list[Description], holders: Sequence[Holder], notes: list[str]
+) -> Iterator[Text]:
     """Each name that has no face tag, once, from the source that says most about it."""
     known = {name_key(name) for each in descriptions for name in each.others}
     known.update(name_key(region.name) for each in holders for region in each.regions)
-    loose: list[tuple[Source, str]] = [("people", name) for d in descriptions for name in d.people]
-    loose += [("keyword", word) for each in descriptions for word in each.keywords][:MAX_KEYWORDS]
+    people = dict.fromkeys(name for each in descriptions for name in each.people)
+    keywords = dict.fromkeys(word for each in descriptions for word in each.keywords)
+    for what, found, most in (("people", people, MAX_NAMES), ("keywords", keywords, MAX_KEYWORDS)):
+        if len(found) > most:
+            notes.append(f"only the first {most:,} of its {len(found):,} {what} are read")
+    loose: list[tuple[Source, str]] = [("people", name) for name in islice(people, MAX_NAMES)]
+    loose += [("keyword", word) for word in islice(keywords, MAX_KEYWORDS)]
     for source, name in loose:
         is_name = names_somebody if source == "people" else could_be_name
         if (key := name_key(name)) not in known and is_name(name):
