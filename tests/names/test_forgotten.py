@@ -74,6 +74,10 @@ def test_a_surname_alone_stays_in_other_files():
     ]
 
 
+def test_a_tag_without_a_capital_is_still_a_name():
+    assert blank(forgetting("Rose"), "rose", ["rose"], source="region") == ("*", [])
+
+
 def test_a_label_goes_from_a_cue():
     cue = Text("subtitle", "Yes.", speaker="OKAFOR", lead="OKAFOR (softly):")
     text, _ = forgetting("Ada Okafor").blank("own", cue, [])

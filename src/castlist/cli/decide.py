@@ -1,12 +1,11 @@
 """The commands that record a decision, take one back, or forget a person."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from castlist.cli.console import count, say, show
+from castlist.cli.console import ask_first, count, say, show
 from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, ModelsOption
 from castlist.cli.people import name_in_words, show_people
 from castlist.core.errors import UsageError
@@ -162,15 +161,7 @@ def forget(
         else:
             for each in opened.namesakes(person):
                 say(f"{each.id}  {name_in_words(each)}, in {count(each.files, 'file')}")
-        print(
-            "Erase them from the catalog? This cannot be undone. [y/N] ",
-            end="",
-            file=sys.stderr,
-            flush=True,
-        )
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            say("\nNothing was erased.")
-            raise typer.Exit(1)
+        ask_first("Erase them from the catalog?", "Nothing was erased.")
     erased = opened.forget(person)
     show(f"Erased {count(erased.faces, 'face')} and {count(erased.turns, 'turn')}.")
     show("Labelling the same files again will not bring them back. The undo log is cleared.")

@@ -34,6 +34,7 @@ _SHORT_WORD = 2
 _UNMISTAKABLE = 8
 """Letters from which a name without its spaces is no other word: `Li Na` is not `Lina`."""
 _ONE_NAME: tuple[Source, ...] = ("region", "cast", "people")
+_PROSE: tuple[Source, ...] = ("caption", "title", "subtitle")
 _RUN_TOGETHER = re.compile(r"[^\W\d_A-Z][A-Z]|[^\W\d_]\d|\d[^\W\d_]")
 
 
@@ -175,7 +176,7 @@ class _Blanking:
             found = self._found(runs)
             relatives = {at for run, _ in found if _is_a_relative(runs, run) for at in run}
             for run, turned in found:
-                if relatives.issuperset(run) or not _is_name(runs, run):
+                if relatives.issuperset(run) or not _is_name(runs, run, self.source):
                     continue
                 if not self._is_part_of_another(runs, run, turned):
                     if len(run) > 1:
@@ -204,11 +205,11 @@ class _Blanking:
         return self.source == "subtitle" and _goes_on(runs, run)
 
 
-def _is_name(runs: Runs, run: range) -> bool:
+def _is_name(runs: Runs, run: range, source: Source) -> bool:
     """Not the verb `will`, nor the end of `McDonald`, though `#VoteAdaOkafor` holds one."""
     if runs.cuts_a_word(run):
         return len(run) > 1 and not any(map(runs.gap, run[1:]))
-    return len(run) > 1 or runs.written[run.start][0] not in ALSO_WORDS
+    return len(run) > 1 or source not in _PROSE or runs.written[run.start][0] not in ALSO_WORDS
 
 
 def _neighbours(runs: Runs, run: range) -> tuple[str, str]:

@@ -115,7 +115,7 @@ def file(db: Connection, number: int) -> View:
         "texts": [
             {
                 "source": text.source,
-                "text": text.text,
+                "text": f"{text.lead} {text.text}" if text.lead else text.text,
                 "span": text.span,
                 "speaker": text.speaker,
                 "names": [mention.name for mention in mentions],

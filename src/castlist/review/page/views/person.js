@@ -194,6 +194,11 @@ async function forget(person) {
   if (!erased) return;
   const remains = [
     erased.namesakes && "The name, which somebody else in the catalog has too",
+    ...erased.left
+      .slice(0, 20)
+      .map(([name, files, why]) => `“${name}”, in ${count(files, "file")}: ${why}`),
+    erased.left.length > 20 && `${erased.left.length - 20} more names, less like theirs`,
+    "A given name or surname alone, in files that neither show them nor name them in full",
     "Earlier exports, backups of the catalog, and models saved elsewhere",
     "New files, which will show this person again",
     `The originals, and their paths in the catalog (${count(erased.files.length, "file")}):`,
