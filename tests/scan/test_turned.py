@@ -8,6 +8,7 @@ from embedders import apart
 from PIL import Image
 from portraits import HOPPER_FACE, collins, hopper
 
+from castlist import Catalog
 from castlist.scan.photo import observe_box, observe_photos
 
 ANTICLOCKWISE = {1: 8, 2: 3, 3: 6}
@@ -52,6 +53,17 @@ def test_a_turned_photo_gives_the_same_faces_where_they_now_lie(models, faces_in
 def test_one_lying_face_beside_an_upright_one(models, faces_in, quarters):
     for face, clean in zip(faces_in(pair(quarters)), faces_in(pair()), strict=True):
         assert_same(models, face, clean)
+
+
+@pytest.mark.parametrize("quarters", [1, 2])
+def test_left_and_right_are_those_of_the_photo_held_upright(model_folder, tmp_path, quarters):
+    (folder := tmp_path / "photos").mkdir()
+    Image.fromarray(np.rot90(pair(), quarters)).save(folder / "a.jpg")
+    (folder / "a.txt").write_text("Grace Hopper (left) and Eileen Collins (right).")
+    catalog = Catalog(tmp_path / "a.db", models=model_folder)
+    catalog.label(folder, jobs=1)
+    larger_first = sorted(catalog.rows(), key=lambda row: -row.box[2])
+    assert [row.name for row in larger_first] == ["Grace Hopper", "Eileen Collins"]
 
 
 def test_a_turned_crowd(data, faces_in):

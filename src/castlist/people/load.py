@@ -13,6 +13,7 @@ from castlist.core.observations import Turn
 from castlist.core.proposals import Evidence
 from castlist.core.span import Span
 from castlist.core.text import Mention, valid
+from castlist.core.upright import stood_up
 from castlist.link.collection import Collection, Constraints, Faces, Files, Voices
 from castlist.people.standing import Standing
 from castlist.store import anchors, decisions, files, observations, settings, texts
@@ -51,14 +52,14 @@ def load(
     place = {source.id: i for i, source in enumerate(sources)}
     mentions, turns = texts.mentions_of(db, place, deleted=False), observations.turns_of(db, place)
     standing = _standing(db, place, mentions, turns)
-    faces, face_rows = _faces(db, place, standing)
+    sizes = np.array([(s.shape.width, s.shape.height) for s in sources], float).reshape(-1, 2)
+    faces, face_rows = _faces(db, place, standing, sizes)
     voices = sorted(_voices(db, turns, standing), key=lambda voice: place[voice.media])
     rows = [[row] for row in face_rows] + [voice.rows for voice in voices]
-    sizes = [(source.shape.width, source.shape.height) for source in sources]
     collection = Collection(
         Files(
             labels=[valid(source.paths[0].name) for source in sources],
-            sizes=np.array(sizes, float).reshape(-1, 2),
+            sizes=sizes,
             taken=np.array([source.taken for source in sources], float),
             mentions=[mentions.get(source.id, ()) for source in sources],
         ),
@@ -99,18 +100,21 @@ def _standing(
     return standing
 
 
-def _faces(db: Connection, place: Mapping[int, int], standing: Standing) -> tuple[Faces, list[int]]:
+def _faces(
+    db: Connection, place: Mapping[int, int], standing: Standing, sizes: Floats
+) -> tuple[Faces, list[int]]:
     stored = observations.faces_of(db, place)
     file = np.array([place[n] for n in stored.media.tolist()], int)
     order = np.lexsort((stored.rows, file))
     order = order[~np.isin(stored.rows[order], list(standing.nothing))]
     rows: list[int] = stored.rows[order].tolist()
+    boxes, landmarks = stood_up(stored.boxes[order], stored.landmarks[order], file[order], sizes)
     faces = Faces(
         file=file[order],
         vectors=stored.vectors[order],
-        boxes=stored.boxes[order],
+        boxes=boxes,
         scores=stored.scores[order],
-        landmarks=stored.landmarks[order],
+        landmarks=landmarks,
         sharpness=stored.sharpness[order],
         spans=stored.spans[order],
         tracks={unit: stored.tracks[row] for unit, row in enumerate(rows) if row in stored.tracks},
