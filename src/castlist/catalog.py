@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from castlist.people.queue import Question
     from castlist.people.remove import Removal
     from castlist.scan.run import Summary
-    from castlist.search.find import Hit
+    from castlist.search.find import Answer, Hit
     from castlist.search.lookalikes import Lookalike
 
 Place: TypeAlias = str | os.PathLike[str]
@@ -134,10 +134,14 @@ class Catalog:
 
     def find(self, query: Place, *, within: str = "both", top: int = 20) -> "list[Hit]":
         """Search `faces`, `voices` or `both` by a name, or by the main person of a media file."""
-        from castlist.search.find import find
+        return self.search(query, within=within, top=top)[0].hits
+
+    def search(self, query: Place, *, within: str = "both", top: int = 20) -> "list[Answer]":
+        """As `find`, with an answer for each face of a photo, and whether hits were left out."""
+        from castlist.search.find import search
 
         wanted = query if isinstance(query, str) else Path(query)
-        return find(self.database, self.index, self._models(), wanted, within, top)
+        return search(self.database, self.index, self._models(), wanted, within, top)
 
     def lookalikes(self, person: str, *, top: int = 8) -> "list[Lookalike]":
         """Likely duplicates and, with a joint model, candidates for a missing face or voice."""

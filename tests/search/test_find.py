@@ -2,6 +2,7 @@ import json
 
 import pytest
 from albums import portraits
+from PIL import Image
 
 from castlist import CastlistError
 
@@ -11,7 +12,7 @@ def files(hits):
 
 
 @pytest.mark.parametrize(
-    "query", ["Tony Blair", "tóny BLAIR", "Tony Balir", "blair", "Blair, Tony"]
+    "query", ["Tony Blair", "tóny BLAIR", "Tony Balir", "Toni Blare", "blair", "Blair, Tony"]
 )
 def test_by_name(album, query):
     assert files(album.catalog.find(query)) == {f"b{i}.jpg" for i in range(4)}
@@ -57,3 +58,41 @@ def test_a_new_name_is_found_and_the_one_that_it_replaced_is_not(album):
     album.catalog.name("Tony Blair", "Ada Okafor")
     assert album.catalog.find("Tony Balir") == []
     assert files(album.catalog.find("okaf")) == {f"b{i}.jpg" for i in range(4)}
+
+
+def names(hits):
+    return list(dict.fromkeys(hit.row.name for hit in hits))
+
+
+def test_a_fuller_name_is_found_beside_the_exact_one_but_no_near_miss(album):
+    for old, new in [
+        ("Tony Blair", "George W. Bush"),
+        ("Hamid Karzai", "George Bush"),
+        ("Pete Sampras", "George Busch"),
+    ]:
+        album.catalog.name(old, new)
+    assert names(album.catalog.find("george bush")) == ["George Bush", "George W. Bush"]
+
+
+def test_a_surname_spelt_by_ear(album):
+    album.catalog.name("Tony Blair", "George Foreman")
+    assert names(album.catalog.find("Formen")) == ["George Foreman"]
+    assert album.catalog.find("Farmer") == []
+
+
+def test_each_face_of_a_group_photo_is_answered_and_a_stranger_is_nobody(album, data, command):
+    people = {"Tony Blair": 5, "Serena Williams": 1, "Hamid Karzai": 6}
+    group, path = Image.new("RGB", (1500, 500)), album.folder.with_name("group.jpg")
+    for i, (person, count) in enumerate(people.items()):
+        group.paste(Image.open(portraits(data, person, count)[-1]), (500 * i, 0))
+    group.save(path)
+    found = {}
+    for answer in album.catalog.search(path):
+        found.setdefault(answer.box[0] // 500, []).extend(names(answer.hits))
+    assert found == {0: ["Tony Blair"], 1: [], 2: ["Hamid Karzai"]}
+    done = command("find", path, "--every-face", "--top", 2, "--catalog", album.catalog.path)
+    assert "nobody in the catalog" in done.stdout and "--top gives more" in done.stderr
+
+
+def test_it_says_whether_there_are_more(album):
+    assert [album.catalog.search("Tony Blair", top=top)[0].more for top in (3, 4)] == [True, False]

@@ -1,14 +1,18 @@
 """`castlist find`."""
 
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from castlist.cli.console import say, show_json, show_table
+from castlist.cli.console import count, say, show, show_json, show_table
 from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, JsonOption, ModelsOption
 from castlist.cli.people import file_in_words, name_in_words
 from castlist.core.span import clock
+
+if TYPE_CHECKING:
+    from castlist.search.find import Hit
 
 
 class Within(StrEnum):
@@ -21,6 +25,9 @@ def find(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="A name, or a media file.")],
     within: Annotated[Within, typer.Option("--in", help="What to look among.")] = Within.both,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="The most hits to give.")] = 20,
+    every_face: Annotated[
+        bool, typer.Option("--every-face", help="Answer for each face of a photo.")
+    ] = False,
     as_json: JsonOption = False,
     catalog: CatalogOption = DEFAULT_CATALOG,
     models: ModelsOption = None,
@@ -28,24 +35,40 @@ def find(
     """Find where somebody is seen or heard, by name, photo, clip or recording."""
     from castlist.catalog import Catalog
 
-    hits = Catalog(catalog, models).find(query, within=within, top=top)
+    answers = Catalog(catalog, models).search(query, within=within, top=top)
+    shown = sorted(answers, key=lambda each: each.box or ()) if every_face else answers[:1]
     if as_json:
-        show_json([hit.record() for hit in hits])
-    elif not hits:
-        say("Nobody was found.")
+        asked = [({"asked": each.box} if every_face else {}, each.hits) for each in shown]
+        show_json([hit.record() | face for face, hits in asked for hit in hits])
     else:
-        show_table(
-            ("score", "by", "person", "name", "how", "time", "file"),
+        for number, answer in enumerate(shown, 1):
+            if len(shown) > 1:
+                show(f"\nFace {number} from the left, at {list(answer.box or ())}:")
+            if answer.hits:
+                _show_hits(answer.hits)
+            elif len(shown) > 1:
+                show("nobody in the catalog")
+            else:
+                say("Nobody was found.")
+    if any(each.more for each in shown):
+        say(f"Only the first {count(top, 'hit')}: --top gives more.")
+    if others := len(answers) - len(shown):
+        say(f"That is for the main face. --every-face answers for the other {others:,} too.")
+
+
+def _show_hits(hits: Sequence["Hit"]) -> None:
+    show_table(
+        ("score", "by", "person", "name", "how", "time", "file"),
+        (
             (
-                (
-                    f"{hit.score:.2f}",
-                    "resemblance only" if hit.match == "resemblance" else hit.match,
-                    hit.row.person,
-                    name_in_words(hit.row),
-                    hit.presence,
-                    "-".join(map(clock, hit.row.span or ())) or "-",
-                    file_in_words(hit.row),
-                )
-                for hit in hits
-            ),
-        )
+                f"{hit.score:.2f}",
+                "resemblance only" if hit.match == "resemblance" else hit.match,
+                hit.row.person,
+                name_in_words(hit.row),
+                hit.presence,
+                "-".join(map(clock, hit.row.span or ())) or "-",
+                file_in_words(hit.row),
+            )
+            for hit in hits
+        ),
+    )

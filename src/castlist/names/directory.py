@@ -1,5 +1,6 @@
 """Finding names by what somebody types, forgiving typos and missing words."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,9 @@ from rapidfuzz.distance import OSA
 _TYPO = 0.74
 """How alike two spellings must be, from 0 to 1, to pass for one."""
 _NEAR_WORD, _BEGUN_WORD = 0.6, 0.8
+_SAME_SOUND = 0.85
+"""The fit of a near word with the same consonants, as `Formen` and `Blare` have by ear."""
+_UNHEARD = re.compile(r"(?<=.)[aeiouyh]|(.)(?=\1)")
 
 
 class Directory:
@@ -61,11 +65,14 @@ def _near(asked: Sequence[str], among: Sequence[str], least: float) -> list[list
 def fit(wanted: str, key: str) -> float:
     """From 0 to 1. Either the whole is alike, or each word is near one of the name or begins it."""
     words = [
-        max(
-            max(OSA.normalized_similarity(word, other), _BEGUN_WORD * other.startswith(word))
-            for other in key.split() or [key]
-        )
-        for word in wanted.split()
+        max(_word_fit(word, other) for other in key.split() or [key]) for word in wanted.split()
     ]
     by_words = 0.99 * sum(words) / len(words) if min(words) >= _NEAR_WORD else 0
     return max(OSA.normalized_similarity(wanted, key), by_words)
+
+
+def _word_fit(word: str, other: str) -> float:
+    alike: float = OSA.normalized_similarity(word, other)
+    if alike >= _NEAR_WORD and _UNHEARD.sub("", word) == _UNHEARD.sub("", other):
+        return max(alike, _SAME_SOUND)
+    return max(alike, _BEGUN_WORD * other.startswith(word))

@@ -74,15 +74,13 @@ def similar_people(db: Connection, names: NamesInUse, query: str, top: int) -> d
     """The `top` people that a search may mean, best first, with how well each name fits it."""
     if (person := queries.follow_id(db, query)) is not None:
         return {person: 1.0}
-    # A whole name is looked up at once. One word may also be a part of other names.
-    exact = len(query.split()) > 1 and queries.people_called(
-        db, [name_key(valid(query))], MIN_CONFIDENCE
-    )
-    if exact:
-        return dict.fromkeys(exact[:top], 1.0)
+    similar, words = names.similar(db, query), set(name_key(valid(query)).split())
+    if len(words) > 1 and 1 in similar.values():
+        # A whole name that somebody has is no typo, but others may have it with a middle name.
+        similar = {name: fit for name, fit in similar.items() if words <= {*name_key(name).split()}}
     found = (
         (person, fit)
-        for name, fit in names.similar(db, query).items()
+        for name, fit in similar.items()
         for person in queries.people_called(db, [name_key(name)], MIN_CONFIDENCE)
     )
     return dict(islice(found, top))

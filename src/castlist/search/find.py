@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 Match: TypeAlias = Literal["name", "face", "voice", "same person", "resemblance"]
 
 _WITHIN: dict[str, Sequence[Kind]] = {"faces": ["face"], "voices": ["voice"], "both": KINDS}
-_UNLIKELY = 0.01
 _JOINED = 0.95
 """What a step from a person's face to their voice, or back, leaves of a score."""
 
@@ -48,31 +47,47 @@ class Hit:
         return self.row.record() | found
 
 
+class Answer(NamedTuple):
+    """The hits for one name, voice or face. With none, it is nobody in the catalog.
+
+    `more` says that there are others beyond these. `box` and `thumbnail` are of the query's face.
+    """
+
+    hits: list[Hit]
+    more: bool
+    box: tuple[int, int, int, int] | None = None
+    thumbnail: bytes | None = None
+
+
 class _Found(NamedTuple):
     row: int
     score: float
     match: Match
 
 
-def find(
+def search(
     database: Database, index: Index, models: "Models", query: str | Path, within: str, top: int
-) -> list[Hit]:
+) -> list[Answer]:
+    """One answer or, for a photo, one for each face, the most prominent first."""
     if within not in _WITHIN or top < 1:
         raise UsageError("search within faces, voices or both, for one hit or more")
     kinds, path = _WITHIN[within], expanded(query)
     if isinstance(query, str) and kind_of(path) is None:
         with database.read() as db:
-            return _hits(db, _by_name(db, index, query, kinds, top), top)
+            return [Answer(*_hits(db, _by_name(db, index, query, kinds, top + 1), top))]
     if not path.is_file():
         raise UsageError(f"{path} does not exist")
     from castlist.scan.embedders import check_embedder
     from castlist.search.query import subjects
 
-    vectors = subjects(models, path)
+    asked = subjects(models, path)
     with database.read() as db:
-        for kind in vectors:
+        for kind in asked[0].vectors:
             check_embedder(db, models, kind)
-        return _hits(db, _by_sample(db, index, vectors, kinds, top), top)
+        return [
+            Answer(*_hits(db, _by_sample(db, index, vectors, kinds, top + 1), top), box, thumbnail)
+            for vectors, box, thumbnail in asked
+        ]
 
 
 def _by_name(
@@ -102,7 +117,7 @@ def _by_sample(
         (rows,), (chances,) = index.alike(db, kind, vector[None], top)
         alike = dict(zip(rows.tolist(), chances.tolist(), strict=True))
         if kind in kinds:
-            yield from (_Found(row, p, kind) for row, p in alike.items() if p >= _UNLIKELY)
+            yield from (_Found(row, p, kind) for row, p in alike.items() if p >= MIN_CONFIDENCE)
         (other,) = set(KINDS) - {kind}
         if other not in kinds:
             continue
@@ -118,11 +133,10 @@ def _by_sample(
             yield from (_Found(row, score, "resemblance") for row, score in resembling.items())
 
 
-def _hits(db: Connection, found: Iterable[_Found], top: int) -> list[Hit]:
+def _hits(db: Connection, found: Iterable[_Found], top: int) -> tuple[list[Hit], bool]:
     best: dict[int, _Found] = {}
     for each in sorted(found, key=lambda each: (each.match == "resemblance", -each.score)):
         best.setdefault(each.row, each)
     rows = queries.rows(db, best, MIN_CONFIDENCE)
-    return [Hit(rows[n], round(score, 4), match) for n, score, match in best.values() if n in rows][
-        :top
-    ]
+    hits = [Hit(rows[n], round(score, 4), match) for n, score, match in best.values() if n in rows]
+    return hits[:top], len(hits) > top

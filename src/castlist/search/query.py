@@ -1,6 +1,7 @@
 """The face and the voice that a photo, a clip or a recording asks about."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from castlist.core.anchor import Anchor
 from castlist.core.arrays import Floats
@@ -13,23 +14,34 @@ from castlist.scan import tasks
 from castlist.scan.texts import read_texts
 
 
-def subjects(models: Models, path: Path) -> dict[Kind, Floats]:
-    """The vectors of the most prominent face, and of the voice heard longest."""
+class Subject(NamedTuple):
+    """Somebody to search for. `box` is their face's, in pixels of the upright picture."""
+
+    vectors: dict[Kind, Floats]
+    box: tuple[int, int, int, int] | None = None
+    thumbnail: bytes | None = None
+
+
+def subjects(models: Models, path: Path) -> list[Subject]:
+    """First the most prominent face, with the voice heard longest. Then a photo's other faces."""
     try:
         seen = _observe(models, path)
     except UnreadableError as error:
         raise CastlistError(f"{path}: {error}") from error
-    found: dict[Kind, Floats] = {}
-    if seen.faces:
-        found["face"] = max(seen.faces, key=_prominence).vectors.mean(axis=0)
+    faces = sorted(seen.faces, key=_prominence, reverse=True)
+    size = seen.shape.width or 0, seen.shape.height or 0
+    found = [
+        Subject({"face": face.vectors.mean(axis=0)}, face.box.pixels(*size), face.thumbnail)
+        for face in (faces if seen.shape.kind == "photo" else faces[:1])
+    ] or [Subject({})]
     if seen.speech is not None:
         _, (turns, voices) = tasks.cut_turns(
             seen.speech, (), models.calibration("voice_embedder"), None
         )
         heard = {n: sum(t.span.duration for t in turns if t.speaker == n) for n in voices}
         if heard:
-            found["voice"] = voices[max(heard, key=heard.__getitem__)]
-    if not found:
+            found[0].vectors["voice"] = voices[max(heard, key=heard.__getitem__)]
+    if not found[0].vectors:
         raise CastlistError(f"{path}: no face or speech was found in it to search for")
     return found
 
