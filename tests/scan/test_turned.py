@@ -5,10 +5,12 @@ import io
 import numpy as np
 import pytest
 from embedders import apart
+from footage import observe, pictures, write_video
 from PIL import Image
 from portraits import HOPPER_FACE, collins, hopper
 
 from castlist import Catalog
+from castlist.media.audio import read_audio
 from castlist.scan.photo import observe_box, observe_photos
 
 ANTICLOCKWISE = {1: 8, 2: 3, 3: 6}
@@ -76,3 +78,16 @@ def test_a_box_drawn_round_a_lying_face(models, faces_in, tmp_path):
     hopper().transpose(Image.Transpose.ROTATE_90).save(tmp_path / "b.jpg")
     drawn = HOPPER_FACE.upright(ANTICLOCKWISE[1])
     assert_same(models, observe_box(models, tmp_path / "b.jpg", 1, drawn), clean)
+
+
+@pytest.mark.parametrize(("quarters", "tag"), [(1, 0), (2, 0), (3, 0), (0, 90), (1, 90)])
+def test_a_turned_video_gives_the_same_speaking_face(models, data, tmp_path, quarters, tag):
+    """A rotation tag that is wrong leaves the picture turned as well."""
+    clip = data / "talking/grid/lwbsza.mpg"
+    frames = [np.rot90(frame, quarters) for frame in pictures(clip)]
+    path = write_video(tmp_path / "a.mp4", frames, read_audio(clip).samples, rotation=tag)
+    (clean,), (face,) = observe(models, clip).faces, observe(models, path).faces
+    assert face.box.iou(clean.box.upright(ANTICLOCKWISE[quarters + tag // 90])) > 0.85
+    assert np.corrcoef(shown(face), shown(clean))[0, 1] > 0.85
+    assert face.span == pytest.approx(clean.span, abs=0.05)
+    assert face.track.speaking[:, 2].max() > 0.5

@@ -16,6 +16,8 @@ from castlist.core.box import Box
 from castlist.core.calibration import Calibration
 from castlist.core.observations import Face, Track
 from castlist.core.span import Span
+from castlist.core.upright import turned
+from castlist.media.panes import Pane
 
 LONGEST_GAP = 2.0
 """The seconds for which a face may be hidden and still carry on its track."""
@@ -113,20 +115,21 @@ def stitch(
     return [track for track in tracks if _is_face(track)]
 
 
-def as_face(trails: Sequence[Trail], place: Box, speaking: Floats, synchrony: Floats) -> Face:
-    """The observation that a track's trails amount to. Their frames fill `place` in the picture."""
+def as_face(trails: Sequence[Trail], pane: Pane, speaking: Floats, synchrony: Floats) -> Face:
+    """The observation that a track's trails amount to. Its places are in the whole picture."""
     sightings = {s.span.start: s for trail in trails for s in trail.sightings}
     boxes = np.array([sighting.box for sighting in sightings.values()], np.float32)
     corners = boxes[:, :2].clip(0, 1)
     boxes = np.hstack([corners, (boxes[:, :2] + boxes[:, 2:]).clip(0, 1) - corners])
-    corner, size = np.array(place, np.float32).reshape(2, 2)
-    boxes = np.hstack([corner + boxes[:, :2] * size, boxes[:, 2:] * size])
     snapshots = best_snapshots([snapshot for trail in trails for snapshot in trail.snapshots])
     best = snapshots[0]
+    boxes, (landmarks,) = turned(boxes, best.sighting.landmarks[None], -pane.quarters)
+    corner, size = np.array(pane.place, np.float32).reshape(2, 2)
+    boxes = np.hstack([corner + boxes[:, :2] * size, boxes[:, 2:] * size])
     return Face(
         box=Box(*np.median(boxes, axis=0).tolist()),
         score=best.sighting.score,
-        landmarks=corner + best.sighting.landmarks * size,
+        landmarks=corner + landmarks * size,
         sharpness=best.sharpness,
         vectors=np.array([snapshot.vector for snapshot in snapshots]),
         thumbnail=best.thumbnail,

@@ -30,6 +30,8 @@ class Pane(NamedTuple):
     """Its index in the file."""
     place: Box
     """Where it lies in the whole picture."""
+    quarters: int = 0
+    """How many quarter turns anticlockwise it is given to be watched, beyond what its tag says."""
 
     def placed(self, box: Box) -> Box:
         """A box in this pane, as one in the whole picture."""

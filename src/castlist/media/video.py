@@ -34,6 +34,7 @@ _MAX_SAMPLES = 4
 _BT601, _BT709, _BT2020 = (0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)
 _WEIGHTS = {1: _BT709, 9: _BT2020, 10: _BT2020}  # of red and blue, by FFmpeg's colour space
 _FULL_RANGE = 2
+_ANTICLOCKWISE = {1: 8, 8: 3, 3: 6, 6: 1, 2: 5, 5: 4, 4: 7, 7: 2}
 
 
 def view_of(x: float, y: float, w: float, h: float, tilt: float = 0.0) -> Floats:
@@ -111,7 +112,8 @@ def read_frames(media: Media, span: Span, pane: Pane | None = None) -> Iterator[
         # On the way from the key frame, frames that no other depends on need no decoding.
         decoder.skip_frame = "NONREF" if time < span.start - 1.5 else "DEFAULT"
         if upright is None:
-            upright = shown_size(stored, stream), orientation(stored)
+            size, quarters = shown_size(stored, stream), pane.quarters if pane else 0
+            upright = size[::-1] if quarters % 2 else size, _turned(orientation(stored), quarters)
         if held and time >= span.start:
             if time - held[0] < _SHORTEST_FRAME:
                 continue
@@ -157,6 +159,13 @@ def _whole(frames: dict[Pane, Frame], size: tuple[int, int]) -> Pixels:
         if (part := picture[y : y + h, x : x + w]).size:
             part[:] = frame.colour(frame.whole, (part.shape[1], part.shape[0]))
     return picture
+
+
+def _turned(turn: int, quarters: int) -> int:
+    """The EXIF orientation that is this one and then so many quarter turns anticlockwise."""
+    for _ in range(quarters):
+        turn = _ANTICLOCKWISE[turn]
+    return turn
 
 
 def _fitted(width: int, height: int, longest: int) -> tuple[int, int]:

@@ -8,6 +8,9 @@ import numpy as np
 from castlist.core.arrays import Floats
 from castlist.core.span import Span
 from castlist.core.text import Text
+from castlist.core.upright import quarters_to_upright
+from castlist.faces.detect import DetectorInput
+from castlist.faces.search import find_faces
 from castlist.faces.shots import steps
 from castlist.faces.tracks import Tracker
 from castlist.faces.trails import Trail
@@ -21,6 +24,8 @@ from castlist.speaking.signals import Mouth, mouth_signal
 
 _MOUTHS = 12
 """In a crowd, only this many of the largest faces have their lips read."""
+_LOOKS, _LOOK_SIDE = (0.5, 0.15, 0.85), 640
+"""When, as shares of a span, and at what size frames are searched for a face in another turn."""
 
 
 class Footage(NamedTuple):
@@ -28,6 +33,10 @@ class Footage(NamedTuple):
     cuts: list[float]
     mouths: dict[Trail, Mouth]
     lines: list[Text]
+
+    @property
+    def best_score(self) -> float:
+        return max((each.score for trail in self.trails for each in trail.sightings), default=0)
 
 
 def watch(
@@ -50,6 +59,29 @@ def watch(
         if signal := mouth_signal(rows[rows[:, 0] < trail.span.end]):
             mouths[trail] = signal
     return Footage(tracker.trails, tracker.cuts, mouths, reader.lines())
+
+
+def watch_upright(
+    models: Models, media: Media, span: Span, with_mouths: bool, pane: Pane
+) -> tuple[Pane, Footage]:
+    """The pane in the quarter turn that shows faces best, and what is seen in it.
+
+    A camera that was mounted on its side or hung from a ceiling may leave no tag that says so.
+    """
+    detector = models.preprocessing("face_detector", DetectorInput)
+    seen = watch(models, media, span, with_mouths, pane)
+    if seen.best_score >= detector.upright:
+        return pane, seen
+    for share in _LOOKS:
+        time = span.start + share * span.duration
+        if frame := next(read_frames(media, Span(time, span.end), pane), None):
+            faces = find_faces(models, frame.picture(_LOOK_SIDE))[:1]
+            asked = quarters_to_upright(faces.landmarks * [frame.width, frame.height])
+            if asked.any() and faces.scores[0] >= max(seen.best_score, detector.certain):
+                turned = pane._replace(quarters=int(asked[0]))
+                again = watch(models, media, span, with_mouths, turned)
+                return (turned, again) if again.best_score > seen.best_score else (pane, seen)
+    return pane, seen
 
 
 def _legible(trails: list[Trail], frame: Frame) -> list[Trail]:

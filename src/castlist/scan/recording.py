@@ -20,7 +20,7 @@ from castlist.media.container import open_media
 from castlist.media.panes import Pane, layout_of
 from castlist.models.folder import Models
 from castlist.names.screen import join_lines
-from castlist.scan.footage import watch
+from castlist.scan.footage import watch_upright
 from castlist.speaking.attribution import UNSCORED, attribute
 from castlist.speaking.scorer import shipped_scorer
 from castlist.speaking.signals import Signal, sound_signal
@@ -98,12 +98,13 @@ def _listen(models: Models, path: Path, chunk: Chunk, for_mouths: bool) -> None:
 def _watch(models: Models, path: Path, chunk: Chunk) -> None:
     spoken = chunk.speech is not None and len(chunk.speech.regions) > 0
     chunk.calibration = models.calibration("face_embedder")
-    for pane in layout_of(path).panes:
+    for tagged in layout_of(path).panes:
         with open_media(path) as media:
-            seen = watch(models, media, chunk.span, spoken, pane)
+            pane, seen = watch_upright(models, media, chunk.span, spoken, tagged)
             chunk.problems += media.problems
         chunk.trails[pane], chunk.cuts[pane] = seen.trails, seen.cuts
         chunk.mouths |= {trail: shipped_scorer().see(mouth) for trail, mouth in seen.mouths.items()}
+        # Text is not turned back as faces are, since the linker holds the picture upright too.
         chunk.lines += [replace(one, box=one.box and pane.placed(one.box)) for one in seen.lines]
 
 
@@ -123,7 +124,7 @@ def _join_faces(chunks: Sequence[Chunk], speech: Speech | None) -> tuple[Face, .
         pieces = [[mouths[trail] for trail in track if trail in mouths] for track in tracks]
         scores = attribute(pieces, _join_sounds(sounds), speech.regions)
     found = zip(tracks, panes, scores, strict=True)
-    return tuple(as_face(track, pane.place, *score) for track, pane, score in found)
+    return tuple(as_face(track, pane, *score) for track, pane, score in found)
 
 
 def _join_sounds(sounds: Sequence[Signal]) -> Signal:
