@@ -100,8 +100,6 @@ class Life:
         photo.who, photo.fresh = self.paint(photo.path).who, False
 
     def move(self, photo, to=None):
-        if to is None and not photo.fresh:
-            return
         old, photo.path = (photo.path, photo.sidecar), to or self.new_path()
         for source, target in zip(old, (photo.path, photo.sidecar), strict=True):
             if source.exists():
@@ -171,10 +169,13 @@ class Life:
             rows = [row for row in self.rows(photo) if row.status == "confirmed"]
             now = {photo.letter(row): row.name for row in rows}
             for letter, name in now.items():
-                assert name.split()[0] == GIVEN[letter], (photo.path.name, self.story)
+                assert name.split()[0] == GIVEN[letter], f"{photo.path.name}: {self.story}"
             said = [m for m in self.log.messages if any(str(path) in m for path in photo.paths)]
             if not said:
-                assert photo.confirmed.items() <= now.items(), (photo.path.name, self.story)
+                # What was both renamed and replaced is listed as missing, with its names.
+                kept = {r.name for r in self.catalog.rows() if r.missing and r.file in photo.paths}
+                lost = {name for _, name in photo.confirmed.items() - now.items()} - kept
+                assert not lost, f"{photo.path.name}: {self.story}"
             photo.confirmed = now
         listed = {row.file for row in self.catalog.rows() if not row.missing}
         if all(photo.fresh for photo in self.photos):

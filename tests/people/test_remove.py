@@ -170,3 +170,16 @@ def test_decisions_hold_on_an_unplugged_disk_after_a_change_of_embedder(
         if unplugged.exists():
             unplugged.rename(album.folder / "disk")
             catalog.label(album.folder, jobs=1)
+
+
+def test_a_deleted_portrait_is_reported_once(album):
+    (cast := album.folder / "cast").mkdir()
+    for name in ("Ada Okafor", "Ben Li"):
+        (album.folder / f"{name[0].lower()}3.jpg").rename(cast / f"{name}.jpg")
+    album.label(cast=cast)
+    (cast / "Ben Li.jpg").unlink()
+    assert [note.cause for note in album.label().notes] == [
+        "was deleted, so it no longer names Ben Li"
+    ]
+    assert album.label().notes == ()
+    assert "Ben Li" not in {row.name for row in album.catalog.rows()}

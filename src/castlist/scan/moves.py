@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
+from castlist.scan.state import Scan
 from castlist.scan.walk import is_there
 from castlist.store import edits, files, texts
 from castlist.store.database import Connection
@@ -16,7 +17,11 @@ _MOST_PAIRS = 100
 
 
 def follow_moves(
-    db: Connection, before: Mapping[Path, File], seen: Collection[Path], roots: Set[Path]
+    scan: Scan,
+    db: Connection,
+    before: Mapping[Path, File],
+    seen: Collection[Path],
+    roots: Set[Path],
 ) -> int:
     """Mark the files that are gone, and drop those that only moved. Returns how many are missing.
 
@@ -51,9 +56,18 @@ def follow_moves(
         files.touch(db, {n for file, media in heirs for n in (media, by_id[file].media)})
     files.set_present(db, (file.id for file in present if file.missing))
     deleted = [file for file in missing if _was_deleted(file)]
+    _report_lapsed(scan, db, [file for file in deleted if not file.missing])
     files.set_missing(db, (file.id for file in missing), {file.id for file in deleted})
     edits.suspect(db, _successors(missing, present, {file.id for file in arrived.values()}))
     return len(missing)
+
+
+def _report_lapsed(scan: Scan, db: Connection, deleted: Sequence[File]) -> None:
+    """A face tag and a cast portrait confirm a name, which must not go in silence."""
+    said = texts.mentions_of(db, (file.media for file in deleted))
+    for file in deleted:
+        if names := sorted({m.name for m in said[file.media] if m.source in ("region", "cast")}):
+            scan.note(file.path, f"was deleted, so it no longer names {', '.join(names)}")
 
 
 def _was_deleted(file: File) -> bool:

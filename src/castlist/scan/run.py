@@ -138,7 +138,7 @@ def scan(
             jobs.run(pool, intake.jobs(waiting, pool.size))
             waiting, intake.copies = intake.copies, []
         with database.write() as db:
-            missing = follow_moves(db, known, {entry.path for entry in entries}, roots)
+            missing = follow_moves(state, db, known, {entry.path for entry in entries}, roots)
         follow_edits(state, pool)
         for given in found.given:
             jobs.run(pool, amend.given_jobs(state, given, found.roots))
