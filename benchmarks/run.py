@@ -2,7 +2,7 @@
 
     python benchmarks/run.py DATA WORK [--senko PYTHON] [--face-recognition PYTHON]
 
-Each part's result is kept in WORK, so `--only PART...` refreshes some rows and keeps the others.
+`--only PART...` refreshes some rows and keeps the others. Each part's result is kept in WORK.
 A peer that is not given is left out. Run nothing else meanwhile.
 """
 
@@ -10,6 +10,7 @@ import argparse
 import json
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from timing import timed
 
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs/benchmarks.md"
+TABLE = re.compile(r"(?<=\|--:\|---\|--:\|--:\|\n)((?:\|.*\n)+)")
+EARLIER_SET_UP = " †"
 
 
 class Line(NamedTuple):
@@ -92,24 +95,32 @@ def duration(cost):
     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
 
 
-def table(found):
-    rows = ["| work | through | castlist | peak MB | peer | its time | castlist's speed |"]
-    rows.append("|---|---|--:|--:|---|--:|--:|")
+def cells(line):
+    peak = f"{line.ours['megabytes']:,}" if "megabytes" in line.ours else ""
+    peer = [line.peer, duration(line.theirs), f"{line.ratio:.2f}×"] if line.theirs else [""] * 3
+    return [line.work, line.through, duration(line.ours), peak, *peer]
+
+
+def refreshed(body, found):
+    """The table's rows, with those of each piece of work that was measured replaced."""
+    old, new = defaultdict(list), defaultdict(list)
+    for text in body.splitlines():
+        row = [cell.strip() for cell in text.split("|")[1:-1]]
+        old[row[0].removesuffix(EARLIER_SET_UP)].append(row)
     for line in found:
-        peak = f"{line.ours['megabytes']:,}" if "megabytes" in line.ours else ""
-        peer = [line.peer, duration(line.theirs), f"{line.ratio:.2f}×"] if line.theirs else [""] * 3
-        rows.append(
-            f"| {' | '.join([line.work, line.through, duration(line.ours), peak, *peer])} |"
-        )
-    return "\n".join(rows)
+        new[line.work].append(cells(line))
+    return [row for rows in (old | new).values() for row in rows]
 
 
-def plot(found, path):
-    compared = [line for line in reversed(found) if line.theirs]
+def plot(rows, path):
+    compared = {
+        f"{work.removeprefix('label ')}, beside {peer}": float(ratio.removesuffix("×"))
+        for work, *_, peer, _, ratio in reversed(rows)
+        if ratio
+    }
     figure = Figure(figsize=(9, 0.8 + 0.36 * len(compared)), layout="constrained")
     axes = figure.subplots()
-    labels = [f"{line.work.removeprefix('label ')}, beside {line.peer}" for line in compared]
-    bars = axes.barh(labels, [line.ratio for line in compared], color="#14655c")
+    bars = axes.barh(list(compared), list(compared.values()), color="#14655c")
     axes.bar_label(bars, fmt="%.2f×", padding=3)
     axes.axvline(1, color="#555555", linewidth=1)
     axes.set_xlabel("the peer's time over castlist's")
@@ -137,9 +148,11 @@ def main():
             kept.write_text(timed(sys.executable, HERE / script, *arguments)[0])
         if kept.exists():
             found += lines(part, json.loads(kept.read_text()))
-    text = re.sub(r"(?m)^\| work \|.*(\n\|.*)*", table(found), PAGE.read_text(encoding="utf-8"))
-    PAGE.write_text(text, encoding="utf-8")
-    plot(found, PAGE.with_suffix(".png"))
+    before, body, after = TABLE.split(PAGE.read_text(encoding="utf-8"))
+    rows = refreshed(body, found)
+    body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    PAGE.write_text(before + body + after, encoding="utf-8")
+    plot(rows, PAGE.with_suffix(".png"))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A CAM++ voice embedder, exported with the signature of the default one."""
+"""The default voice embedder, 3D-Speaker's CAM++, exported from its PyTorch weights."""
 
 import io
 from pathlib import Path

@@ -12,7 +12,7 @@ RECIPES = {
     "yunet.onnx": lambda target: target.write_bytes(sources.unpack(sources.YUNET)[0]),
     "sface.onnx": sface.convert,
     "dlib-resnet.onnx": dlib_resnet.convert,
-    "silero.onnx": lambda target: target.write_bytes(sources.unpack(sources.SILERO)[0]),
+    "silero-6.2.onnx": lambda target: target.write_bytes(sources.unpack(sources.SILERO)[0]),
     "campplus-192.onnx": campplus.export,
     "bert-ner.onnx": tagger.export,
     "bert-ner-tokenizer.json": tagger.write_tokenizer,

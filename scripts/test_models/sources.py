@@ -38,8 +38,8 @@ DLIB = Package(
     ),
 )
 SILERO = Package(
-    "silero-vad==6.3",
-    "4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90",
+    "silero-vad==6.2.1",
+    "09de93c4d874bb19c53e62a47dd38be5f163cedad2b5599583231f2a84ef79cb",
     ("silero_vad/data/silero_vad.onnx",),
 )
 CAMPPLUS = Package(

@@ -52,12 +52,11 @@ def test_the_defaults_are_pinned_and_set_up_like_the_test_models(models, monkeyp
     for role in ROLES:
         spec = defaults.spec(role)
         assert spec.revision and spec.sha256 and spec.bytes
-        assert set(spec.preprocessing) == set(models.spec(role).preprocessing)
-    for table in ("fix_weights", "preprocessing", "calibration"):
-        theirs, ours = (getattr(each.spec("face_embedder"), table) for each in (defaults, models))
-        assert theirs == ours
+        for key in ("free_size", "fix_weights", "int8", "preprocessing", "calibration"):
+            assert getattr(spec, key) == getattr(models.spec(role), key)
     assert defaults.calibration("face_embedder").threshold == 0.363
-    assert defaults.fingerprint("face_detector") == models.fingerprint("face_detector")
+    for role in ("face_detector", "speech_detector"):
+        assert defaults.fingerprint(role) == models.fingerprint(role)
 
 
 def test_the_fingerprint_follows_weights_and_preprocessing_alone(tmp_path):

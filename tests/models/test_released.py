@@ -10,11 +10,13 @@ from embedders import dlib_fixture  # noqa: F401
 
 from castlist.core.calibration import Calibration
 from castlist.models.folder import Models
+from castlist.models.spec import DEFAULTS, read_specs
 from castlist.store import settings
 
 # The fingerprints that catalogs of formats 1 and 2 hold, if they were made with the defaults.
 SFACE, LARGE_MARGIN = "eab1914a36e9093f", "be710c37256b4521"
 EARLIER_FILE = "Wespeaker/wespeaker-voxceleb-campplus-LM/voxceleb_CAM++_LM.onnx"
+TODAYS = read_specs(DEFAULTS)["voice_embedder"]
 
 
 @pytest.fixture
@@ -34,7 +36,8 @@ def test_the_released_embedders_keep_their_fingerprints(monkeypatch):
     released = Models().matching([SFACE, LARGE_MARGIN])
     assert released.fingerprint("face_embedder") == SFACE == Models().fingerprint("face_embedder")
     assert released.fingerprint("voice_embedder") == LARGE_MARGIN
-    assert Models().fingerprint("voice_embedder") != LARGE_MARGIN
+    assert released.spec("speech_detector").repository == "onnx-community/silero-vad"
+    assert Models().matching([SFACE]).fingerprint("voice_embedder") != LARGE_MARGIN
 
 
 def test_a_folders_own_embedder_is_not_replaced(models):
@@ -47,7 +50,7 @@ def test_an_offline_folder_needs_no_new_file_and_workers_choose_alike(tmp_path):
     (tmp_path / EARLIER_FILE).touch()
     assert Models(tmp_path).describe("voice_embedder").path == tmp_path / EARLIER_FILE
     sent = pickle.dumps(Models(tmp_path))
-    (todays := tmp_path / EARLIER_FILE.replace("-LM", "").replace("_LM", "")).parent.mkdir()
+    (todays := tmp_path / str(TODAYS.repository) / TODAYS.file).parent.mkdir(parents=True)
     todays.touch()
     assert Models(tmp_path).describe("voice_embedder").path == todays
     assert pickle.loads(sent).fingerprint("voice_embedder") == LARGE_MARGIN
@@ -63,7 +66,7 @@ def test_a_catalog_asks_for_its_own_voice_embedder_until_a_rescan(
     assert "(0 decoded)" in command(*label, env=offline).stdout
     shutil.copy(next((data / "readers").glob("2033-*")), album.folder)
     assert "voxceleb_CAM++_LM.onnx" in command(*label, env=offline, status=1).stderr
-    assert "voxceleb_CAM++.onnx" in command(*label, "--rescan", env=offline, status=1).stderr
+    assert TODAYS.file in command(*label, "--rescan", env=offline, status=1).stderr
 
 
 def test_a_listing_that_asks_for_retired_rewrites_gives_the_same_model(dlib_folder, tmp_path):

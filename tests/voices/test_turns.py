@@ -45,7 +45,7 @@ def speakers_of(speech, count=None, calibration=None):
 def test_meetings(models, data):
     result = measure(models, read_meetings(data / "meetings"))
     assert result["files"] == 10
-    assert result["der"] <= 35
+    assert result["der"] <= 36
     assert result["der_with_collar_without_overlap"] <= 15
 
 

@@ -66,16 +66,14 @@ class Models:
         return frozenset(map(self.fingerprint, ROLES))
 
     def matching(self, fingerprints: Iterable[str | None]) -> "Models":
-        """These models, with an earlier default wherever it made the vectors that are at hand.
-
-        A role that the folder's `models.toml` fills stays as it is.
-        """
-        wanted = self._wanted | frozenset(filter(None, fingerprints))
-        return Models(self.folder, self.device, self.threads, wanted)
+        """These models, with the earlier defaults if one of those made the vectors at hand."""
+        earlier = self.earlier()
+        return self if earlier._wanted.isdisjoint(fingerprints) else earlier
 
     def earlier(self) -> "Models":
-        """These models, with every earlier default in the place of today's."""
-        return self.matching(spec.fingerprint for spec in read_specs(EARLIER).values())
+        """These models, with the earlier defaults. A role that the folder fills stays as it is."""
+        wanted = frozenset(spec.fingerprint for spec in read_specs(EARLIER).values())
+        return Models(self.folder, self.device, self.threads, wanted)
 
     def _defaults(self) -> dict[Role, tuple[Spec, Path]]:
         """Today's, unless an earlier one is wanted, or is the only one that the folder holds."""
