@@ -87,3 +87,25 @@ def album(scanned_album):
     shutil.copytree(kept, album.folder.parent)
     album.catalog.index.clear()
     return album
+
+
+@pytest.fixture(scope="session")
+def scanned_couple(data, model_folder, tmp_path_factory):
+    from tagging import make_couple
+
+    home = tmp_path_factory.mktemp("couple") / "live"
+    make_couple(data, model_folder, home)
+    return home, shutil.copytree(home, home.with_name("kept"))
+
+
+@pytest.fixture
+def couple(scanned_couple, model_folder):
+    """One photo of two people with its catalog, as first scanned."""
+    from tagging import Couple
+
+    from castlist import Catalog
+
+    home, kept = scanned_couple
+    shutil.rmtree(home)
+    shutil.copytree(kept, home)
+    return Couple(home / "photos", Catalog(home / "castlist.db", model_folder))

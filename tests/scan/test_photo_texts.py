@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps, PngImagePlugin
 from portraits import save_dng
+from tagging import bag, face, iptc_region, mwg, packet
 
 from castlist.core.box import Box
 from castlist.core.text import Text
@@ -17,33 +18,6 @@ from castlist.media.marks import SUGGESTED
 from castlist.names.spelling import names_somebody
 from castlist.scan.sidecars import Sidecars
 from castlist.scan.texts import read_texts
-
-
-def packet(body):
-    spaces = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in xmp.NAMESPACES.items())
-    inside = f"<rdf:RDF><rdf:Description>{body}</rdf:Description></rdf:RDF>"
-    return f"<x:xmpmeta {spaces}>{inside}</x:xmpmeta>".encode()
-
-
-def bag(name, *members):
-    items = "".join(f"<rdf:li>{member}</rdf:li>" for member in members)
-    return f"<{name}><rdf:Bag>{items}</rdf:Bag></{name}>"
-
-
-def face(name, box=(0.1, 0.2, 0.3, 0.4), more='mwg-rs:Type="Face"'):
-    x, y, w, h = box
-    area = f'stArea:x="{x + w / 2}" stArea:y="{y + h / 2}" stArea:w="{w}" stArea:h="{h}"'
-    return f'<rdf:Description mwg-rs:Name="{name}" {more}><mwg-rs:Area {area}/></rdf:Description>'
-
-
-def mwg(*faces):
-    return f"<mwg-rs:Regions>{bag('mwg-rs:RegionList', *faces)}</mwg-rs:Regions>"
-
-
-def iptc_region(name, **boundary):
-    fields = " ".join(f'Iptc4xmpExt:rb{key}="{value}"' for key, value in boundary.items())
-    member = f"<Iptc4xmpExt:RegionBoundary {fields}/>{bag('Iptc4xmpExt:PersonInImage', name)}"
-    return bag("Iptc4xmpExt:ImageRegion", member)
 
 
 def photo(path, exif=None, **options):
