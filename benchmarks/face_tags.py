@@ -69,6 +69,7 @@ def cases(tags, faces, size, rng):
     for turn in (3, 6):
         yield f"as shown, orientation {turn}", written(tags, size, turn, True), turn, size, faces
     yield "from the corner", written(tags, size, corner=True), 1, size, faces
+    yield "size stated wrongly", written(tags, (4000, 3000)), 1, size, faces
     yield "cropped", written(tags, size), 1, *cropped(faces, size, rng)
     yield "cropped and halved", written(tags, size), 1, *cropped(faces, size, rng, 0.5)
     yield "mirrored", written(tags, size), 1, size, {n: f.upright(2) for n, f in faces.items()}

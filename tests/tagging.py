@@ -134,8 +134,8 @@ class Couple:
 def make_couple(data, models, home):
     """The two stand off centre, so that no turn of the picture puts one in the other's place."""
     picture = Image.new("RGB", SIZE, (120, 130, 140))
-    for left, person in ((0, "Hamid Karzai"), (280, "Tony Blair")):
-        with Image.open(portraits(data, person, 1)[0]) as image:
+    for left, person, number in ((0, "Hamid Karzai", 0), (280, "Tony Blair", 3)):
+        with Image.open(portraits(data, person, 4)[number]) as image:
             image.thumbnail((280, 300))
             picture.paste(image, (left, 0))
     (home / "photos").mkdir(parents=True)

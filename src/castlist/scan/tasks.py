@@ -87,11 +87,10 @@ def look_for_tagged(
 
 
 def least_seen(models: Models) -> float:
-    """The detector's score from which a tagged box holds a face."""
+    """A tagged box needs the score of any other face. Below it lie hands, necks and emblems."""
     from castlist.faces.detect import DetectorInput
 
-    detector = models.preprocessing("face_detector", DetectorInput)
-    return (detector.hint + detector.threshold) / 2
+    return models.preprocessing("face_detector", DetectorInput).threshold
 
 
 def plan(path: Path) -> tuple[Shape, Sequence[str], list[Span]]:

@@ -231,7 +231,7 @@ CREATE INDEX tags_decision ON tags (decision);
 UPDATE files SET sidecars = 'unread ' WHERE id IN (
     SELECT file FROM texts WHERE json_extract(text, '$.source') = 'region'
 ) OR media IN (
-    SELECT media FROM rows JOIN faces ON row = n WHERE start IS NULL AND score < 0.5);
+    SELECT media FROM rows JOIN faces ON row = n WHERE start IS NULL AND score = 0);
 """
 
 MIGRATIONS: tuple[str, ...] = (_FIRST, _PARTIAL, _EDITS)

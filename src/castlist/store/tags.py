@@ -136,10 +136,15 @@ def people_in(db: Connection, content: Content) -> dict[int, dict[int, Box]]:
     return found
 
 
-def face_scores(db: Connection, media: Iterable[int]) -> list[tuple[int, int, float]]:
-    """The row, the media and the detector's score of each face in these photos."""
+def faces_from_tags(db: Connection, media: Iterable[int]) -> list[tuple[int, int, float]]:
+    """The row, media and score of each face that has a tag's very box, or no score at all."""
     return db.execute(
-        "SELECT n, media, score FROM rows JOIN faces ON row = n WHERE start IS NULL"
-        " AND score IS NOT NULL AND media IN (SELECT value FROM json_each(?))",
+        """SELECT n, media, score FROM rows JOIN faces ON row = n
+        WHERE media IN (SELECT value FROM json_each(?)) AND start IS NULL AND (score = 0 OR EXISTS (
+            SELECT 1 FROM texts WHERE texts.media = rows.media
+            AND json_extract(text, '$.source') = 'region'
+            AND abs(json_extract(text, '$.box[0]') - x)
+                + abs(json_extract(text, '$.box[1]') - y) < 1e-6
+        ))""",
         (among(media),),
     ).fetchall()

@@ -71,8 +71,8 @@ def fit(regions: Sequence[Region], orientation: int, size: Size, faces: Mapping[
         if shrunk:
             pairs = {t: f for t, f in pairs.items() if _ratio(boxes[t], places[f]) >= _SHRUNK}
         enough = len(pairs) >= (_HALF if lenient else _NEARLY_ALL) * len(boxes)
-        # After a crop, one tag may lie on somebody else by chance. Two hardly will.
-        proven = not cropped or len(pairs) > 1 or kept
+        # After a crop, one tag of several may lie on somebody else by chance. Two hardly will.
+        proven = not cropped or len(pairs) > 1 or kept or (usual and len(boxes) == 1)
         return _Layout(pairs, weight * score, usable and enough and proven)
 
     layouts = [layout(tags, 1, usual=True)]

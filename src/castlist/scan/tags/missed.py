@@ -34,7 +34,7 @@ def drop_invented(scan: Scan) -> None:
     Catalogs before format 3 have a face for every tag, even one on the background.
     """
     with scan.database.read() as db:
-        scores = tags.face_scores(db, files.unlinked(db))
+        scores = tags.faces_from_tags(db, files.unlinked(db))
         least = tasks.least_seen(scan.observer.models) if scores else 0
         unseen = {row: media for row, media, score in scores if score < least}
         places = anchors.row_places(db, unseen.values())
