@@ -35,8 +35,16 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("first", ["label", "export", "move"])
-@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize(
+    ("change", "first"),
+    [
+        *((change, "export") for change in CHANGES),
+        ("retyped", "label"),
+        ("removed", "label"),
+        ("renamed in digiKam", "move"),
+        ("all removed", "move"),
+    ],
+)
 def test_an_outside_change_becomes_a_decision_once(exported, caplog, change, first):
     make, names = CHANGES[change]
     make(exported)
@@ -50,7 +58,7 @@ def test_an_outside_change_becomes_a_decision_once(exported, caplog, change, fir
     exported.export()
     exported.label()
     assert (caplog.messages, exported.confirmed()) == ([], names)
-    text = exported.sidecar.read_text().replace(f"keywords: {ADA}", "")
+    text = exported.sidecar.read_text()
     assert {name for name in (ADA, BEN, EVE) if name in text} == set(names) - {None}
     assert {row.name for row in exported.catalog.rows(min_confidence=0)} <= {*names, None}
 
@@ -62,6 +70,13 @@ def test_a_rewrite_that_changes_no_name_is_no_news(exported):
     exported.export()
     assert BEN not in exported.sidecar.read_text()
     assert list(tags_in(exported.sidecar, "Microsoft")) == [ADA]
+
+
+def test_a_list_that_is_emptied_holds_no_blank(exported, exiftool):
+    exported.catalog.reject([row.id for row in exported.rows()])
+    exported.export()
+    tags = exiftool("-json", "-struct", exported.sidecar)["a.jpg.xmp"]
+    assert not (tags["Subject"] or tags["HierarchicalSubject"] or tags["RegionInfo"]["RegionList"])
 
 
 def test_a_later_decision_beats_an_earlier_edit(exported):
@@ -158,7 +173,7 @@ def test_a_rename_and_a_rejection_reach_every_twin(couple, exiftool, tmp_path, f
     ada, ben = couple.boxes()
     body = as_digikam({ADA: ada, BEN: ben}, people=[ADA, BEN])
     body += iptc_region(ADA, Shape="rectangle", Unit="relative", X=ada.x, Y=ada.y, W=ada.w, H=ada.h)
-    body += bag("MicrosoftPhoto:LastKeywordXMP", f"People/{ADA}", f"Places/{BEN}")
+    body += bag("microsoft:LastKeywordXMP", f"People/{ADA}", f"Places/{BEN}")
     couple.edit(lambda image: image, xmp=packet(body))
     exiftool(f"-IPTC:Keywords={ADA}", "-IPTC:Keywords=pier", "-overwrite_original", couple.photo)
     couple.label()

@@ -22,6 +22,7 @@ _TAGS = {
     HIERARCHY: "XMP-lr:HierarchicalSubject",
     "digiKam:TagsList": "XMP-digiKam:TagsList",
     "MicrosoftPhoto:LastKeywordXMP": "XMP-microsoft:LastKeywordXMP",
+    "microsoft:LastKeywordXMP": "XMP-microsoft:LastKeywordXMP",
     "mediapro:CatalogSets": "XMP-mediapro:CatalogSets",
 }
 _REGIONS = {

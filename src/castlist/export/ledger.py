@@ -36,6 +36,8 @@ class Bookkeeper:
     suggested: bool
     everyone: bool
     blocked: dict[Path, str] = field(default_factory=dict)
+    tagged: set[Path] = field(default_factory=set)
+    """The files that have tags, in which a decision may leave something to take out."""
     _written: list[tuple[File, str, Holder | None, Sequence[Authored]]] = field(
         default_factory=list
     )
@@ -71,7 +73,7 @@ class Bookkeeper:
         with self.database.read() as db:
             under = [file for each in places for file in files.files_under(db, each)]
             known = {file.path: file for file in (under if places else files.all_files(db))}
-            tagged = tags.tagged_files(db)
+            self.tagged = tags.tagged_paths(db)
         for entry in Walk().entries(filter(is_there, known)):
             if entry.kind != "photo" or not (file := known.get(entry.path)):
                 continue
@@ -88,7 +90,8 @@ class Bookkeeper:
             holders = [*found.holders, *filter(None, [other])]
             if (identity, read.orientation) != file.content:
                 self.blocked[file.path] = CHANGED
-            elif file.id in tagged or any(each.regions for each in holders):
+            elif file.path in self.tagged or any(each.regions for each in holders):
+                self.tagged.add(file.path)
                 yield file, found._replace(holders=holders)
 
     def ledger(self, listing: Listing) -> Ledger:

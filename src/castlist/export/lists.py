@@ -15,6 +15,7 @@ TREES = {
     HIERARCHY: "|",
     "digiKam:TagsList": "/",
     "MicrosoftPhoto:LastKeywordXMP": "/",
+    "microsoft:LastKeywordXMP": "/",
     "mediapro:CatalogSets": "|",
 }
 """With what parts a path. digiKam writes them all, and it and Immich read its own alone."""

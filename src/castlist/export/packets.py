@@ -192,4 +192,8 @@ def _set(fields: Element, name: str, text: str) -> None:
 
 
 def remove(element: Element) -> None:
-    next(element.iterancestors()).remove(element)
+    """exiftool reads the white space in an emptied list as a member."""
+    parent = next(element.iterancestors())
+    parent.remove(element)
+    if not len(parent):
+        parent.text = None

@@ -206,9 +206,7 @@ class Export:
         source = listing.path
         folder, beside = mirror.folder_for(source), mirror.folder(source.parent)
         target = sidecar_of(source, folder, beside, self.sidecar_name)
-        with self.database.read() as db:
-            tagged = tags.any_known(db, 0, self._sources[source].identity)
-        if not (named or tagged or target.exists()):
+        if not (named or source in self._books.tagged or target.exists()):
             return None
         if self._is_anothers(target, source, mirror):
             if named:

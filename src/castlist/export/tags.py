@@ -171,6 +171,9 @@ class _Plan:
                 or (row and under not in (None, face) and (agrees or verdict.name))
             ):
                 return self._drop(element, region, True)
+            elif region.mark and row and verdict.name and region.mark.name != _name(row):
+                # It is written anew, since its description still has the old name.
+                return self._drop(element, region, True)
             elif face and row and verdict.name and not agrees:
                 self.gone.add(region.name)
                 self._rename(element, region, face, _name(row))

@@ -32,6 +32,7 @@ NAMESPACES = {
     "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
     "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "microsoft": "http://ns.microsoft.com/photo/1.0",  # as exiftool writes it
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "castlist": "urn:castlist:xmp:1.0/",
 }

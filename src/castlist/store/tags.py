@@ -3,12 +3,13 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from castlist.core.box import Box
 from castlist.store import decisions
 from castlist.store.database import Connection, among
-from castlist.store.files import Content
+from castlist.store.files import Content, to_path
 
 Wrote: TypeAlias = Literal["", "name", "region", "keywords"]
 """What of a tag is castlist's: nothing, its name, its region, or that and its keywords."""
@@ -74,8 +75,9 @@ def left_behind(db: Connection, identity: str) -> list[Known]:
     return next(iter(found.values()), [])
 
 
-def tagged_files(db: Connection) -> set[int]:
-    return {file for (file,) in db.execute("SELECT DISTINCT file FROM tags")}
+def tagged_paths(db: Connection) -> set[Path]:
+    found = db.execute("SELECT path FROM files WHERE id IN (SELECT file FROM tags)")
+    return {to_path(path) for (path,) in found}
 
 
 def any_known(db: Connection, file: int, identity: str) -> bool:

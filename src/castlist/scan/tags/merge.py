@@ -124,12 +124,14 @@ class Merge:
             places = ((schema, at) for schema in (each.schema, "MWG") for at in (face, None))
             if any((each.holder, schema, name, at) in there for schema, at in places):
                 continue
-            if each.wrote != "region":
+            meant = face is not None and not is_astray(each, holder, self.picture)
+            if each.wrote == "keywords" or (meant and each.wrote != "region"):
                 self._former.add(each.name)
-            if face is None or is_astray(each, holder, self.picture):
+            if face is None or not meant:
                 continue
-            # An argument file that castlist wrote may have taken it out.
-            if each.wrote in ("", "name") or self.picture.verdicts[face].name == name:
+            # castlist itself may have taken it out: by an argument file, or for a raw file's sake.
+            theirs = each.wrote in ("", "name") and each.holder != "twin"
+            if theirs or self.picture.verdicts[face].name == name:
                 yield face, _Edit(name, None, holder.changed)
 
     def _is_stripped(self, tag: Known) -> bool:

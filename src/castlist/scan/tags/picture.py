@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from castlist.core.anchor import Anchor, Places
 from castlist.core.box import Box
-from castlist.core.text import Text
+from castlist.core.text import Mention, Text
 from castlist.media.regions import Size
 from castlist.names.aliases import name_key
 from castlist.names.forgotten import Forgotten
 from castlist.names.terse import stated_mention
 from castlist.scan.tags.found import spelt
-from castlist.store import anchors, decisions, exports, files, settings, tags, texts
+from castlist.store import anchors, decisions, edits, exports, files, settings, tags, texts
 from castlist.store.database import Connection
 from castlist.store.decisions import Claim
 from castlist.store.files import File
@@ -66,6 +66,7 @@ class Picture:
         shape = files.get_media(db, [file.media])[file.media].shape
         self.size: Size = shape.width or 1, shape.height or 1
         self.signature, self._salt = exports.signature(db), settings.get(db, "salt")
+        self._versions = [self.identity, *edits.earlier_versions(db, [self.identity])]
         self.claims = decisions.claims_on(db, [file.media])
         made = {each.decision for each in self.claims if each.verb != "tagged"}
         self.times = tags.times_made(db, made)
@@ -99,8 +100,11 @@ class Picture:
 
     def read(self, text: Text) -> Reading:
         """A stated name needs no tagger."""
-        blanked = self._forgotten.blank(self.identity, text, [stated_mention(text)])
-        return Reading(texts.digest(text), *blanked)
+        mentions: tuple[Mention, ...] = (stated_mention(text),)
+        digest = texts.digest(text)
+        for identity in self._versions:
+            text, mentions = self._forgotten.blank(identity, text, mentions)
+        return Reading(digest, text, mentions)
 
     def is_forgotten(self, name: str) -> bool:
         return not self.read(Text("region", name)).mentions
