@@ -32,7 +32,8 @@ def export(
         str | None, typer.Option("--person", metavar="PERSON", help="Only this person's rows.")
     ] = None,
     suggested: Annotated[
-        bool, typer.Option("--suggested", help="Give xmp and exiftool unconfirmed names too.")
+        bool,
+        typer.Option("--suggested", help="Give xmp and exiftool unconfirmed names, as keywords."),
     ] = False,
     sidecar_name: Annotated[
         SidecarName,
