@@ -51,12 +51,19 @@ class Place:
 
     `rank` counts from `side`, starting at 0, among the people in `row`. `among` is how many
     people the caption places in that row, where it lists them all.
+
+    Where a caption lists several rows, `tiers` is their number and `tier` counts from the top of
+    the picture. Rows that are only numbered may run `either_way`: the first is taken for the front.
     """
 
     side: Literal["left", "centre", "right"] | None = None
     rank: int = 0
     row: Literal["front", "middle", "back", "top", "bottom"] | None = None
     among: int | None = None
+    tier: int | None = None
+    tiers: int | None = None
+    pose: Literal["standing", "seated", "kneeling"] | None = None
+    either_way: bool = False
 
 
 @dataclass(frozen=True, slots=True)
