@@ -6,7 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
 
-from castlist.review import reading
+from castlist.review import searching
 from castlist.review.server import application
 
 ORIGIN = "http://127.0.0.1:8000"
@@ -18,7 +18,7 @@ def client(album):
 
 
 def file_number(client, album, name):
-    rows = client.get(f"api/people/{album.row(name).person}").json()["rows"]
+    rows = client.get(f"api/people/{album.row(name).person}/rows").json()["items"]
     return next(row["file"] for row in rows if row["fileName"] == name)
 
 
@@ -55,19 +55,20 @@ def test_files_are_served_by_number_alone(client, album):
     for path in ("original", "preview?start=0"):
         assert client.get(f"api/files/{sound}/{path}").json()["detail"].startswith("r0.opus: ")
     (album.folder / "a0.jpg").unlink()
-    assert client.get(f"api/files/{photo}").json()["missing"]
+    assert client.get(f"api/files/{photo}").json()["trouble"].startswith("this file is missing")
 
 
 def test_a_sample_is_limited_and_not_kept(client, album, monkeypatch, tmp_path):
     def search(suffix, content):
-        return client.put("api/search", params={"suffix": suffix}, content=content)
+        return client.put("api/searches/1", params={"name": f"who{suffix}"}, content=content)
 
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     photo = (album.folder / "b3.jpg").read_bytes()
-    assert search(".JPG", photo).json()[0]["name"] == "Tony Blair"
+    assert search(".JPG", photo).is_success
+    assert client.get("api/searches/1").json()["answers"][0]["hits"][0]["name"] == "Tony Blair"
     assert search(".jpg", b"junk").json()["detail"].startswith("damaged")
-    assert search("/../a.jpg", photo).status_code == 400
-    monkeypatch.setattr(reading, "MAX_UPLOAD_BYTES", 100)
+    assert search(".jpg/../a", photo).status_code == 400
+    monkeypatch.setattr(searching, "MAX_UPLOAD_BYTES", 100)
     assert search(".jpg", photo).status_code == 413
     assert not list(tmp_path.iterdir())
 

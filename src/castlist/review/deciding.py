@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Request
 
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.core.text import valid
 from castlist.people.decide import Outcome
-from castlist.review import views
+from castlist.review import sources
 from castlist.review.reading import Opened
+from castlist.review.searching import drop_searches
 from castlist.review.views import View
 
 Text = Annotated[str, Body(embed=True)]
@@ -75,9 +76,8 @@ def add_face(
     box: Annotated[tuple[float, float, float, float], Body()],
     name: Annotated[str | None, Body()] = None,
 ) -> Outcome:
-    with catalog.database.read() as db:
-        media = views.source(db, file)
-    return catalog.add_face(media.paths[0], box, name)
+    with sources.source(catalog.database, file).opened() as path:
+        return catalog.add_face(path, box, name)
 
 
 @routes.post("/undo")
@@ -86,6 +86,7 @@ def undo(catalog: Opened) -> Outcome:
 
 
 @routes.post("/forget")
-def forget(catalog: Opened, person: Text) -> View:
+def forget(catalog: Opened, request: Request, person: Text) -> View:
     erased = catalog.forget(person)
+    drop_searches(request)
     return vars(erased) | {"files": [valid(str(path)) for path in erased.files]}

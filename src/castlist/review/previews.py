@@ -49,14 +49,20 @@ def playable_type(path: Path) -> str | None:
     return None
 
 
-def picture(media: Media, time: float) -> bytes:
+def picture_end(path: Path) -> float:
+    """When a video's last frame ends, which may be long before its sound does."""
+    with open_media(path) as media:
+        return max(map(media.end, media.videos), default=0)
+
+
+def picture(path: Path, media: Media, time: float) -> bytes:
     """A photo, or a video's frame, as an upright JPEG."""
     if media.shape.kind == "photo":
-        pixels = read_image(media.paths[0], media.content.orientation, _PICTURE_SIDE)
+        pixels = read_image(path, media.content.orientation, _PICTURE_SIDE)
     else:
         from castlist.media.video import frame_at
 
-        pixels = frame_at(media.paths[0], time, _PICTURE_SIDE)
+        pixels = frame_at(path, time, _PICTURE_SIDE)
     image, jpeg = Image.fromarray(pixels), io.BytesIO()
     image.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
     image.save(jpeg, "JPEG", quality=88)
@@ -78,11 +84,11 @@ def sound(path: Path, span: Span) -> bytes:
     return content.getvalue()
 
 
-def clip(media: Media, span: Span) -> bytes:
-    """A small WebM of a video's span, whose own times start at zero."""
+def clip(path: Path, media: Media, span: Span) -> bytes | None:
+    """A small WebM of a video's span, whose own times start at zero, if it has a picture there."""
     from castlist.media.video import read_pictures
 
-    path, content = media.paths[0], io.BytesIO()
+    content = io.BytesIO()
     shown = media.shape.width or 2, media.shape.height or 2
     width, height = (
         2 * max(1, round(side * min(1, _CLIP_SIDE / max(shown)) / 2)) for side in shown
@@ -108,6 +114,8 @@ def clip(media: Media, span: Span) -> bytes:
                 seen = av.VideoFrame.from_ndarray(pixels)
                 seen.pts, seen.time_base, last = time, _MILLISECOND, time
                 waiting += video.encode(seen)
+        if last < 0:
+            return None
         waiting += video.encode()
         output.mux(sorted(waiting, key=lambda each: (each.pts or 0) * (each.time_base or 0)))
     return content.getvalue()

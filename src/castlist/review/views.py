@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any, TypeAlias
 
-from castlist.core.errors import CastlistError
 from castlist.core.proposals import MIN_CONFIDENCE, Row
 from castlist.core.span import Span
 from castlist.core.text import valid
 from castlist.people.lookup import person_meant
+from castlist.review.sources import Source
 from castlist.store import (
     browse,
     decisions,
@@ -35,6 +35,7 @@ def status(db: Connection) -> View:
         "shelves": browse.shelf_sizes(db),
         "skipped": questions.count_skipped(db),
         "labelling": len(files.unlinked(db)),
+        "empty": browse.is_empty(db),
         "undo": last and last[1],
     }
 
@@ -46,7 +47,7 @@ def cards(db: Connection, ids: Iterable[int | str]) -> list[View]:
     shown = []
     for number in numbers:
         face, turn, ignored = browse.emblem(db, number)
-        emblem = {"face": _picture(face), "turn": turn, "ignored": bool(ignored)}
+        emblem = {"face": inline(face), "turn": turn, "ignored": bool(ignored)}
         shown.append(asdict(people[queries.person_id(number)]) | emblem)
     return shown
 
@@ -60,7 +61,7 @@ def tiles(db: Connection, rows: Sequence[Row], thumbnails: bool = True) -> list[
             "file": detail.media,
             "fileName": valid(row.file.name),
             "presence": row.presence,
-            "face": _picture(detail.thumbnail),
+            "face": inline(detail.thumbnail),
             "ignored": detail.ignored,
         }
         for row in rows
@@ -68,41 +69,35 @@ def tiles(db: Connection, rows: Sequence[Row], thumbnails: bool = True) -> list[
     ]
 
 
-def _picture(jpeg: bytes | None) -> str | None:
-    """Inline, so that a wall of faces is one request."""
+def inline(jpeg: bytes | None) -> str | None:
+    """A picture as an address, so that a wall of faces is one request."""
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" if jpeg else None
 
 
-def person(db: Connection, who: str, offset: int) -> View:
+def person(db: Connection, who: str) -> View:
     number = person_meant(db, who)
-    wanted = browse.appearances(db, number, PAGE, offset)
-    rows = queries.rows(db, wanted, MIN_CONFIDENCE)
     return {
         "person": cards(db, [number])[0],
-        "rows": tiles(db, [rows[n] for n in wanted if n in rows]),
-        "more": len(wanted) == PAGE,
         "suggested": browse.count_suggested(db, MIN_CONFIDENCE, number),
     }
 
 
-def source(db: Connection, number: int) -> files.Media:
-    """The only way from a request to a path."""
-    if found := files.get_media(db, [number]).get(number):
-        return found
-    raise CastlistError("this file is not in the catalog")
+def appearances(db: Connection, who: str, doubtful: bool, count: int, offset: int) -> View:
+    wanted = browse.appearances(db, person_meant(db, who), doubtful, count + 1, offset)
+    rows = queries.rows(db, wanted[:count], MIN_CONFIDENCE)
+    return {"items": tiles(db, [rows[n] for n in wanted if n in rows]), "more": len(wanted) > count}
 
 
-def file(db: Connection, number: int) -> View:
-    media = source(db, number)
+def file(db: Connection, source: Source) -> View:
+    number, shape, path = source.media.id, source.media.shape, source.path
     rows = list(queries.rows(db, proposals.rows_in(db, [number]), MIN_CONFIDENCE).values())
     speaking = exports.speaking_spans(db, (row.id for row in rows if row.speaking))
     readings = {each.digest: each for each in texts.readings_of(db, number)}.values()
-    shape, path = media.shape, media.paths[0]
     return {
         "id": number,
         "name": valid(path.name),
         "folder": valid(str(path.parent)),
-        "missing": not path.is_file(),
+        "trouble": source.trouble,
         "kind": shape.kind,
         "width": shape.width,
         "height": shape.height,

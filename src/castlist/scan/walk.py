@@ -48,11 +48,15 @@ class Entry(NamedTuple):
     sidecar_stamp: str
 
     def is_current(self) -> bool:
-        """Whether the file is still there, with the same size and modification time."""
-        try:
-            return _stamp(self.path.stat()).split()[:2] == self.stamp.split()[:2]
-        except OSError:
-            return False
+        return is_unchanged(self.path, self.stamp)
+
+
+def is_unchanged(path: Path, stamp: str) -> bool:
+    """Whether the file is still there, with the same size and modification time."""
+    try:
+        return _stamp(path.stat()).split()[:2] == stamp.split()[:2]
+    except OSError:
+        return False
 
 
 def is_there(path: Path) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
+from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.core.span import Span
 from castlist.store.database import Connection, among
 
@@ -59,12 +60,21 @@ def emblem(db: Connection, person: int) -> Emblem:
     )
 
 
-def appearances(db: Connection, person: int, limit: int, offset: int) -> list[int]:
-    """A person's rows, the confirmed and the surest first."""
+def is_empty(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM media LIMIT 1").fetchone() is None
+
+
+def appearances(db: Connection, person: int, doubtful: bool, limit: int, offset: int) -> list[int]:
+    """A person's rows, the confirmed and the surest first.
+
+    The doubtful are those that are with a named person, but too unsure to bear the name.
+    """
     found = db.execute(
-        "SELECT n FROM rows WHERE person = ?"
-        " ORDER BY kind, confirmed DESC, confidence DESC, media, start, n LIMIT ? OFFSET ?",
-        (person, limit, offset),
+        """SELECT n FROM rows JOIN people ON people.id = person WHERE person = ?
+        AND ? = (shelf IN ('confirmed', 'suggested') AND (rows.name IS NULL OR rows.confidence < ?))
+        ORDER BY kind, rows.confirmed DESC, rows.confidence DESC, media, start, n
+        LIMIT ? OFFSET ?""",
+        (person, doubtful, MIN_CONFIDENCE, limit, offset),
     )
     return [n for (n,) in found]
 

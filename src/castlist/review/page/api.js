@@ -24,7 +24,5 @@ export async function post(path, body = {}) {
   ).json();
 }
 
-export async function searchWith(file) {
-  const suffix = file.name.slice(file.name.lastIndexOf("."));
-  return (await request("search", { suffix }, { method: "PUT", body: file })).json();
-}
+export const upload = (path, file) =>
+  request(path, { name: file.name }, { method: "PUT", body: file });

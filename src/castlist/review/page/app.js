@@ -6,43 +6,63 @@ import { stopVoice } from "./parts/voice.js";
 import { count } from "./words.js";
 
 const main = document.getElementById("view");
+const memories = new Map();
 const notice = document.getElementById("labelling");
 const undoButton = document.getElementById("undo");
 let views = {};
 let latest = 0;
-let shownAt = null;
+let visit = null;
 let leaving = new AbortController();
 let deciding = false;
-let decisions = 0;
 let toastTimer;
 
 /**
- * A view is `async ({ id, query, status, signal }) => ({ title, nodes, onshown })`.
+ * A view is `async ({ id, query, status, signal, visit }) => ({ title, nodes, onshown, waiting })`.
+ * `signal` ends with this showing. `visit` lasts through decisions: it has a `key`, a `signal`, and
+ * a `memory` that is also there after Back. A `waiting` view is shown again when the scan is done.
  * No name goes in a title or an address, since the browser's history keeps those.
  */
 export function start(known) {
   views = known;
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", show);
   addEventListener("unhandledrejection", (event) => {
     event.preventDefault();
     toast(event.reason.message, { failed: true });
   });
   undoButton.onclick = undo;
-  setInterval(() => document.hidden || readStatus().catch(() => {}), 10_000);
+  const check = () => document.hidden || poll().catch(() => {});
+  document.addEventListener("visibilitychange", check);
+  setInterval(check, 5000);
   show();
 }
 
-/** Changes with each decision, so that a view can tell when what it has kept is out of date. */
-export const revision = () => decisions;
-
 export const isBusy = () => main.getAttribute("aria-busy") === "true";
+
+/** Calls back once the view that is on its way has been shown. */
+export const whenShown = (callback) => main.addEventListener("shown", callback, { once: true });
+
+function settle() {
+  main.setAttribute("aria-busy", false);
+  main.dispatchEvent(new Event("shown"));
+}
+
+/** One for each entry of the browser's history. */
+function currentVisit() {
+  if (!history.state) history.replaceState(crypto.randomUUID(), "");
+  const key = history.state;
+  if (visit?.key === key) return visit;
+  if (!memories.has(key)) memories.set(key, {});
+  const ending = new AbortController();
+  return { key, memory: memories.get(key), signal: ending.signal, end: () => ending.abort() };
+}
 
 export async function show() {
   const turn = ++latest;
   const [path, query] = location.hash.slice(2).split("?");
   const [name, id] = path.split("/");
   const view = Object.hasOwn(views, name) ? name : "people";
-  const again = shownAt === location.hash;
+  const coming = currentVisit();
   const staying = new AbortController();
   main.setAttribute("aria-busy", true);
   const asked = {
@@ -50,12 +70,18 @@ export async function show() {
     query: new URLSearchParams(query),
     status: readStatus(),
     signal: staying.signal,
+    visit: coming,
   };
-  const { title, nodes, onshown } = await views[view](asked).catch(failure);
-  if (turn !== latest) return staying.abort();
+  const { title, nodes, onshown, waiting } = await views[view](asked).catch(failure);
+  if (turn !== latest) {
+    if (coming !== visit) coming.end();
+    return staying.abort();
+  }
+  if (visit) visit.memory.scroll = scrollY;
+  if (coming !== visit) visit?.end();
+  visit = Object.assign(coming, { waiting });
   leaving.abort();
   leaving = staying;
-  shownAt = location.hash;
   stopVoice();
   document.title = `${title} · castlist`;
   for (const link of document.querySelectorAll("nav [data-view]")) {
@@ -63,10 +89,10 @@ export async function show() {
   }
   const typing = view === "search" && document.activeElement.id === "search";
   fill(main, nodes);
-  if (!again) scrollTo(0, 0);
+  scrollTo(0, visit.memory.scroll ?? 0);
   onshown?.();
   if (!typing) main.focus({ preventScroll: true });
-  main.setAttribute("aria-busy", false);
+  settle();
 }
 
 const failure = (error) => ({
@@ -83,8 +109,15 @@ const failure = (error) => ({
 });
 
 export function go(hash, { replace = false } = {}) {
-  history[replace || hash === location.hash ? "replaceState" : "pushState"](null, "", hash);
+  if (hash !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", hash);
   return show();
+}
+
+async function poll() {
+  const { labelling, empty } = await readStatus();
+  if (!visit?.waiting || labelling || empty || isBusy()) return;
+  notice.hidden = true;
+  await show();
 }
 
 async function readStatus() {
@@ -115,24 +148,23 @@ export function toast(words, { failed = false, action } = {}) {
  * Record a decision, say what it did, and show the result: at `then(outcome)`, or else here.
  * One is made at a time, so that a second press cannot answer a question not yet seen.
  */
-export async function decide(action, body, said, then = () => location.hash) {
+export async function decide(action, body, said, then) {
   if (deciding) return;
   deciding = true;
   main.setAttribute("aria-busy", true);
   try {
     const outcome = await post(action, body);
-    decisions++;
     const others = outcome?.changed - outcome?.rows?.length;
     const reach =
       others > 0 && action !== "undo" ? ` ${count(others, "other")} changed with it.` : "";
     const undoable = outcome?.rows?.length && action !== "undo";
     const words = typeof said === "function" ? said(outcome) : said;
     toast(`${words}${reach}`, { action: undoable && button("Undo", undo) });
-    await go(then(outcome), { replace: true });
+    await go(then?.(outcome) ?? location.hash, { replace: true });
     return outcome;
   } finally {
     deciding = false;
-    main.setAttribute("aria-busy", false);
+    settle();
   }
 }
 

@@ -44,27 +44,33 @@ export function button(label, onclick, { key, kind, symbol } = {}) {
 export const empty = (title, ...words) =>
   h(".empty", null, h("h2", null, title), h("p", null, words));
 
-/** A button that appends page after page to a list, by itself once it is scrolled near. */
-export function showMore(list, more, load) {
-  let busy = false;
+/**
+ * A list that grows by a page when its button is scrolled near. `load({ offset, count })` gives
+ * `{ items, more }`, and `memory.loaded` lets the next showing be as long as this one.
+ */
+export async function pages(load, memory) {
+  const first = await load(memory.loaded ? { count: memory.loaded } : {});
+  let size = first.items.length;
+  let coming = Promise.resolve();
   const watcher = new IntersectionObserver(
-    (entries) => entries.at(-1).isIntersecting && element.click(),
+    (entries) => entries.at(-1).isIntersecting && extend({}),
     { rootMargin: "300px" },
   );
-  const element = button(
-    "Show more",
-    async () => {
-      if (busy) return;
-      busy = true;
-      const page = await load(list.children.length).finally(() => (busy = false));
-      list.append(...page.items);
-      element.hidden = !page.more;
-      watcher.disconnect();
-      if (page.more) watcher.observe(element);
-    },
-    { kind: "more" },
-  );
-  element.hidden = !more;
-  if (more) watcher.observe(element);
-  return element;
+  const more = button("Show more", () => extend({}), { kind: "more" });
+  const offer = (page) => {
+    more.hidden = !page.more;
+    watcher.disconnect();
+    if (page.more) watcher.observe(more);
+  };
+  const next = async (query) => {
+    if (more.hidden) return;
+    const page = await load({ ...query, offset: size });
+    memory.loaded = size += page.items.length;
+    list.onmore(page.items);
+    offer(page);
+  };
+  const extend = (query) => (coming = coming.catch(() => {}).then(() => next(query)));
+  const list = { items: first.items, more, onmore: null, loadAll: () => extend({ count: 1e9 }) };
+  offer(first);
+  return list;
 }

@@ -1,6 +1,6 @@
 // The page's start: its views, its search box and its keys.
 
-import { go, start } from "./app.js";
+import { start } from "./app.js";
 import { listenForKeys, showKeys } from "./keys.js";
 import { searchFor, searchView } from "./views/search.js";
 import { wallView } from "./views/wall.js";
@@ -11,7 +11,7 @@ let pause;
 
 function searchByName() {
   clearTimeout(pause);
-  return go("#/search", { replace: location.hash.startsWith("#/search") });
+  return searchFor({ name: search.value.trim() });
 }
 
 search.oninput = () => {
@@ -28,7 +28,7 @@ search.onfocus = () => search.select();
 document.getElementById("choose").onclick = () => sample.click();
 document.getElementById("help").onclick = showKeys;
 sample.onchange = () => {
-  searchFor(sample.files[0]);
+  if (sample.files.length) searchFor({ file: sample.files[0] });
   sample.value = "";
 };
 
@@ -45,7 +45,7 @@ addEventListener("drop", (event) => {
   document.body.classList.remove("dropping");
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  searchFor(event.dataTransfer.files[0]);
+  searchFor({ file: event.dataTransfer.files[0] });
 });
 
 /** Loaded when first shown, so that the wall does not wait for it. */

@@ -8,7 +8,9 @@ import { reasons, rowLink } from "./cards.js";
 import { captions, fractions, frame, picture, place } from "./stage.js";
 
 export function contextPanel() {
-  const element = h("section.context.panel", { "aria-label": "Where this comes from" });
+  const link = h("a", { "aria-keyshortcuts": "O" });
+  const opener = h("p", null, link, " ", h("kbd", { "aria-hidden": true }, "O"));
+  const element = h("section.context.panel", { "aria-label": "Where this comes from" }, opener);
   const files = new Map();
   let current = null;
   let pause;
@@ -25,20 +27,15 @@ export function contextPanel() {
     const there = paths[row.id]
       ? boxAt(paths[row.id], middle)
       : row.box && fractions(file, row.box);
-    const box = there && place(h(".box.asked"), there);
+    const box = there && !file.trouble && place(h(".box.asked"), there);
     const cues = file.texts.filter(
       ({ source, span }) => source === "subtitle" && span[0] < row.end && row.start < span[1],
     );
+    fill(link, where({ ...row, fileName: file.name, missing: false }));
     fill(
       element,
       file.kind !== "audio" && h(".stage", null, frame(file, picture(file, middle), box)),
-      h(
-        "p",
-        null,
-        h("a", { href: rowLink(row), "aria-keyshortcuts": "O" }, where(row)),
-        " ",
-        h("kbd", { "aria-hidden": true }, "O"),
-      ),
+      opener,
       cues.length &&
         h(
           "blockquote",
@@ -59,6 +56,8 @@ export function contextPanel() {
     clearTimeout(pause);
     pause = setTimeout(() => load(row), current ? 120 : 0);
     current = row;
+    link.href = rowLink(row);
+    fill(link, where(row));
   }
 
   return { element, show };

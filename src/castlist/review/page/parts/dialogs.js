@@ -48,7 +48,7 @@ export const askYes = (title, body, yes, kind = "primary") =>
   ]);
 
 /** A text box over the people whose names fit it. The arrows move from the box into the list. */
-function finder(label, { value = "", first = [], without, onpick }) {
+function finder(label, { value = "", first = Promise.resolve([]), without, onpick }) {
   const input = h("input", { value, autocomplete: "off", maxlength: 200, dir: "auto" });
   const list = h("ul.choices");
   const option = (person) =>
@@ -77,11 +77,11 @@ function finder(label, { value = "", first = [], without, onpick }) {
     clearTimeout(pause);
     pause = setTimeout(async () => {
       const name = input.value;
-      const people = name.trim() ? await get("search", { name }) : first;
+      const people = name.trim() ? (await get("search", { name })).people : await first;
       if (name === input.value) offer(people);
     }, 150);
   };
-  offer(first);
+  first.then((people) => input.value === value && offer(people));
   const onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const stops = [input, ...list.querySelectorAll("button")];

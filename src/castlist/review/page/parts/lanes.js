@@ -1,62 +1,100 @@
 // A lane for each person: when they are seen, heard, and seen speaking.
 
-import { h, svg } from "../dom.js";
+import { fill, h, svg } from "../dom.js";
 import { called, clock } from "../words.js";
 import { badgeAmong, nameOf, personLink, portrait } from "./cards.js";
+import { zooming } from "./zoom.js";
 
 const TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 18000, 36000, 72000];
+const WIDTH = 800;
 const seconds = (rows) => rows.reduce((sum, row) => sum + row.end - row.start, 0);
+const spanOf = (row) => [row.start, row.end];
 
 /** All of one kind of bar as one path, since a long recording has thousands. */
-function bars(presence, spans, top, duration) {
-  const least = duration / 800;
-  const outline = spans.map(
-    ([start, end]) => `M${start} ${top}h${Math.max(end - start, least)}v12H${start}z`,
-  );
-  return svg("path", { class: presence, d: outline.join("") });
+function bars(look, spans, top, zoom) {
+  const outline = spans
+    .map((span) => span.map((time) => zoom.share(time) * WIDTH))
+    .filter(([left, right]) => right > 0 && left < WIDTH)
+    .map(([left, right]) => [Math.max(left, 0), Math.min(right, WIDTH)])
+    // The gap shows where one turn ends and the next begins.
+    .map(([left, right]) => `M${left} ${top}h${Math.max(right - left - 1, 1)}v12H${left}z`);
+  return svg("path", { class: look, d: outline.join("") });
 }
 
-/** `onpick(time, row)` has the row that was clicked, if any. */
-export function lanes(file, onpick) {
-  const { duration } = file;
+function ticks({ start, length, share }) {
+  const step = TICKS.find((each) => length / each <= 6) ?? length;
+  const found = [];
+  for (let time = Math.ceil(start / step) * step; share(time) < 0.93; time += step) {
+    found.push(h("span", null, clock(time)));
+    found.at(-1).style.left = `${share(time) * 100}%`;
+  }
+  return found;
+}
+
+/** `onpick(time, row)` has the row that was clicked, if any. `memory` keeps the zoom and the order. */
+export function lanes(file, memory, onpick) {
   const byPerson = Map.groupBy(file.rows, (row) => row.person);
   const people = file.people.toSorted(
     (a, b) => seconds(byPerson.get(b.id)) - seconds(byPerson.get(a.id)),
   );
-  const spans = (rows, kind) =>
-    rows.filter((row) => row.kind === kind).map((row) => [row.start, row.end]);
+  // A decision moves no lane from under the pointer.
+  const order = (memory.lanes = [
+    ...new Set([...(memory.lanes ?? []), ...people.map((p) => p.id)]),
+  ]);
+  people.sort((a, b) => order.indexOf(a.id) - order.indexOf(b.id));
+  const tops = { face: 6, voice: file.kind === "video" ? 22 : 14 };
+  const drawings = new Map();
+  const [ruler, playhead] = [h(".ruler", { "aria-hidden": true }), h(".playhead")];
+  const zoom = zooming(file.duration, memory, draw);
+  let picked = null;
+
+  function draw() {
+    for (const [rows, drawing] of drawings) {
+      const spans = (kind) => rows.filter((row) => row.kind === kind).map(spanOf);
+      const speaks = rows.flatMap((row) => row.speaks);
+      fill(
+        drawing,
+        bars("seen", spans("face"), tops.face, zoom),
+        bars("speaking", speaks, tops.face, zoom),
+        bars("heard", spans("voice"), tops.voice, zoom),
+        rows.includes(picked) && bars("picked", [spanOf(picked)], tops[picked.kind], zoom),
+      );
+    }
+    fill(ruler, ticks(zoom));
+    placePlayhead();
+  }
+
+  function placePlayhead() {
+    const at = zoom.share(zoom.now);
+    playhead.hidden = at < 0 || at > 1;
+    playhead.style.setProperty("--at", at);
+  }
 
   function lane(person) {
     const rows = byPerson.get(person.id);
-    const drawing = svg(
-      "svg",
-      { viewBox: `0 0 ${duration} 40`, preserveAspectRatio: "none", "aria-hidden": true },
-      bars("seen", spans(rows, "face"), 6, duration),
-      bars(
-        "speaking",
-        rows.flatMap((row) => row.speaks),
-        6,
-        duration,
-      ),
-      bars("heard", spans(rows, "voice"), file.kind === "video" ? 22 : 14, duration),
-    );
+    const shape = { viewBox: `0 0 ${WIDTH} 40`, preserveAspectRatio: "none", "aria-hidden": true };
+    drawings.set(rows, svg("svg", shape));
     const strip = h(
       "button.strip",
       { "aria-label": `Go to where ${called(person)} next appears` },
-      drawing,
+      drawings.get(rows),
     );
-    let turn = -1;
+    const timeAt = ({ clientX }) => {
+      const { left, width } = strip.getBoundingClientRect();
+      return zoom.start + ((clientX - left) / width) * zoom.length;
+    };
     strip.onclick = (event) => {
       if (!event.detail) {
-        turn = (turn + 1) % rows.length;
-        return onpick(rows[turn].start, rows[turn]);
+        const next = rows[(rows.indexOf(picked) + 1) % rows.length];
+        return onpick(next.start, next);
       }
-      const { left, top, width, height } = strip.getBoundingClientRect();
-      const time = ((event.clientX - left) / width) * duration;
+      const { top, height } = strip.getBoundingClientRect();
+      const time = timeAt(event);
       const there = rows.filter((row) => row.start <= time && time <= row.end);
       const kind = event.clientY - top < height / 2 ? "face" : "voice";
       onpick(time, there.find((row) => row.kind === kind) ?? there[0]);
     };
+    strip.onwheel = (event) => zoom.wheel(event, timeAt(event));
     // A person may be confirmed elsewhere, and only suggested here.
     const doubted = rows.find((row) => row.status === "suggested");
     const who = h(
@@ -68,32 +106,18 @@ export function lanes(file, onpick) {
     return h("li.lane", null, who, strip);
   }
 
-  const step = TICKS.find((each) => duration / each <= 6) ?? duration;
-  const ticks = Array.from({ length: Math.ceil((duration * 0.93) / step) }, (_, index) => {
-    const tick = h("span", null, clock(index * step));
-    tick.style.left = `${((index * step) / duration) * 100}%`;
-    return tick;
-  });
   const key = (presence, words) => h(`span.key.${presence}`, null, words);
-  const playhead = h(".playhead");
+  const keys = [key("seen", "Seen"), key("speaking", "Seen speaking"), key("heard", "Heard")];
   const element = h(
     "section.lanes.panel",
     { "aria-label": "Who is seen and heard when" },
-    file.kind === "video" &&
-      h(
-        "p.legend",
-        null,
-        key("seen", "Seen"),
-        key("speaking", "Seen speaking"),
-        key("heard", "Heard"),
-      ),
-    h(
-      ".timeline",
-      null,
-      h(".ruler", { "aria-hidden": true }, ticks),
-      h("ul", null, people.map(lane)),
-      playhead,
-    ),
+    h(".legend", null, file.kind === "video" && keys, zoom.buttons),
+    h(".timeline", null, ruler, h("ul", null, people.map(lane)), playhead),
+    zoom.slider,
   );
-  return { element, showTime: (time) => playhead.style.setProperty("--at", time / duration) };
+  return {
+    element,
+    mark: (row) => draw((picked = row)),
+    showTime: (time) => placePlayhead(zoom.follow(time)),
+  };
 }

@@ -2,15 +2,18 @@
 
 import { address, request } from "../api.js";
 import { h } from "../dom.js";
+import { clock } from "../words.js";
 
-/** `onchange` is called whenever the time or the state may have changed. */
-export function playback(file, start, signal, onchange) {
+/** The player's `onchange` is called whenever the time or the state may have changed. */
+export function playback(file, start, signal) {
   const media = h(file.kind, { preload: "auto", playsinline: "", "aria-label": file.name });
-  if (file.kind === "video" && !file.missing) {
+  const pictureEnd = file.pictureEnd ?? file.duration;
+  if (file.kind === "video" && !file.trouble) {
     media.poster = address(`files/${file.id}/picture`, {
-      time: Math.min(start, Math.max(file.duration - 0.5, 0)),
+      time: Math.min(start, Math.max(pictureEnd - 0.5, 0)),
     });
   }
+  const onchange = () => player.onchange?.();
   const previews = new Map();
   let previewing = !file.playable;
   let offset = 0;
@@ -18,6 +21,7 @@ export function playback(file, start, signal, onchange) {
   let target = null;
   let wanted = false;
   let turn = 0;
+  let failure = null;
 
   const resume = () => wanted && media.play().catch(() => {});
 
@@ -36,12 +40,14 @@ export function playback(file, start, signal, onchange) {
   async function seek(time) {
     const mine = ++turn;
     target = Math.min(Math.max(time, 0), file.duration - 0.01);
+    failure = null;
     onchange();
-    if (file.missing) return;
+    if (file.trouble) return;
     const from = previewing ? Math.floor(target / file.previewSeconds) * file.previewSeconds : 0;
     if (loaded !== from) {
-      const source = previewing ? await preview(from) : null;
+      const source = previewing ? await preview(from).catch((error) => error) : null;
       if (mine !== turn || signal.aborted) return;
+      if (source instanceof Error) return fail(source.message);
       for (const kept of previews.keys()) if (kept !== from) previews.delete(kept);
       URL.revokeObjectURL(media.src);
       media.src = source ? URL.createObjectURL(source) : address(`files/${file.id}/original`);
@@ -52,16 +58,23 @@ export function playback(file, start, signal, onchange) {
   }
 
   function arrive() {
-    if (file.kind === "video" && !media.videoWidth) return fallBack();
+    if (file.kind === "video" && !media.videoWidth && !previewing) return fallBack();
     media.currentTime = target - offset;
     target = null;
     resume();
     onchange();
   }
 
+  function fail(reason) {
+    [failure, wanted, loaded] = [reason, false, null];
+    media.pause();
+    onchange();
+  }
+
   /** This browser lacks a codec that others have. */
   function fallBack() {
-    if (previewing || signal.aborted) return;
+    if (signal.aborted) return;
+    if (previewing) return fail("This browser cannot play the preview.");
     const time = player.time();
     [previewing, loaded] = [true, null];
     seek(time);
@@ -75,7 +88,7 @@ export function playback(file, start, signal, onchange) {
   media.onended = () => (wanted && continues() ? seek(next()) : onchange((wanted = false)));
   media.ontimeupdate = media.onseeked = onchange;
   signal.addEventListener("abort", () => {
-    wanted = false;
+    [target, wanted] = [player.time(), false];
     URL.revokeObjectURL(media.src);
     media.removeAttribute("src");
     media.load();
@@ -87,10 +100,21 @@ export function playback(file, start, signal, onchange) {
     time: () => target ?? offset + media.currentTime,
     isPlaying: () => wanted,
     state: () =>
-      !previewing || file.missing ? "" : target === null ? "Preview" : "Making a preview…",
+      !previewing || file.trouble || failure
+        ? ""
+        : target === null
+          ? "Preview"
+          : "Making a preview…",
+    /** Why there is nothing to see, if there is not. */
+    trouble() {
+      const over = file.kind === "video" && player.time() > pictureEnd + 0.2;
+      const ended = over ? `The picture ends at ${clock(pictureEnd)}. The sound goes on.` : null;
+      return file.trouble ?? failure ?? ended;
+    },
     toggle() {
-      wanted = !wanted && !file.missing;
+      wanted = !wanted && !file.trouble;
       if (!wanted) media.pause();
+      else if (failure) seek(player.time());
       else if (player.time() > file.duration - 0.25) seek(0);
       else resume();
       onchange();

@@ -72,11 +72,20 @@ export function reviewHeading({ shelves }, current) {
   );
 }
 
-export function finished({ skipped }) {
+/** The view of a queue that has no question. */
+export function finished(heading, { skipped, labelling, empty: unscanned }) {
+  const waiting = labelling > 0 || unscanned;
   const again = button("Ask about those again", () =>
     decide("unskip", {}, "The skipped questions are back."),
   );
-  return skipped
-    ? empty("Nothing left to ask", `You skipped ${count(skipped, "appearance")}.`, h("br"), again)
-    : empty("Nothing left to ask", "castlist export takes the names to your other tools.");
+  const rest = skipped
+    ? [`You skipped ${count(skipped, "appearance")}.`, h("br"), again]
+    : "castlist export takes the names to your other tools.";
+  const words = waiting
+    ? empty(
+        "Questions will come",
+        "They appear here when castlist label has finished. If it was stopped, run it again.",
+      )
+    : empty("Nothing left to ask", rest);
+  return { title: "Review", nodes: [heading, words], waiting };
 }

@@ -1,8 +1,8 @@
 // A picture with boxes on its faces, and the text that came with it.
 
-import { address } from "../api.js";
+import { address, request } from "../api.js";
 import { fill, h } from "../dom.js";
-import { labelled, sourceInWords } from "../words.js";
+import { capital, labelled, sourceInWords } from "../words.js";
 
 /** Put an element on a box, given in fractions of the picture. */
 export function place(element, [x, y, w, height]) {
@@ -13,7 +13,6 @@ export function place(element, [x, y, w, height]) {
     width: part(w),
     height: part(height),
   });
-  element.classList.toggle("low", y + height > 0.9);
   return element;
 }
 
@@ -33,12 +32,15 @@ export function frame(file, ...children) {
   return element;
 }
 
+export const lost = (words) => h("p.lost", { role: "status" }, capital(words));
+
 export function picture(file, time = 0) {
-  const lost = (words) => h("p.lost", null, words);
-  if (file.missing) return lost("This file is missing. Is its disk plugged in?");
-  const src = address(`files/${file.id}/picture`, { time });
-  const image = h("img", { src, alt: file.name, draggable: false });
-  image.onerror = () => image.replaceWith(lost("This file can no longer be read."));
+  if (file.trouble) return lost(file.trouble);
+  const path = `files/${file.id}/picture`;
+  const image = h("img", { src: address(path, { time }), alt: file.name, draggable: false });
+  // An image is not told why it failed.
+  image.onerror = () =>
+    request(path, { time }).catch((error) => image.replaceWith(lost(error.message)));
   return image;
 }
 

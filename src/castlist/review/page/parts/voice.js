@@ -43,3 +43,9 @@ export function playButton(turn, label) {
   };
   return element;
 }
+
+/** Give the key L to this play button. The style sheet shows which one has it. */
+export function listenTo(element) {
+  document.querySelector("main .play[aria-keyshortcuts]")?.removeAttribute("aria-keyshortcuts");
+  element?.setAttribute("aria-keyshortcuts", "L");
+}

@@ -7,23 +7,24 @@ import { rowActions } from "../parts/actions.js";
 import { badge, nameOf, personLink, portrait, reasons } from "../parts/cards.js";
 import { askName } from "../parts/dialogs.js";
 import { drawBox } from "../parts/drawing.js";
+import { keepLabelsApart, layOutLabels } from "../parts/labels.js";
 import { boxLabel, captions, fractions, frame, picture, place } from "../parts/stage.js";
 import { capital, clock, labelled } from "../words.js";
 import { player } from "./player.js";
 
-export async function fileView({ id, query, signal }) {
+export async function fileView({ id, query, signal, visit }) {
   const file = await get(`files/${id}`);
-  const first = file.rows.find((row) => row.id === query.get("row"));
+  const { memory } = visit;
+  const first = file.rows.find((row) => row.id === (memory.row ?? query.get("row")));
   const chosen = h("section.panel.chosen", { "aria-live": "polite" });
-  const here = (row, time) =>
-    `#/file/${file.id}?${new URLSearchParams({ row: row?.id ?? "", time: time ?? 0 })}`;
-  const describe = (row, time) =>
-    fill(chosen, row ? details(file, row, () => here(row, time?.())) : hint(file));
-  const start = Number(query.get("time") ?? first?.start) || 0;
-  const { stage, tool } =
+  const describe = (row) => {
+    memory.row = row?.id;
+    fill(chosen, row ? details(file, row) : hint(file));
+  };
+  const { stage, tool, onshown } =
     file.kind === "photo"
-      ? photo(file, first, describe)
-      : player(file, first, start, describe, signal);
+      ? photo(file, first, describe, { signal, memory })
+      : player(file, first, describe, { signal, visit });
   const text = captions(file);
   const heading = h(
     ".heading",
@@ -40,6 +41,7 @@ export async function fileView({ id, query, signal }) {
   return {
     title: capital(file.kind === "audio" ? "recording" : file.kind),
     nodes: [heading, h(".columns", null, h("div", null, stage), side)],
+    onshown,
   };
 }
 
@@ -52,7 +54,7 @@ const hint = (file) =>
       : "Nobody was found in this file.",
   );
 
-function details(file, row, then) {
+function details(file, row) {
   const person = file.people.find((each) => each.id === row.person);
   const when =
     row.start !== null && `${capital(row.presence)}, ${clock(row.start)} to ${clock(row.end)}`;
@@ -60,27 +62,34 @@ function details(file, row, then) {
   return [
     h("a.who.large", { href: personLink(row.person) }, portrait(person ?? row), words),
     reasons([row]),
-    h(".actions", null, rowActions([row], then)),
+    h(".actions", null, rowActions([row])),
   ];
 }
 
-function photo(file, first, describe) {
-  const boxes = new Map();
+function photo(file, first, describe, { signal, memory }) {
+  const buttons = [];
   const choose = (row) => {
-    for (const [each, box] of boxes) box.ariaPressed = each === row;
+    for (const [each, element] of buttons) element.ariaPressed = each === row;
     describe(row);
+    layOutLabels(framed);
   };
+  const chooser = (row, selector, ...children) => {
+    const properties = { "aria-label": labelled(row), onclick: () => choose(row) };
+    buttons.push([row, h(selector, properties, children)]);
+    return buttons.at(-1)[1];
+  };
+  const box = (row) =>
+    place(chooser(row, `button.box.${row.status}`, boxLabel(row)), fractions(file, row.box));
+  const chip = (row) =>
+    h("li", null, chooser(row, "button", portrait(row), h("bdi", null, labelled(row))));
   // The smallest come last, so that none lies under another.
-  for (const row of file.rows.toSorted((a, b) => b.box[2] - a.box[2])) {
-    const box = h(
-      `button.box.${row.status}`,
-      { "aria-label": labelled(row), onclick: () => choose(row) },
-      boxLabel(row),
-    );
-    boxes.set(row, place(box, fractions(file, row.box)));
-  }
+  const boxes = !file.trouble && file.rows.toSorted((a, b) => b.box[2] - a.box[2]).map(box);
+  const framed = frame(file, picture(file), boxes);
+  const present =
+    (file.trouble || file.rows.length > 1) &&
+    h("ul.present", { "aria-label": "Who is in it, from left to right" }, file.rows.map(chip));
+  keepLabelsApart(framed, signal);
   choose(first ?? (file.rows.length === 1 ? file.rows[0] : null));
-  const framed = frame(file, picture(file), [...boxes.values()]);
   const how = h(
     "p.notice",
     { hidden: "" },
@@ -97,11 +106,12 @@ function photo(file, first, describe) {
       "add-face",
       { file: file.id, box, name: name || null },
       "Added the face.",
-      ({ rows }) => `#/file/${file.id}?row=${rows[0]}`,
+      ({ rows }) => void (memory.row = rows[0]),
     );
   };
   return {
-    stage: [h(".stage", null, framed), how],
-    tool: !file.missing && button("Add a missed face", add, { key: "A", symbol: "plus" }),
+    onshown: () => layOutLabels(framed),
+    stage: [h(".stage", null, framed), how, present],
+    tool: !file.trouble && button("Add a missed face", add, { key: "A", symbol: "plus" }),
   };
 }

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { decide } from "../app.js";
-import { button, fill, h, showMore } from "../dom.js";
+import { button, fill, h, pages } from "../dom.js";
 import { rowActions } from "../parts/actions.js";
 import {
   badge,
@@ -23,33 +23,50 @@ const LIKELY = 0.25;
 
 const toResult = ({ people }) => (people.length ? personLink(people[0]) : "#/people");
 
-export async function personView({ id }) {
-  const { person, rows, more, suggested } = await get(`people/${id}`);
+export async function personView({ id, visit: { memory } }) {
+  const rowsOf = (doubtful) =>
+    pages(
+      (part) => get(`people/${id}/rows`, { doubtful, ...part }),
+      (memory[doubtful ? "doubtful" : "sure"] ??= {}),
+    );
+  const [{ person, suggested }, sure, doubtful] = await Promise.all([
+    get(`people/${id}`),
+    rowsOf(false),
+    rowsOf(true),
+  ]);
   const alike = get(`people/${person.id}/lookalikes`);
   const selection = h(".selection", { hidden: "", role: "group", "aria-label": "The selection" });
-  const under = (row) => caption(person, row);
-  const grid = tileGrid(rows, { under, onchange: () => showSelection(selection, grid, person) });
-  const load = async (offset) => {
-    const page = await get(`people/${person.id}`, { offset });
-    return { items: page.rows.map(grid.tile), more: page.more };
+  const grids = [];
+  const section = (list, title, words, key) => {
+    const onchange = () => showSelection(selection, grids, person);
+    const grid = tileGrid(list.items, { under: (row) => caption(person, row), onchange });
+    const all = () => list.loadAll().then(() => grid.chooseAll(true));
+    grids.push(grid);
+    list.onmore = grid.add;
+    const heading = h(
+      ".subheading",
+      null,
+      h("h2", null, title),
+      h("p.muted", null, words),
+      button("Select all", all, { key, kind: "quiet" }),
+    );
+    return h("section", { "aria-label": title }, heading, grid.element, list.more);
   };
   const duplicates = h("div", null, h("p.muted", null, "Looking…"));
   alike.then((people) => fill(duplicates, duplicateList(person, people)));
   const why =
-    reasons(rows, { most: 5, linked: true }) ??
+    reasons(sure.items, { most: 5, linked: true }) ??
     h("p.muted", null, "Nothing in the files names this person.");
   const appearances = h(
-    "section",
+    ".appearances",
     null,
-    h(
-      ".subheading",
-      null,
-      h("h2", null, "Appearances"),
-      h("p.muted", null, "Select some to confirm or correct."),
-      button("Select all", () => grid.chooseAll(true), { key: "A", kind: "quiet" }),
-    ),
-    grid.element,
-    showMore(grid.element, more, load),
+    section(sure, "Appearances", "Select some to confirm or correct.", "A"),
+    doubtful.items.length &&
+      section(
+        doubtful,
+        "Doubtful",
+        "These may be somebody else. They have no name, here or in exports, until you confirm them.",
+      ),
   );
   const side = h(
     ".side",
@@ -93,7 +110,7 @@ function hero(person, suggested, alike) {
     if (name) await decide("name", { person: person.id, name }, `Named ${name}.`, toResult);
   };
   const choose = async () => {
-    const other = await askPerson(`Merge ${called(person)} with…`, await alike, person.id);
+    const other = await askPerson(`Merge ${called(person)} with…`, alike, person.id);
     if (other) await merge(person, other);
   };
   const confirm = () =>
@@ -167,8 +184,8 @@ function duplicateList(person, alike) {
   return h("ul.duplicates", null, people.map(item));
 }
 
-function showSelection(bar, grid, person) {
-  const rows = grid.chosen();
+function showSelection(bar, grids, person) {
+  const rows = grids.flatMap((grid) => grid.chosen());
   const some = rows.length < person.faces + person.turns;
   const staying = some ? undefined : toResult;
   const split = () =>
@@ -179,7 +196,10 @@ function showSelection(bar, grid, person) {
     h("strong", null, rowsInWords(rows)),
     rowActions(rows, staying),
     some && button("Split off", split, { key: "S" }),
-    button("Clear", () => grid.chooseAll(false), { key: "Esc", kind: "quiet" }),
+    button("Clear", () => grids.forEach((grid) => grid.chooseAll(false)), {
+      key: "Esc",
+      kind: "quiet",
+    }),
   );
 }
 

@@ -3,22 +3,34 @@
 import { fill, h, icon } from "../dom.js";
 import { movingBoxes } from "../parts/boxes.js";
 import { nameOf, portrait } from "../parts/cards.js";
+import { layOutLabels } from "../parts/labels.js";
 import { lanes } from "../parts/lanes.js";
 import { playback } from "../parts/playback.js";
-import { frame, picture } from "../parts/stage.js";
-import { clock } from "../words.js";
+import { frame, lost } from "../parts/stage.js";
+import { capital, clock } from "../words.js";
 
 const JUMP = 5;
+const NUDGE = 0.1;
 
-export function player(file, first, start, describe, signal) {
+/** One playback lasts for the whole visit, so that a decision neither stops nor moves it. */
+function playbackFor(file, start, { memory, signal }) {
+  if (memory.signal !== signal || memory.trouble !== file.trouble) {
+    const playing = playback(file, memory.playing?.time() ?? start, signal);
+    Object.assign(memory, { playing, signal, trouble: file.trouble });
+  }
+  return memory.playing;
+}
+
+export function player(file, first, describe, { signal, visit }) {
   let chosen = null;
   let frameRequest;
+  const playing = playbackFor(file, first?.start ?? 0, visit);
   const choose = (row) => {
     chosen = row;
-    describe(row, () => playing.time());
+    timeline.mark(row);
+    describe(row);
   };
-  const playing = playback(file, start, signal, update);
-  const timeline = lanes(file, (time, row) => {
+  const timeline = lanes(file, visit.memory, (time, row) => {
     if (row) choose(row);
     playing.seek(time);
   });
@@ -37,6 +49,7 @@ export function player(file, first, start, describe, signal) {
     h(".heard-now"),
     h("p.said", { dir: "auto" }),
   ];
+  const trouble = lost("");
   const cues = file.texts.filter((text) => text.source === "subtitle");
   slider.oninput = () => playing.seek(slider.valueAsNumber);
 
@@ -75,29 +88,39 @@ export function player(file, first, start, describe, signal) {
       .map((cue) => cue.text)
       .join(" ");
     timeline.showTime(now);
-    if (file.kind === "video") boxes.showTime(now, chosen);
+    trouble.hidden = !playing.trouble();
+    keep(trouble, playing.trouble(), () => capital(playing.trouble() ?? ""));
+    boxes.element.hidden = !trouble.hidden;
+    if (file.kind === "video") {
+      boxes.showTime(now, chosen);
+      layOutLabels(boxes.element);
+    }
     cancelAnimationFrame(frameRequest);
     if (playing.isPlaying()) frameRequest = requestAnimationFrame(update);
   }
 
+  // Space plays wherever the focus is, or it would press again whatever was clicked last.
   const onkey = (event) => {
-    const jump = { ArrowLeft: -JUMP, ArrowRight: JUMP }[event.key];
-    const elsewhere = !event.target.closest("main") || event.altKey || event.metaKey;
-    if (elsewhere || !(jump || (event.key === " " && !event.target.matches("button")))) return;
+    const sign = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const elsewhere = event.target.closest("header, dialog, .pan") || event.altKey || event.metaKey;
+    if (elsewhere || event.defaultPrevented || !(sign || event.key === " ")) return;
     event.preventDefault();
-    if (jump) playing.seek(playing.time() + jump);
+    if (sign) playing.seek(playing.time() + sign * (event.shiftKey ? NUDGE : JUMP));
     else playing.toggle();
   };
   document.addEventListener("keydown", onkey, { signal });
+  addEventListener("resize", update, { signal });
+  signal.addEventListener("abort", () => cancelAnimationFrame(frameRequest));
+  playing.onchange = update;
   playing.media.onclick = playing.toggle;
   choose(first);
 
-  const shown = file.missing ? picture(file) : playing.media;
   const stage =
     file.kind === "video"
-      ? h(".stage.moving", null, frame(file, shown, boxes.element))
-      : h(".stage.sound", null, shown, !file.missing && heard);
+      ? h(".stage.moving", null, frame(file, playing.media, trouble, boxes.element))
+      : h(".stage.sound", null, playing.media, trouble, !file.trouble && heard);
   return {
+    onshown: update,
     stage: [
       stage,
       h(".controls", null, toggle, time, slider, state),

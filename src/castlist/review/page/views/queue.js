@@ -11,10 +11,10 @@ import { finished, reviewHeading } from "../parts/progress.js";
 import { ids, tileGrid } from "../parts/tiles.js";
 import { called, clock, count } from "../words.js";
 
-export async function queueView({ status: coming }) {
+export async function queueView({ status: coming, signal }) {
   const [[question], status] = await Promise.all([get("questions"), coming]);
   const heading = reviewHeading(status, "#/review");
-  if (!question) return { title: "Review", nodes: [heading, finished(status)] };
+  if (!question) return finished(heading, status);
   const { person, rows } = question;
   const context = contextPanel();
   const answers = h(".answers");
@@ -27,7 +27,6 @@ export async function queueView({ status: coming }) {
   };
   const grid = tileGrid(rows, { under, chosen: true, onchange: offer, onlook: context.show });
   grid.element.classList.toggle("few", rows.length <= 3);
-  grid.element.querySelector(".play")?.setAttribute("aria-keyshortcuts", "L");
   offer();
   context.show(rows[0]);
 
@@ -49,7 +48,7 @@ export async function queueView({ status: coming }) {
   return {
     title: "Review",
     nodes: [heading, h(".columns.even", null, asking, context.element)],
-    onshown: () => grid.fitAbove(answers),
+    onshown: () => grid.keepAbove(answers, signal),
   };
 }
 
@@ -106,7 +105,9 @@ function buttons({ person, choices }, grid) {
       ".actions.lesser",
       null,
       // To ignore is about the whole person, so it would take the crossed out along.
-      person.status !== "confirmed" && !crossed.length && button("A stranger", ignore, { key: "I" }),
+      person.status !== "confirmed" &&
+        !crossed.length &&
+        button("A stranger", ignore, { key: "I" }),
       nothingButton(kept),
       skip,
     ),

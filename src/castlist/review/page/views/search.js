@@ -1,19 +1,19 @@
-// Who fits a name, or the face or voice in a dropped file.
+// Who fits a name, or each face or voice in a dropped file. The server keeps the search.
 
-import { get, searchWith } from "../api.js";
-import { go, revision } from "../app.js";
+import { get, post, upload } from "../api.js";
+import { go } from "../app.js";
 import { empty, fill, h } from "../dom.js";
-import { nameOf, personLink, portrait, rowLink, wall } from "../parts/cards.js";
+import { badge, nameOf, personLink, portrait, rowLink, wall } from "../parts/cards.js";
 import { playButton } from "../parts/voice.js";
 import { count, percent, where } from "../words.js";
 
-let sample = null;
+const box = document.getElementById("search");
+let wanted = null;
 
-export function searchFor(file) {
-  if (!file) return;
-  sample = { file };
-  document.getElementById("search").value = "";
-  go("#/search/sample");
+/** Search for a `name` or a `file`. */
+export function searchFor(query) {
+  wanted = query;
+  return go(query.file ? "#/search/sample" : "#/search");
 }
 
 const page = (title, ...nodes) => ({
@@ -21,54 +21,87 @@ const page = (title, ...nodes) => ({
   nodes: [h(".heading", null, h("h1", null, title)), nodes],
 });
 
-export async function searchView({ id }) {
-  if (id === "sample" && sample) {
-    if (sample.revision !== revision()) {
-      sample.revision = revision();
-      sample.hits = searchWith(sample.file).catch((error) => error);
-    }
-    const results = h("div", { "aria-live": "polite" }, empty("Looking and listening…"));
-    sample.hits.then((hits) => fill(results, found(hits)));
-    return page(["Who is in ", h("bdi", null, sample.file.name), "?"], results);
+export async function searchView({ visit: { key, memory } }) {
+  const path = `searches/${key}`;
+  if (wanted) {
+    const { name, file } = wanted;
+    const send = () => (file ? upload(path, file) : post(path, { name }));
+    // One after another, so that the last one typed is the one kept.
+    memory.sent = Promise.allSettled([memory.sent]).then(send);
+    memory.sample = file?.name;
+    wanted = null;
   }
-  const name = document.getElementById("search").value.trim();
+  const coming = Promise.resolve(memory.sent).then(() => get(path));
+  if (memory.sample) return bySample(memory.sample, coming);
+  const found = await coming;
+  return found.sample ? bySample(found.sample, coming) : byName(found);
+}
+
+function byName({ name, people, more }) {
+  if (document.activeElement !== box) box.value = name;
   if (!name)
     return page(
       "Search",
       empty("Type a name", "Or drop a photo, a clip or a recording on this page."),
     );
-  const people = await get("search", { name });
   if (!people.length)
     return page(
       "Search",
       empty(`Nobody is called “${name}”`, "Try a part of the name, or drop a photo of them here."),
     );
+  const several = count(people.length, "person", "people");
   return page(
-    [`${count(people.length, "person", "people")} for “`, h("bdi", null, name), "”"],
+    [more && "The closest ", `${several} for “`, h("bdi", null, name), "”"],
     wall(people),
   );
 }
 
-function found(hits) {
-  if (hits instanceof Error) return empty("This file cannot be searched for", hits.message);
-  if (!hits.length) return empty("Nobody in the catalog is like them");
-  const hit = (row) =>
-    h(
-      "li.card",
-      null,
-      h("a", { href: rowLink(row), "aria-label": `Open ${where(row)}` }, portrait(row)),
-      h("a", { href: personLink(row.person) }, nameOf(row)),
-      h(
-        "p.facts",
-        null,
-        h(
-          "span.badge",
-          null,
-          row.match === "resemblance" ? "Resemblance only" : `${percent(row.score)} match`,
-        ),
-      ),
-      h("p.facts", null, h("span.clipped", { title: where(row) }, where(row))),
-      row.kind === "voice" && playButton(row.id, `Play the turn in ${where(row)}`),
-    );
-  return h("ul.grid.wall", null, hits.map(hit));
+function bySample(name, coming) {
+  const results = h(".answered", { "aria-live": "polite" }, empty("Looking and listening…"));
+  box.value = "";
+  coming.then(
+    ({ answers = [] }) =>
+      fill(results, answers.length ? answers.map(answer) : empty("Drop the file again")),
+    (error) => fill(results, empty("This file cannot be searched for", error.message)),
+  );
+  return page(["Who is in ", h("bdi", null, name), "?"], results);
 }
+
+function answer({ face, hits, more }) {
+  const best = hits.find((row) => row.match !== "resemblance");
+  const who = best
+    ? h("a", { href: personLink(best.person) }, nameOf(best))
+    : "Nobody in the catalog";
+  const words = h(
+    "div",
+    null,
+    h("h2", null, who),
+    best && h("p.facts", null, badge(best)),
+    more && h("p.muted", null, `Only the closest ${hits.length} are shown.`),
+  );
+  return h(
+    "section.panel",
+    null,
+    h(".who.large", null, portrait({ face, kind: "voice" }), words),
+    hits.length && h("ul.grid.wall", null, hits.map(hit)),
+  );
+}
+
+const hit = (row) =>
+  h(
+    "li.card",
+    null,
+    h("a", { href: rowLink(row), "aria-label": `Open ${where(row)}` }, portrait(row)),
+    h("a", { href: personLink(row.person) }, nameOf(row)),
+    h(
+      "p.facts",
+      null,
+      h(
+        "span.badge",
+        null,
+        row.match === "resemblance" ? "Resemblance only" : `${percent(row.score)} match`,
+      ),
+    ),
+    h("p.facts", null, h("span.clipped", { title: where(row) }, where(row))),
+    row.kind === "voice" && playButton(row.id, `Play the turn in ${where(row)}`),
+  );

@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { decide } from "../app.js";
 import { button, empty, fill, h } from "../dom.js";
-import { nameOf } from "../parts/cards.js";
+import { badgeAmong, nameOf } from "../parts/cards.js";
 import { contextPanel } from "../parts/context.js";
 import { finished, reviewHeading } from "../parts/progress.js";
 import { namesFor, tileGrid } from "../parts/tiles.js";
@@ -11,7 +11,7 @@ import { rowsInWords } from "../words.js";
 
 const MOST = 40;
 
-export async function sheetView({ status: coming }) {
+export async function sheetView({ status: coming, signal }) {
   const [questions, status] = await Promise.all([
     get("questions", { count: MOST, named: true }),
     coming,
@@ -20,11 +20,12 @@ export async function sheetView({ status: coming }) {
   const named = ({ person, rows }) => rows.map((row) => ({ ...row, name: person.name }));
   const rows = questions.flatMap(named).slice(0, MOST);
   if (!rows.length) {
+    if (status.labelling || !status.shelves.unnamed) return finished(heading, status);
     const rest = empty(
       "No suggestions are waiting",
       h("a", { href: "#/review" }, "Name the others one by one."),
     );
-    return { title: "Review", nodes: [heading, status.shelves.unnamed ? rest : finished(status)] };
+    return { title: "Review", nodes: [heading, rest] };
   }
   const context = contextPanel();
   const bar = h(".selection", { role: "group", "aria-label": "The answer" });
@@ -46,13 +47,13 @@ export async function sheetView({ status: coming }) {
       }),
     );
   };
-  const under = (row) => nameOf(row);
+  const under = (row) => [h("p.facts", null, badgeAmong(row, row)), nameOf(row)];
   const grid = tileGrid(rows, { under, chosen: true, onchange: offer, onlook: context.show });
   offer();
   context.show(rows[0]);
   return {
     title: "Review",
     nodes: [heading, h(".columns.sheet", null, grid.element, context.element), bar],
-    onshown: () => grid.fitAbove(bar),
+    onshown: () => grid.keepAbove(bar, signal),
   };
 }

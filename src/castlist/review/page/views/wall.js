@@ -1,7 +1,7 @@
 // Everyone, as a wall of faces.
 
 import { get } from "../api.js";
-import { empty, h, showMore } from "../dom.js";
+import { empty, h, pages } from "../dom.js";
 import { card, wall } from "../parts/cards.js";
 import { capital, count } from "../words.js";
 
@@ -19,13 +19,19 @@ const NOBODY = {
   ],
 };
 
-export async function wallView({ query, status }) {
+export async function wallView({ query, status: coming, visit }) {
   const shelf = query.get("shelf") ?? "all";
-  const [{ people, more }, { shelves, catalog }] = await Promise.all([
-    get("people", { shelf }),
-    status,
+  const [people, status] = await Promise.all([
+    pages((part) => get("people", { shelf, ...part }), visit.memory),
+    coming,
   ]);
-  const list = wall(people);
+  const { shelves, catalog } = status;
+  const list = wall(people.items);
+  people.onmore = (items) => list.append(...items.map(card));
+  const waiting = !people.items.length && status.labelling > 0;
+  const nobody = waiting
+    ? ["People will come", "They appear here once the files are linked."]
+    : NOBODY[shelf];
   const tab = ([name, size]) =>
     h(
       "a",
@@ -33,10 +39,6 @@ export async function wallView({ query, status }) {
       capital(name),
       h("span.count", null, size.toLocaleString("en")),
     );
-  const load = async (offset) => {
-    const page = await get("people", { shelf, offset });
-    return { items: page.people.map(card), more: page.more };
-  };
   const heading = h(
     "div",
     null,
@@ -52,8 +54,9 @@ export async function wallView({ query, status }) {
         heading,
         h("nav.tabs", { "aria-label": "Show" }, Object.entries(shelves).map(tab)),
       ),
-      people.length ? list : empty(...NOBODY[shelf]),
-      showMore(list, more, load),
+      people.items.length ? list : empty(...nobody),
+      people.more,
     ],
+    waiting: waiting || status.empty,
   };
 }
