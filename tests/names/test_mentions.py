@@ -9,7 +9,6 @@ from castlist.core.text import Text
 from castlist.names import tagger
 from castlist.names.mentions import find_mentions, needs_tagger
 from castlist.names.paths import path_texts
-from castlist.names.skim import skim
 
 
 def names(models, *texts):
@@ -81,13 +80,6 @@ def test_strange_words_in_lower_case_are_weak_evidence(models):
     strange, given, capitalised = find_mentions(models, texts)
     assert all(mention.strength < 0.5 for mention in strange)
     assert given[0].strength > 0.8 and capitalised[0].strength > 0.8
-
-
-def test_a_skim_keeps_what_could_be_a_name_and_knows_where_it_was():
-    text = "FILE - On Monday, Jan. 5, the Kenyan runner Ada al-Okafor waves at crowds in Nairobi."
-    short = skim(text)
-    assert short.text == "runner Ada al-Okafor waves"
-    assert [text[piece.start : piece.end] for piece in short.pieces] == [short.text]
 
 
 def test_a_lone_word_is_judged_in_its_sentence(models):

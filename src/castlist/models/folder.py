@@ -72,7 +72,9 @@ class Models:
 
     def earlier(self) -> "Models":
         """These models, with the earlier defaults. A role that the folder fills stays as it is."""
-        wanted = frozenset(spec.fingerprint for spec in read_specs(EARLIER).values())
+        specs = read_specs(EARLIER)
+        specs.pop("name_tagger", None)  # Names are found anew, so nothing stored depends on it.
+        wanted = frozenset(spec.fingerprint for spec in specs.values())
         return Models(self.folder, self.device, self.threads, wanted)
 
     def _defaults(self) -> dict[Role, tuple[Spec, Path]]:
@@ -151,6 +153,16 @@ class Models:
         file = spec.files[part]
         if (path := self._in_folder(spec, part)) is None:
             return hub.download(spec, file, progress)
+        return self._checked(role, file, path)
+
+    def _head(self, role: Role) -> Path | None:
+        spec, listing = self._specs[role]
+        if spec.head is None:
+            return None
+        return self._checked(role, spec.head, listing.parent / spec.head.file)
+
+    def _checked(self, role: Role, file: Part, path: Path) -> Path:
+        listing = self._specs[role][1]
         try:
             if file.sha256 is None or has_checksum(path, file.sha256):
                 return path
@@ -169,12 +181,15 @@ class Models:
         """Make `folder` give these same models with no network. No other file is overwritten."""
         listings = {listing for _, listing in self._specs.values()} - {DEFAULTS, EARLIER}
         copies = {folder / listing.name: listing for listing in listings}
-        for role, (spec, _) in self._specs.items():
-            for part, file in spec.files.items():
-                name = hub.offline_name(spec, file)
+        for role, (spec, listing) in self._specs.items():
+            names = {part: hub.offline_name(spec, file) for part, file in spec.files.items()}
+            head = self._head(role) if listing in listings else None
+            if head and spec.head:
+                names["head"] = Path(spec.head.file)
+            for part, name in names.items():
                 if name.is_absolute() or ".." in name.parts:
                     raise ModelError(f"{name} lies outside its model folder, so it is not copied")
-                copies[folder / name] = self.fetch(role, part)
+                copies[folder / name] = head if head and part == "head" else self.fetch(role, part)
         for target, source in copies.items():
             if target.exists() and not filecmp.cmp(source, target, shallow=False):
                 raise ModelError(f"{target} is there already, and differs: choose another folder")
@@ -195,5 +210,6 @@ class Models:
         form = spec.free_size, spec.fix_weights, spec.int8
         key = spec.fingerprint, form, self.device, self.threads
         if key not in _sessions:
-            _sessions[key] = runtime.load(spec, self.fetch(role), self.device, self.threads)
+            files = runtime.Files(self.fetch(role), self._head(role))
+            _sessions[key] = runtime.load(spec, files, self.device, self.threads)
         return _sessions[key]

@@ -31,6 +31,13 @@ class Port(NamedTuple):
     shape: Sequence[int | str | None]
 
 
+class Files(NamedTuple):
+    """What a graph is made from: an ONNX file, or an encoder's weights and a head."""
+
+    model: Path
+    head: Path | None = None
+
+
 class Session:
     """A loaded graph. When it fails, the model is blamed and not the file being scanned."""
 
@@ -98,7 +105,7 @@ def _load_cuda_libraries() -> None:
 
 def rewrites(spec: Spec, provider: str) -> list[str]:
     """What is done to the graph before it runs. The last two steps pay on a CPU only."""
-    steps = [step for step in ("free_size", "fix_weights") if getattr(spec, step)]
+    steps = [step for step in ("head", "free_size", "fix_weights") if getattr(spec, step)]
     if provider == CPU and spec.fix_weights:
         steps.append("split_prelu")
     if provider == CPU and spec.int8:
@@ -106,8 +113,8 @@ def rewrites(spec: Spec, provider: str) -> list[str]:
     return steps
 
 
-def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
-    from castlist.models import graphs, integer_rows
+def _rewrite(spec: Spec, head: Path | None, step: str, source: Path, target: Path) -> None:
+    from castlist.models import encoder, graphs, integer_rows
 
     steps: dict[str, Callable[[Path, Path], None]] = {
         "free_size": graphs.free_size,
@@ -115,6 +122,8 @@ def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
         "split_prelu": graphs.split_prelu,
         "quantise_weights": integer_rows.quantise_rows,
     }
+    if head:
+        steps["head"] = partial(encoder.build, head)
     try:
         steps[step](source, target)
     except OSError:
@@ -123,32 +132,33 @@ def _rewrite(spec: Spec, step: str, source: Path, target: Path) -> None:
         raise ModelError(f"{spec.file} cannot be prepared as models.toml says: {error}") from error
 
 
-def _start(spec: Spec, source: Path, provider: str, threads: int) -> Session:
+def _start(spec: Spec, files: Files, provider: str, threads: int) -> Session:
     def prepared() -> list[Path]:
         key: tuple[object, ...] = (REWRITES, spec.pin("graph"))
-        graphs = [source]
+        key += (spec.head.sha256,) if spec.head else ()
+        graphs = [files.model]
         for step in rewrites(spec, provider):
             key += (step,)
-            graphs.append(derived(key, partial(_rewrite, spec, step, graphs[-1])))
+            graphs.append(derived(key, partial(_rewrite, spec, files.head, step, graphs[-1])))
         return graphs
 
     graphs = prepared()
     try:
         return Session(graphs[-1], spec.file, provider, threads)
     except ModelError:
-        if graphs == [source] or provider != CPU:
+        if graphs == [files.model] or provider != CPU:
             raise
     graphs[-1].unlink(missing_ok=True)  # the cached copy may be damaged: make it once more
     return Session(prepared()[-1], spec.file, provider, threads)
 
 
-def load(spec: Spec, graph: Path, device: str, threads: int) -> Session:
+def load(spec: Spec, files: Files, device: str, threads: int) -> Session:
     if wants_cuda(device):
         _load_cuda_libraries()
         try:
-            return _start(spec, graph, CUDA, threads)
+            return _start(spec, files, CUDA, threads)
         except ModelError as error:
             if device == "cuda":
                 raise
             log.warning("%s runs on the CPU. %s", spec.file, error)
-    return _start(spec, graph, CPU, threads)
+    return _start(spec, files, CPU, threads)

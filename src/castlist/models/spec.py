@@ -50,6 +50,8 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     repository: str | None = None
     revision: Commit | None = None
     parts: dict[str, Part] = {}
+    head: Part | None = None
+    """Always beside `models.toml`. With it, `file` is the encoder that it was fitted on."""
     free_size: bool = False
     fix_weights: bool = False
     int8: Literal["weights"] | None = None
@@ -62,6 +64,8 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         for part in self.files.values():
             if not (part.sha256 or self.repository):
                 raise ValueError(f"{part.file} needs its `sha256`")
+        if self.head and not self.head.sha256:
+            raise ValueError(f"{self.head.file} needs its `sha256`")
 
     @property
     def files(self) -> dict[str, Part]:
@@ -76,6 +80,8 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def fingerprint(self) -> str:
         """Changes with the weights and how they are fed, but not with where or how they run."""
         pins = {part: self.pin(part) for part in self.files}
+        if self.head:
+            pins["head"] = str(self.head.sha256).lower()
         described = json.dumps([pins, self.preprocessing], sort_keys=True, default=str)
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
@@ -102,9 +108,11 @@ def parse(table: Mapping[str, Any], kind: type[Table], where: str) -> Table:
 
 
 def _migrated(table: Any) -> Any:
-    """Format 1 may ask for two rewrites that are no longer made. No fingerprint covers them."""
+    """Format 1 may ask for three ways to save time that are no longer taken."""
     if isinstance(table, dict):
         table.pop("winograd", None)
+        if isinstance(preprocessing := table.get("preprocessing"), dict):
+            preprocessing.pop("skim", None)
         if table.get("int8") == "pictures":
             del table["int8"]
     return table

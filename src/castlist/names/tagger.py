@@ -1,6 +1,5 @@
 """The name tagger: a token classifier that marks the people in a text."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +12,6 @@ from castlist.core.arrays import Floats
 from castlist.core.progress import Progress, silent
 from castlist.models.folder import Models
 from castlist.models.spec import ModelError
-from castlist.names.skim import Skimmed, skim
 
 _PERSON = ("PER", "PERSON")
 _BATCH_TOKENS = 256
@@ -27,8 +25,6 @@ class Tagging:
 
     labels: tuple[str, ...]
     max_tokens: int = 512
-    skim: float | None = None
-    """For English: how sure of every word the tagger must be for a skimmed reading to stand."""
 
 
 class Found(NamedTuple):
@@ -79,40 +75,11 @@ def ordinary_words(models: Models, words: Sequence[str]) -> set[str]:
 def find_people(
     models: Models, texts: Sequence[str], progress: Progress = silent
 ) -> list[list[Found]]:
-    """The people in each text. Equal texts are read once, and no text affects another's result.
-
-    Where the model allows it, a text is skimmed first, and read in full only if that leaves doubt.
-    """
+    """The people in each text. Equal texts are read once, and no text affects another's result."""
     if not texts:
         return []
-    sure = models.preprocessing("name_tagger", Tagging).skim
-    found: dict[str, list[Found]] = {}
-    if sure is not None:
-        skimmed = {text: skim(text) for text in texts}
-        read = _read(models, [each.text for each in skimmed.values()], progress)
-        for text, short in skimmed.items():
-            words = read[short.text]
-            names = [name for piece in _pieces(words, short) for name in _names(piece)]
-            certain = all(max(word.person, 1 - word.person) >= sure for word in words)
-            if certain and not _has_lone_word(text, names):
-                found[text] = names
-    read = _read(models, [text for text in texts if text not in found], progress)
-    return [found[text] if text in found else _names(read[text]) for text in texts]
-
-
-def _has_lone_word(text: str, names: list[Found]) -> bool:
-    """Without its sentence, "Lesbos" passes for a person, unless a fuller name vouches for it."""
-    spelt = [text[name.start : name.end].split() for name in names]
-    vouched = {word for words in spelt if len(words) > 1 for word in words}
-    return any(words[0] not in vouched for words in spelt if words)
-
-
-def _pieces(words: list[_Word], short: Skimmed) -> Iterator[list[_Word]]:
-    """The words of each piece of a skimmed text, where they stand in the whole text."""
-    starts = [word.start for word in words]
-    for start, end, at in short.pieces:
-        inside = words[bisect_left(starts, at) : bisect_left(starts, at + end - start)]
-        yield [w._replace(start=w.start + start - at, end=w.end + start - at) for w in inside]
+    read = _read(models, texts, progress)
+    return [_names(read[text]) for text in texts]
 
 
 def _read(models: Models, texts: Sequence[str], progress: Progress) -> dict[str, list[_Word]]:
