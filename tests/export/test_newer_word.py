@@ -103,6 +103,15 @@ def test_a_tag_made_after_a_decision_that_was_never_exported(couple):
     assert list(tags_in(couple.sidecar)) == [ADA]
 
 
+def test_a_tag_that_was_overruled_does_not_outlast_the_name_that_replaced_it(couple):
+    rewrite(couple, EVE, None)
+    couple.label()
+    couple.name(ADA)
+    couple.catalog.reject(couple.rows()[0].id)
+    couple.export()
+    assert (couple.confirmed(), tags_in(couple.sidecar)) == ([None, None], {})
+
+
 def test_a_backups_old_tags_undo_nothing(couple):
     rewrite(couple, EVE, None)
     couple.label()
@@ -191,7 +200,7 @@ def test_a_rename_and_a_rejection_reach_every_twin(couple, exiftool, tmp_path, f
     tags = exiftool("-json", "-struct", written)[written.name]
     assert ADA not in str(tags) and str(tags).count(BEN) == 1
     assert tags["TagsList"] == ["Places/Lagos", f"People/{EVE}"]
-    assert tags["LastKeywordXMP"] == [f"Places/{BEN}", f"People/{EVE}"]
+    assert sorted(tags["LastKeywordXMP"]) == [f"People/{EVE}", f"Places/{BEN}"]
     assert [each["Name"] for each in tags["RegionInfo"]["RegionList"]] == [EVE]
     assert [each["PersonDisplayName"] for each in tags["RegionInfoMP"]["Regions"]] == [EVE]
     assert [each["PersonInImage"] for each in tags["ImageRegion"]] == [[EVE]]
@@ -221,6 +230,16 @@ def test_a_name_that_reads_as_a_placeholder_is_not_taken_for_removed(couple):
     couple.name("Baby")
     couple.export()
     assert (couple.label(), couple.confirmed()) == ([], ["Baby", None])
+
+
+def test_a_placeholder_that_comes_and_goes_decides_nothing(couple):
+    ada, ben = couple.boxes()
+    couple.edit(lambda image: image, xmp=packet(mwg(face("Unknown", ada))))
+    couple.write(mwg(face("Ignored", ben)))
+    couple.label()
+    couple.edit(lambda image: image.reduce(2), xmp=b"")
+    couple.write("")
+    assert (couple.label(), couple.confirmed()) == ([], [None, None])
 
 
 def test_the_suggestions_of_early_versions_are_cleared(couple):

@@ -115,9 +115,10 @@ def test_tags_follow_their_faces_through_an_edit(couple, edit, writer):
     assert couple.confirmed() == names
     couple.export()
     assert (couple.label(), couple.confirmed()) == ([], names)
-    if writer == "castlist":
-        tags = tags_in(couple.sidecar)
-        assert sorted(tags, key=tags.get) == names
+    tags, (width, _) = tags_in(couple.sidecar), Image.open(couple.photo).size
+    for row in couple.rows():
+        assert tags[row.name].x * width == pytest.approx(row.box[0], abs=5)
+    assert writer == "digiKam" or set(tags) == set(names)
 
 
 def test_our_regions_know_their_picture_in_any_catalog(couple, model_folder, tmp_path):

@@ -166,9 +166,9 @@ class _Plan:
                     return self._drop(element, region, tag.wrote == "keywords")
                 self.settled.add(region.name)
             elif (
-                (not verdict.name and verdict.refuses(tag.name))
+                (not verdict.name and (verdict.refuses(tag.name) or verdict.ever - {tag.name}))
                 or (tag.wrote and ((face or 0) < 0 or self.picture.is_forgotten(tag.name)))
-                or (row and under not in (None, face) and (agrees or verdict.name))
+                or (row and under != face and (under or tag.stale) and (agrees or verdict.name))
             ):
                 return self._drop(element, region, True)
             elif region.mark and row and verdict.name and region.mark.name != _name(row):

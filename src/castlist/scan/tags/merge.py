@@ -131,7 +131,7 @@ class Merge:
                 continue
             # castlist itself may have taken it out: by an argument file, or for a raw file's sake.
             theirs = each.wrote in ("", "name") and each.holder != "twin"
-            if theirs or self.picture.verdicts[face].name == name:
+            if (theirs and names_somebody(name or "")) or self.picture.verdicts[face].name == name:
                 yield face, _Edit(name, None, holder.changed)
 
     def _is_stripped(self, tag: Known) -> bool:
@@ -146,7 +146,7 @@ class Merge:
             face, name = self.picture.tagged.get(each.decision, (None, None))
             if face and name and face not in taken and not self.picture.verdicts[face].time:
                 taken.add(face)
-                if each.wrote in ("", "name"):
+                if each.wrote in ("", "name") and names_somebody(name):
                     self._claim("is", face, name)
                     self._notes.append(f"was saved without its tag {name}: the face keeps the name")
 

@@ -26,7 +26,8 @@ class Verdict:
     refused: set[str] = field(default_factory=set)
     """By their keys."""
     nothing: bool = False
-    ignored: bool = False
+    displaced: bool = False
+    """Whether it was ever named, ignored or taken for no face. No tag counts after that."""
     ever: set[str] = field(default_factory=set)
     """Every name that it was given."""
     time: int = 0
@@ -34,16 +35,16 @@ class Verdict:
     def take(self, claim: Claim, time: int) -> None:
         name = spelt(claim.name or "")
         if claim.verb == "is":
-            self.name, self.nothing, self.ignored = name, False, False
+            self.name, self.nothing, self.displaced = name, False, True
             self.refused.discard(name_key(name))
             self.ever.add(name)
         elif claim.verb == "is not":
             self.refused.add(name_key(name))
             self.name = None if self.name and self.refuses(self.name) else self.name
         elif claim.verb == "is nothing":
-            self.name, self.nothing = None, True
+            self.name, self.nothing, self.displaced = None, True, True
         elif claim.verb == "ignored":
-            self.name, self.ignored = None, True
+            self.name, self.displaced = None, True
         elif claim.verb in ("is something", "added"):
             self.nothing = False
         else:
@@ -55,7 +56,7 @@ class Verdict:
 
     def overrides(self, name: str) -> bool:
         """Whether a tag with this name would not stand."""
-        return self.refuses(name) or self.ignored or self.name not in (None, name)
+        return self.refuses(name) or (self.displaced and self.name != name)
 
 
 class Picture:

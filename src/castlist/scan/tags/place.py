@@ -35,7 +35,7 @@ class Tag:
     face: int | None = None
     cause: str = ""
     stale: bool = False
-    """Made for an earlier picture, so that its person may be gone from this one."""
+    """Made for an earlier picture. Its person is elsewhere in this one, or may be gone."""
     loose: bool = False
     """Whether its name may be that of any face."""
     wrote: Wrote = ""
@@ -132,6 +132,9 @@ def _as_before(tag: Tag, picture: Picture) -> bool:
     if (before := tag.before) is None or before.decision not in picture.tagged:
         return False
     tag.face, old = picture.tagged[before.decision]
+    tag.stale = (before.stale or before.identity != picture.identity) and tag.face != lies_on(
+        tag.box, tag.holder.orientation, picture
+    )
     if tag.renamed and is_astray(before, tag.holder, picture) and not likeness(old, tag.name):
         tag.face, tag.stale = None, True
         tag.cause = "it was renamed while its box lay on another face"
