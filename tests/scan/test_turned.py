@@ -68,9 +68,10 @@ def test_left_and_right_are_those_of_the_photo_held_upright(model_folder, tmp_pa
     assert [row.name for row in larger_first] == ["Grace Hopper", "Eileen Collins"]
 
 
-def test_a_turned_crowd(data, faces_in):
-    with Image.open(data / "groups/solvay-1927.jpg") as image:
-        assert len(faces_in(np.rot90(image.convert("RGB")))) == 29
+@pytest.mark.parametrize(("name", "count"), [("solvay-1927", 29), ("football-illo49", 32)])
+def test_a_turned_crowd(data, faces_in, name, count):
+    with Image.open(data / f"groups/{name}.jpg") as image:
+        assert len(faces_in(np.rot90(image.convert("RGB"), 3))) == count
 
 
 def test_a_box_drawn_round_a_lying_face(models, faces_in, tmp_path):

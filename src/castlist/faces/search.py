@@ -175,7 +175,7 @@ def _upright(search: Search) -> tuple[Detections, Detections]:
 
 def _turned_glance(search: Search, quarters: int) -> Detections:
     """The likeliest faces in a small copy of the picture, turned."""
-    side = max(search.glance_side // 2, GLANCE_SIDES[0])
+    side = min(search.glance_side, GLANCE_SIDES[1] // 2)
     small = search.turned(quarters, side)
     hints = joined([small.sweep(side), small.from_afar()]).distinct()[:LYING_LEADS]
     return search.close_up(hints.turned(-quarters), NEAR, quarters)
