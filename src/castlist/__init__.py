@@ -3,17 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from castlist.core.errors import CastlistError
+from castlist.core.errors import CastlistError, StaleError
 
 if TYPE_CHECKING:
     from castlist.catalog import Catalog
     from castlist.joint.model import JointModel
+    from castlist.people.seen import Seen
 
-__all__ = ["CastlistError", "Catalog", "JointModel"]
+__all__ = ["CastlistError", "Catalog", "JointModel", "Seen", "StaleError"]
 __version__ = "0.1.0"
 
 # Imported on first use, so that `castlist --help` and the scan's workers start quickly.
-_HOMES = {"Catalog": "castlist.catalog", "JointModel": "castlist.joint.model"}
+_HOMES = {
+    "Catalog": "castlist.catalog",
+    "JointModel": "castlist.joint.model",
+    "Seen": "castlist.people.seen",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,17 +1,16 @@
 """The public face of a catalog: everything that the commands and the review page can do."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 from castlist.core.paths import absolute, expanded
 from castlist.core.progress import Progress, silent
 from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
-from castlist.people import show
-from castlist.store import queries, questions
+from castlist.deciding import Deciding, several
+from castlist.people import lookup, show
+from castlist.store import queries
 from castlist.store.database import Database
 
 # Each method imports what it needs, so that listing people does not wait for the linker.
@@ -20,10 +19,7 @@ if TYPE_CHECKING:
     from castlist.export.formats import Exported, Format, SidecarName
     from castlist.joint.model import JointModel
     from castlist.models.folder import Models
-    from castlist.people.decide import Decision, Outcome
-    from castlist.people.forget import Erased
-    from castlist.people.index import Index
-    from castlist.people.queue import Question
+    from castlist.people.outcome import Outcome
     from castlist.people.remove import Removal
     from castlist.scan.run import Summary
     from castlist.search.find import Answer, Hit
@@ -33,15 +29,11 @@ Place: TypeAlias = str | os.PathLike[str]
 
 
 def _paths(places: Place | Iterable[Place]) -> list[Path]:
-    several = [places] if isinstance(places, str | os.PathLike) else places
-    return [absolute(Path(place)) for place in several]
+    each = [places] if isinstance(places, str | os.PathLike) else places
+    return [absolute(Path(place)) for place in each]
 
 
-def _texts(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
-
-
-class Catalog:
+class Catalog(Deciding):
     """One catalog file. It holds nothing open between calls, and any thread may use it.
 
     `models` is a folder with `models.toml`: by default `CASTLIST_MODELS`, else the hub's cache.
@@ -55,12 +47,6 @@ class Catalog:
     @property
     def path(self) -> Path:
         return self.database.path
-
-    @cached_property
-    def index(self) -> "Index":
-        from castlist.people.index import Index
-
-        return Index()
 
     def _models(self, device: str = "auto", rescan: bool = False) -> "Models":
         from castlist.models.folder import Models
@@ -92,7 +78,7 @@ class Catalog:
 
         manifest, cast = (None if each is None else Path(each) for each in (manifest, cast))
         request = Request(
-            _paths(paths), manifest, cast, _texts(exclude), speakers, jobs, scheduler, rescan
+            _paths(paths), manifest, cast, several(exclude), speakers, jobs, scheduler, rescan
         )
         found = survey(request)
         self.database.create()
@@ -116,6 +102,11 @@ class Catalog:
         """Everyone with this name, or the one person with this id."""
         with self.database.read() as db:
             return show.namesakes(db, person, min_confidence)
+
+    def called(self, name: str) -> list[Person]:
+        """Everyone whom giving this name may mean: it is their name or other name, in any case."""
+        with self.database.read() as db:
+            return list(lookup.holders_of(db, name).values())
 
     def rows(
         self,
@@ -164,7 +155,7 @@ class Catalog:
         from castlist.training.recipe_files import read_recipe
         from castlist.training.speaking import train_on_catalog
 
-        recipe = read_recipe(method, None if config is None else Path(config), _texts(settings))
+        recipe = read_recipe(method, None if config is None else Path(config), several(settings))
         return train_on_catalog(self.database, recipe, Run(None, device, progress))
 
     def export(
@@ -197,104 +188,24 @@ class Catalog:
             self.database, Path(truth), None if joint is None else Path(joint)
         )
 
-    def _deciding(self, action: str) -> "AbstractContextManager[Decision]":
-        from castlist.people.decide import deciding
-
-        return deciding(self.database, self.index, action)
-
-    def name(self, person: str, name: str) -> "Outcome":
-        """Confirm the person's most typical face or turn under this name, and so suggest the rest.
-
-        Given the id of a row, it names that row.
-        """
-        with self._deciding("name") as decision:
-            decision.name_person(person, name)
-        return decision.outcome
-
-    def name_rows(self, ids: str | Iterable[str], name: str) -> "Outcome":
-        """Confirm this name for these faces or turns, whoever they were taken for."""
-        with self._deciding("name") as decision:
-            decision.name_rows(_texts(ids), name)
-        return decision.outcome
-
-    def confirm(
-        self,
-        ids: str | Iterable[str] | None = None,
-        *,
-        person: str | None = None,
-        min_confidence: float = MIN_CONFIDENCE,
-    ) -> "Outcome":
-        """Confirm suggested names: of these rows, of this person's, or else of all that qualify."""
-        with self._deciding("confirm") as decision:
-            decision.confirm(None if ids is None else _texts(ids), person, min_confidence)
-        return decision.outcome
-
-    def reject(self, ids: str | Iterable[str], *, not_a_face: bool = False) -> "Outcome":
-        """Say that these rows are not the person they are with, or no face or voice at all."""
-        with self._deciding("reject") as decision:
-            decision.reject(_texts(ids), not_a_face)
-        return decision.outcome
-
-    def merge(self, person: str, other: str) -> "Outcome":
-        """Make two people one. The first's name is kept, unless only the second's is confirmed."""
-        with self._deciding("merge") as decision:
-            decision.merge(person, other)
-        return decision.outcome
-
-    def split(self, ids: str | Iterable[str]) -> "Outcome":
-        """Make these rows one person of their own."""
-        with self._deciding("split") as decision:
-            decision.split(_texts(ids))
-        return decision.outcome
-
-    def ignore(self, person: str) -> "Outcome":
-        """Leave a stranger unnamed and unlisted, until you name them."""
-        with self._deciding("ignore") as decision:
-            decision.ignore(person)
-        return decision.outcome
-
     def add_face(
-        self, file: Place, box: tuple[float, float, float, float], name: str | None = None
+        self,
+        file: Place,
+        box: tuple[float, float, float, float],
+        name: str | None = None,
+        *,
+        same_as: str | None = None,
+        new: bool = False,
     ) -> "Outcome":
         """Add a face that was missed. `box` is `[x, y, w, h]` in pixels of the upright photo."""
+        from castlist.people.grouping import add_face
+        from castlist.people.naming import Given
         from castlist.scan.drawn import look_where_drawn
 
         media, face = look_where_drawn(self.database, self._models(), _paths(file)[0], box)
         with self._deciding("add") as decision:
-            decision.add_face(media, face, name)
+            add_face(decision, media, face, None if name is None else Given(name, same_as, new))
         return decision.outcome
-
-    def questions(self, count: int = 1, *, named: bool = False) -> "list[Question]":
-        """What to ask a reviewer next, the question whose answer settles most first.
-
-        With `named`, only about people who have a name to confirm.
-        """
-        from castlist.people.queue import next_questions
-
-        with self.database.read() as db:
-            return next_questions(db, count, named)
-
-    def answer(self, names: Mapping[str, str], wrong: str | Iterable[str] = ()) -> "Outcome":
-        """Confirm a name for each of some rows' ids, and reject others, as one decision."""
-        with self._deciding("answer") as decision:
-            decision.answer(names, _texts(wrong))
-        return decision.outcome
-
-    def skip(self, ids: str | Iterable[str]) -> "Outcome":
-        """Leave these rows as they are, and ask no more about them until `unskip`."""
-        from castlist.people.queue import skip
-
-        return skip(self.database, _texts(ids))
-
-    def unskip(self) -> None:
-        with self.database.write() as db:
-            questions.drop_skips(db)
-
-    def undo(self) -> "Outcome":
-        """Take back the last decision."""
-        from castlist.people.undo import undo
-
-        return undo(self.database, self.index)
 
     def remove(
         self, paths: Place | Iterable[Place] = (), *, missing: bool = False, dry_run: bool = False
@@ -307,10 +218,3 @@ class Catalog:
 
         self.index.clear()
         return remove(self.database, _paths(paths), missing, dry_run)
-
-    def forget(self, person: str) -> "Erased":
-        """Erase the person with this id, or everyone with this name. This cannot be undone."""
-        from castlist.people.forget import forget
-
-        self.index.clear()
-        return forget(self.database, person)

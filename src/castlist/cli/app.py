@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from castlist.cli import decide
+from castlist.cli import decide, records
 from castlist.cli.align import align
 from castlist.cli.console import Messages, say
 from castlist.cli.embed import embed
@@ -47,7 +47,10 @@ app.command()(decide.reject)
 app.command()(decide.merge)
 app.command()(decide.split)
 app.command()(decide.ignore)
+app.command()(decide.unignore)
+app.command()(records.person)
 app.command()(decide.add_face)
+app.command()(records.history)
 app.command()(decide.undo)
 app.command()(decide.forget)
 app.command()(remove)

@@ -1,37 +1,21 @@
 """The commands that record a decision, take one back, or forget a person."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from castlist.cli.console import ask_first, count, say, show
 from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, ModelsOption
-from castlist.cli.people import name_in_words, show_people
+from castlist.cli.outcomes import open_catalog, report, show_others
+from castlist.cli.people import name_in_words
 from castlist.core.errors import UsageError
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.core.span import clock
 
-if TYPE_CHECKING:
-    from castlist.catalog import Catalog
-    from castlist.people.decide import Outcome
-
 PersonArgument = Annotated[str, typer.Argument(metavar="PERSON", help="A name or a person's id.")]
 IdsArgument = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids of exported rows.")]
-_SHOWN = 5
 _LEFT_SHOWN = 20
-
-
-def _open(catalog: Path, models: Path | None = None) -> "Catalog":
-    from castlist.catalog import Catalog
-
-    return Catalog(catalog, models)
-
-
-def _report(catalog: "Catalog", done: str, outcome: "Outcome") -> None:
-    show(f"{done}; {count(outcome.changed, 'row')} changed. `castlist undo` takes it back.")
-    if 0 < len(outcome.people) <= _SHOWN:
-        show_people(map(catalog.person, outcome.people))
 
 
 def name(
@@ -39,12 +23,24 @@ def name(
         str, typer.Argument(metavar="PERSON", help="A name, a person's id, or one row's id.")
     ],
     name: Annotated[str, typer.Argument(metavar="NAME")],
+    scope: Annotated[
+        Literal["rows", "voice", "person"] | None,
+        typer.Option(help="With a row's id: that row, its voice in its file, or its person."),
+    ] = None,
+    same_as: Annotated[
+        str | None, typer.Option(metavar="PERSON", help="Which of those with this name is meant.")
+    ] = None,
+    new: Annotated[bool, typer.Option("--new", help="A second person with this name.")] = False,
     catalog: CatalogOption = DEFAULT_CATALOG,
     models: ModelsOption = None,
 ) -> None:
     """Name a person: confirm their most typical face or turn, and so suggest the rest."""
-    opened = _open(catalog)
-    outcome = opened.name(person, name)
+    opened = open_catalog(catalog)
+    if scope is None:
+        outcome = opened.name(person, name, same_as=same_as, new=new)
+    else:
+        alone = scope == "rows"
+        outcome = opened.name_rows(person, name, scope=scope, same_as=same_as, new=new, alone=alone)
     row = opened.row(outcome.rows[0])
     where = (
         f"{row.file} at {clock(row.start)}"
@@ -52,7 +48,7 @@ def name(
         else f"{row.file} at {list(row.box or ())}"
     )
     others = f" and {count(len(outcome.rows) - 1, 'other')}" if len(outcome.rows) > 1 else ""
-    _report(opened, f"Confirmed the {row.kind} {row.id} in {where}{others} as {row.name}", outcome)
+    report(opened, f"Confirmed the {row.kind} {row.id} in {where}{others} as {row.name}", outcome)
 
 
 def confirm(
@@ -72,11 +68,11 @@ def confirm(
     """Confirm suggested names: of some rows, of one person, or all above a confidence."""
     if not ids and person is None and min_confidence is None:
         raise UsageError("say what to confirm: ids, --person or --min-confidence")
-    opened = _open(catalog)
+    opened = open_catalog(catalog)
     least = MIN_CONFIDENCE if min_confidence is None else min_confidence
     outcome = opened.confirm(ids or None, person=person, min_confidence=least)
     if outcome.rows:
-        _report(opened, f"Confirmed {count(len(outcome.rows), 'row')}", outcome)
+        report(opened, f"Confirmed {count(len(outcome.rows), 'row')}", outcome)
     else:
         show("There was no such suggestion left to confirm.")
 
@@ -86,41 +82,61 @@ def reject(
     not_a_face: Annotated[
         bool, typer.Option("--not-a-face", help="They are no face or voice at all.")
     ] = False,
+    scope: Annotated[
+        Literal["rows", "voice"], typer.Option(help="These rows, or their voices in their files.")
+    ] = "rows",
     catalog: CatalogOption = DEFAULT_CATALOG,
     models: ModelsOption = None,
 ) -> None:
     """Say that faces or turns are not the person they were taken for."""
-    opened = _open(catalog)
-    outcome = opened.reject(ids, not_a_face=not_a_face)
-    _report(opened, f"Rejected {count(len(outcome.rows), 'row')}", outcome)
+    opened = open_catalog(catalog)
+    outcome = opened.reject(ids, not_a_face=not_a_face, scope=scope)
+    report(opened, f"Rejected {count(len(outcome.rows), 'row')}", outcome)
 
 
 def merge(
     person: PersonArgument,
     other: PersonArgument,
+    name: Annotated[str | None, typer.Option("--name", help="The name to keep or give.")] = None,
     catalog: CatalogOption = DEFAULT_CATALOG,
     models: ModelsOption = None,
 ) -> None:
     """Make two people one. The first's name is kept, unless only the second's is confirmed."""
-    opened = _open(catalog)
-    _report(opened, "Merged", opened.merge(person, other))
+    opened = open_catalog(catalog)
+    preview = opened.preview_merge(person, other)
+    outcome = opened.merge(person, other, name=name, seen=preview.people)
+    both = " and ".join(f"{each.id} {name_in_words(each)}" for each in preview.people)
+    if preview.both_confirmed:
+        say("Both were confirmed.")
+    if met := preview.together:
+        say(f"They are seen or heard together in {count(len(met), 'file')}, such as {met[0]}.")
+    report(opened, f"Merged {both}", outcome)
 
 
 def split(
     ids: IdsArgument, catalog: CatalogOption = DEFAULT_CATALOG, models: ModelsOption = None
 ) -> None:
-    """Make some faces or turns one person of their own."""
-    opened = _open(catalog)
+    """Make some faces or turns one person of their own, without their old name."""
+    opened = open_catalog(catalog)
     outcome = opened.split(ids)
-    _report(opened, f"Split off {count(len(outcome.rows), 'row')}", outcome)
+    report(opened, f"Split off {count(len(outcome.rows), 'row')}", outcome)
 
 
 def ignore(
     person: PersonArgument, catalog: CatalogOption = DEFAULT_CATALOG, models: ModelsOption = None
 ) -> None:
-    """Leave a stranger unnamed and unlisted, until you name them."""
-    opened = _open(catalog)
-    _report(opened, "Ignored", opened.ignore(person))
+    """Leave a stranger unnamed and unlisted, until you name or `unignore` them."""
+    opened = open_catalog(catalog)
+    who = opened.person(person)
+    report(opened, f"Ignored {who.id} {name_in_words(who)}", opened.ignore(who.id, seen=[who]))
+
+
+def unignore(
+    person: PersonArgument, catalog: CatalogOption = DEFAULT_CATALOG, models: ModelsOption = None
+) -> None:
+    """List an ignored person again, by their id or the name that they had."""
+    opened = open_catalog(catalog)
+    report(opened, "No longer ignored", opened.unignore(person))
 
 
 def add_face(
@@ -134,15 +150,22 @@ def add_face(
     models: ModelsOption = None,
 ) -> None:
     """Add a face that was missed in a photo."""
-    opened = _open(catalog, models)
+    opened = open_catalog(catalog, models)
     outcome = opened.add_face(file, box, name)
-    _report(opened, f"Added the face {outcome.rows[0]}", outcome)
+    report(opened, f"Added the face {outcome.rows[0]}", outcome)
 
 
-def undo(catalog: CatalogOption = DEFAULT_CATALOG, models: ModelsOption = None) -> None:
-    """Take back the last decision."""
-    outcome = _open(catalog).undo()
+def undo(
+    number: Annotated[
+        int | None, typer.Argument(metavar="[NUMBER]", help="From `history`. Default: the last.")
+    ] = None,
+    catalog: CatalogOption = DEFAULT_CATALOG,
+    models: ModelsOption = None,
+) -> None:
+    """Take back a decision."""
+    outcome = open_catalog(catalog).undo(number)
     show(f"Took back `{outcome.action}`; {count(outcome.changed, 'row')} changed.")
+    show_others(outcome)
 
 
 def forget(
@@ -154,17 +177,19 @@ def forget(
     """Erase a person's name, faces, voice and decisions from the catalog, for good."""
     from castlist.people.forget import is_only_written
 
-    opened = _open(catalog)
+    opened = open_catalog(catalog)
+    seen = []
     if not yes:
         if is_only_written(opened.database, person):
             say(f"{person} is named in text, but is no face or voice.")
         else:
-            for each in opened.namesakes(person):
-                say(f"{each.id}  {name_in_words(each)}, in {count(each.files, 'file')}")
+            for each in (seen := opened.namesakes(person)):
+                rows = f"{count(each.faces, 'face')} and {count(each.turns, 'turn')}"
+                say(f"{each.id}  {name_in_words(each)}, in {count(each.files, 'file')}: {rows}")
         ask_first("Erase them from the catalog?", "Nothing was erased.")
-    erased = opened.forget(person)
+    erased = opened.forget(person, seen=seen)
     show(f"Erased {count(erased.faces, 'face')} and {count(erased.turns, 'turn')}.")
-    show("Labelling the same files again will not bring them back. The undo log is cleared.")
+    show("Labelling the same files again will not bring them back.")
     if erased.joint_model:
         show("The catalog's joint model was dropped: `castlist train` makes a new one.")
     show("\nWhat remains:")

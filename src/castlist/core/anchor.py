@@ -12,6 +12,8 @@ Key = TypeVar("Key")
 
 _SAME_BOX = 0.3
 """Two detectors, or a detector and a person, draw boxes of quite different sizes on one face."""
+_DRAWN_ON = 0.5
+"""A box that overlaps a face less than this was drawn for another, such as a child's in front."""
 _SAME_SPAN = 0.9
 _CLEARLY_LARGER = 2.0
 """A portrait's subject is at least this many times as prominent as anyone else in it."""
@@ -49,6 +51,10 @@ class Anchor(NamedTuple):
             return [best]
         within = [key for key in near if _mostly_in(others[key].span, self.span)]
         return within or ([best] if _mostly_in(self.span, others[best].span) else [])
+
+    def drawn_on(self, others: Mapping[Key, "Anchor"]) -> list[Key]:
+        """The face that this box, drawn by a person, only marks again."""
+        return [key for key in self.matches(others) if self._fit(others[key]) >= _DRAWN_ON]
 
     def beside(self, other: "Anchor") -> bool:
         """Whether both are faces, in the picture at the same time."""

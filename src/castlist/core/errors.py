@@ -9,5 +9,9 @@ class UsageError(CastlistError):
     """The call itself is wrong. The command exits with 2."""
 
 
+class StaleError(CastlistError):
+    """What the caller showed has changed since, so nothing was done."""
+
+
 class UnreadableError(CastlistError):
     """One file cannot be read. The message is the cause alone: the caller names the file."""

@@ -74,3 +74,19 @@ class Person:
     turns: int
     screen_time: float
     speaking_time: float
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What is known of a person. Dates are a year, a month or a day; `ids` are `scheme:value`."""
+
+    id: str
+    name: str | None
+    aliases: tuple[str, ...] = ()
+    born: str | None = None
+    died: str | None = None
+    ids: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases) if self.name else self.aliases

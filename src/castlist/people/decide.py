@@ -1,259 +1,186 @@
-"""A person's decisions. Each is stored and re-linked in one transaction."""
+"""A decision being made: its claims and facts, stored and linked again in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
 
-from castlist.core.anchor import Anchor
-from castlist.core.errors import CastlistError, UsageError
-from castlist.core.observations import Face
+from castlist.core.errors import UsageError
 from castlist.core.proposals import KINDS, MIN_CONFIDENCE
-from castlist.core.text import valid
-from castlist.names.aliases import likeness
-from castlist.names.spelling import fold
+from castlist.names.aliases import name_key
 from castlist.people.index import Index
-from castlist.people.lookup import people_meant, person_meant, rows_meant
+from castlist.people.outcome import Naming, Outcome, outcome_of
 from castlist.people.relink import relink_around
 from castlist.people.scope import SURE
-from castlist.store import anchors, decisions, files, observations, proposals, queries
+from castlist.people.seen import Screen, check
+from castlist.people.standing import DECIDED, RENAMED
+from castlist.store import decisions, files, proposals, queries, records
 from castlist.store.database import Connection, Database
 from castlist.store.decisions import Verb
 from castlist.store.proposals import Proposal
 from castlist.store.queries import Key
 
-MAX_NAME = 200
+Scope: TypeAlias = Literal["rows", "voice", "person"]
+
 _STAYERS = 16
 """How many of a person's faces, and of their turns, stand for them when others leave."""
+_CARRIED = 100
+"""A person with more rows than this is renamed without being linked again."""
 _SEEDS = 20
 """How many of a whole person's rows are linked again in any case."""
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The ids of the rows that a decision was about, who they are now, and how many changed."""
-
-    action: str
-    rows: tuple[str, ...]
-    people: tuple[str, ...]
-    changed: int
-
-
-def outcome_of(
-    db: Connection, action: str, rows: Iterable[int], replaced: Sequence[Proposal]
-) -> Outcome:
-    def shown(row: Proposal) -> tuple[object, ...]:
-        return row.person, row.confidence >= MIN_CONFIDENCE and row.name, row.confirmed, row.ignored
-
-    now = proposals.proposals_of(db, (each.row for each in replaced))
-    changed = sum(each.row not in now or shown(each) != shown(now[each.row]) for each in replaced)
-    keys = queries.keys_by_number(db, rows)
-    people = dict.fromkeys(queries.person_id(key.person) for key in keys if key.person)
-    return Outcome(action, tuple(key.id for key in keys), tuple(people), changed)
-
-
 @dataclass
 class Decision:
-    """A decision being made. Once its block has ended, `outcome` says what it did."""
+    """Once its block has ended, `outcome` says what it did."""
 
     db: Connection
     number: int
     subjects: list[Key] = field(default_factory=list)
+    """The rows that it is about. With none, and no fact, nothing is recorded."""
+    scope: set[int] = field(default_factory=set)
+    """The other rows that it is meant to change."""
     seeds: set[int] = field(default_factory=set)
     """The rows to link again, with everyone that they can reach."""
     names: set[str] = field(default_factory=set)
     shaken: set[int] = field(default_factory=set)
     """The people whose name may change."""
+    naming: Naming | None = None
     outcome: Outcome = field(init=False)
+    _described: dict[int, None] = field(default_factory=dict)
+    _carried: list[tuple[Sequence[Key], int, str]] = field(default_factory=list)
     _keys: dict[int, list[Key]] = field(default_factory=dict)
 
-    def name_person(self, who: str, name: str) -> None:
-        """What was confirmed under another name takes the new one too."""
-        if found := queries.keys_by_id(self.db, [valid(who).strip().lower()]):
-            self.name_rows([found[0].id], name)
-            return
-        keys = self._keys_of(person_meant(self.db, who))
-        self.subjects = [key for key in keys if key.confirmed] or keys[:1]
-        self._name(self.subjects, _clean(name), for_all=True)
-
-    def name_rows(self, ids: Sequence[str], name: str) -> None:
-        """The rows leave anyone whose other rows have another name."""
-        self.subjects = rows_meant(self.db, ids)
-        self._name(self.subjects, _clean(name))
-
-    def confirm(self, ids: Sequence[str] | None, who: str | None, least: float) -> None:
-        people = None if who is None else people_meant(self.db, who)
-        if ids is not None:
-            keys = [k for k in rows_meant(self.db, ids) if people is None or k.person in people]
-            if unnamed := [key.id for key in keys if not key.name or key.confidence < least]:
-                raise CastlistError(
-                    f"{unnamed[0]} has no name with a confidence of {least:g} or more to confirm"
-                )
-        elif people is not None:
-            keys = [key for person in people for key in self._keys_of(person)]
-        else:
-            keys = queries.suggested_keys(self.db, least)
-        self.subjects = [k for k in keys if k.name and not k.confirmed and k.confidence >= least]
-        by_name = defaultdict(list)
-        for key in self.subjects:
-            by_name[key.name].append(key)
-        for name, same in by_name.items():
-            self._claim("is", same, name)
-
-    def reject(self, ids: Sequence[str], not_a_face: bool) -> None:
-        self.subjects = rows_meant(self.db, ids)
-        if not_a_face:
-            self._claim("is nothing", self.subjects)
-            return
-        for person, own in _by_person(self.subjects).items():
-            self._refuse(own, self._name_of(person))
-
-    def answer(self, names: Mapping[str, str], wrong: Sequence[str]) -> None:
-        """A wrong row is not the name given to its person's other rows, or else not its own.
-
-        Names come in full, since a scan may have changed a suggestion since it was shown. A name
-        for somebody's most typical row is for all of them, and for other rows only for those.
-        """
-        named, given, left = list[Key](), dict[int | None, str](), set[int]()
-        for name in dict.fromkeys(names.values()):
-            keys = rows_meant(self.db, [row for row in names if names[row] == name])
-            left |= self._name(keys, _clean(name), for_all=True)
-            named += keys
-            given.update((key.person, _clean(name)) for key in keys)
-        crossed = rows_meant(self.db, wrong)
-        for person, own in _by_person(crossed).items():
-            if person in left:
-                self._claim("is not", own, given[person])
-            else:
-                self._refuse(own, given.get(person) or self._name_of(person))
-        self.subjects = named + crossed
-
-    def merge(self, who: str, other: str) -> None:
-        pair = [person_meant(self.db, each) for each in (who, other)]
-        if pair[0] == pair[1]:
-            raise UsageError(f"{who!r} and {other!r} are already one person")
-        keys = self.subjects = [key for each in pair for key in self._keys_of(each)]
-        confirmed = [key for key in keys if key.confirmed]
-        suggested = (key for key in keys if key.confidence >= MIN_CONFIDENCE)
-        name = next((key.name for key in (*confirmed, *suggested)), None)
-        self._claim("is", [key for key in confirmed if key.name != name], name)
-        self._claim("together", keys, name)
-        self.shaken.update(each for each in pair if self._name_of(each) != name)
-
-    def split(self, ids: Sequence[str]) -> None:
-        self.subjects = rows_meant(self.db, ids)
-        if len({key.name for key in self.subjects if key.confirmed}) > 1:
-            raise UsageError("these are confirmed as different people, so they cannot be made one")
-        self._part(self.subjects)
-        self._claim("together", self.subjects)
-
-    def ignore(self, who: str) -> None:
-        self.subjects = self._keys_of(person := person_meant(self.db, who))
-        surest = max(self.subjects, key=lambda key: key.confidence)
-        self._claim(
-            "ignored", self.subjects, surest.name if surest.confidence >= MIN_CONFIDENCE else None
-        )
-        self.shaken.add(person)
-
-    def add_face(self, media: files.Media, face: Face, name: str | None) -> None:
-        """Where the detector did find a face in that place, it is used as it is."""
-        there = anchors.row_anchors(self.db, [media.id])[media.id]
-        found = Anchor("face", None, face.box).matches(there)
-        rows = found or observations.add_faces(self.db, media.id, media.content, [face])
-        self.subjects = queries.keys_by_number(self.db, rows)
-        self._claim("is something" if found else "added", self.subjects)
-        if name is not None:
-            self.name_rows([key.id for key in self.subjects], name)
-
-    def _keys_of(self, person: int) -> list[Key]:
+    def keys_of(self, person: int) -> list[Key]:
         """Rows stay with their people until the decision is linked, so they are read once."""
         if person not in self._keys:
             self._keys[person] = queries.keys_of(self.db, [person])
         return self._keys[person]
 
-    def _name_of(self, person: int) -> str | None:
-        return next((key.name for key in self._keys_of(person) if key.name), None)
+    def name_of(self, person: int, least: float = 0) -> str | None:
+        keys = self.keys_of(person)
+        return next((key.name for key in keys if key.name and key.confidence >= least), None)
 
-    def _name(self, keys: Sequence[Key], name: str, for_all: bool = False) -> set[int]:
-        """Confirm a name. Returns the people that these rows leave for it.
+    def within(self, keys: Sequence[Key], scope: Scope) -> list[Key]:
+        """These rows or, for a voice, all the turns that their people have in their files."""
+        if scope == "rows":
+            return list(keys)
+        if scope != "voice":
+            raise UsageError(f"{scope!r} is no scope for this: give rows or voice")
+        if faces := [key.id for key in keys if key.anchor.kind != "voice"]:
+            raise UsageError(f"{faces[0]} is a face, and only a turn stands for a voice")
+        found = {key.n: key for key in keys}
+        for person, own in by_person(keys).items():
+            media, turns = {key.media for key in own}, self.keys_of(person)
+            found |= {k.n: k for k in turns if k.media in media and k.anchor.kind == "voice"}
+        return list(found.values())
 
-        With `for_all`, a person's most typical row, or a confirmed one, stands for their suggested.
-        """
-        left = set()
-        for person, own in _by_person(keys).items():
-            if (old := self._name_of(person)) == name:
-                continue
-            chosen, everyone = {key.n for key in own}, self._keys_of(person)
-            rest = [key for key in everyone if key.n not in chosen]
-            renamed = for_all and (everyone[0].n in chosen or any(key.confirmed for key in own))
-            suggested = any(key.confidence >= MIN_CONFIDENCE for key in rest)
-            if (any(key.confirmed for key in rest) and fold(old or "") != fold(name)) or (
-                suggested and not renamed and not likeness(old or "", name)
-            ):
-                self._part(own, old)
-                left.add(person)
-                continue
-            self.shaken.add(person)
-            if renamed and suggested:
-                # The old name may be all that holds the person's several looks together.
-                self._claim("together", [key for key in everyone if key.confidence >= SURE], name)
-        self._claim("is", keys, name)
-        return left
-
-    def _refuse(self, keys: Sequence[Key], name: str | None) -> None:
-        if name:
-            self._claim("is not", keys, name)
-        self._part(keys, name)
-
-    def _claim(self, verb: Verb, keys: Sequence[Key], name: str | None = None) -> None:
-        decisions.add_claims(self.db, self.number, verb, [key.n for key in keys], name)
+    def claim(
+        self, verb: Verb, keys: Sequence[Key], name: str | None = None, record: int | None = None
+    ) -> None:
+        if not keys:
+            return
+        decisions.add_claims(self.db, self.number, verb, [key.n for key in keys], name, record)
         files.touch(self.db, {key.media for key in keys}, linked=True)
         self.names.update(filter(None, [name]))
         if verb in ("leaves", "is nothing"):
             # A name may rest on one confirmed row alone.
-            self.shaken.update(_by_person(key for key in keys if key.confirmed))
-        if verb in ("together", "ignored"):
-            self.seeds.update(key.n for own in _by_person(keys).values() for key in own[:_SEEDS])
+            self.shaken.update(by_person(key for key in keys if key.confirmed))
+        if verb in ("together", "ignored", "unignored"):
+            self.seeds.update(key.n for own in by_person(keys).values() for key in own[:_SEEDS])
         elif verb != "stays":
             # Settling one face can free a name for another in the same photo.
             photos = {key.media for key in keys if key.anchor.span is None}
             self.seeds.update(proposals.rows_in(self.db, photos), (key.n for key in keys))
 
-    def _part(self, leaving: Sequence[Key], name: str | None = None) -> None:
-        """Take rows away from the people that they are with: if for not having a name, that."""
-        self._claim("leaves", leaving, name)
+    def fact(self, record: int, field: records.Field, value: str) -> None:
+        key = name_key(value) if field in ("name", "called", "alias", "drop") else None
+        fact = records.Fact(self.number, record, field, value)
+        records.add_fact(self.db, fact, value if field == "id" else key)
+        self._described[record] = None
+
+    def part(self, leaving: Sequence[Key], person: int, name: str | None = None) -> None:
+        """Keep rows away from a person: if for not having a name, that.
+
+        A voice that may be with the person only by a track that leaves is free to follow it.
+        """
+        self.claim("leaves", leaving, name, person)
         gone = {key.n for key in leaving}
-        for person in _by_person(leaving):
-            staying = [key for key in self._keys_of(person) if key.n not in gone]
-            staying.sort(key=lambda key: not key.confirmed)
-            for kind in KINDS:
-                own = [key for key in staying if key.anchor.kind == kind]
-                self._claim("stays", own[:_STAYERS], name)
+        staying = [key for key in self.keys_of(person) if key.n not in gone]
+        mute = {key.media for key in leaving if key.speaks}
+        mute -= {key.media for key in staying if key.speaks}
+        if any(key.anchor.kind == "face" for key in staying):
+            staying = [k for k in staying if k.confirmed or k.anchor.box or k.media not in mute]
+        # Those in the same files are the likeliest to draw the rows back.
+        near = {key.media for key in leaving}
+        staying.sort(key=lambda key: (key.media not in near, not key.confirmed))
+        for kind in KINDS:
+            own = [key for key in staying if key.anchor.kind == kind]
+            confirmed = [key for key in own[_STAYERS:] if key.confirmed]
+            self.claim("stays", own[:_STAYERS] + confirmed[:1], name, person)
+
+    def refuse(self, keys: Sequence[Key], person: int, name: str | None) -> None:
+        if name:
+            self.claim("is not", keys, name, person)
+        self.part(keys, person, name)
+
+    def carry(self, keys: Sequence[Key], person: int, name: str) -> None:
+        """Let all these rows of somebody have this person and name.
+
+        Linking thousands again takes seconds, and would only say what the decision does.
+        """
+        if len(keys) > _CARRIED and any(key.confidence >= SURE for key in keys):
+            self._carried.append((keys, person, name))
+        else:
+            self.shaken.update(by_person(keys))
+
+    def _put_carried(self) -> list[Proposal]:
+        replaced = list[Proposal]()
+        why = [proposals.to_json([evidence]) for evidence in (RENAMED, DECIDED)]
+        for keys, person, name in self._carried:
+            old = proposals.proposals_of(self.db, (key.n for key in keys)).values()
+            proposals.rename(self.db, (each.row for each in old), person, name, *why)
+            before = {each.person for each in old if each.person}
+            proposals.record_merges(self.db, dict.fromkeys(before - {person}, person))
+            proposals.sum_people(self.db, {person, *before}, name_key)
+            replaced += old
+        return replaced
+
+    def finish(self, index: Index, action: str) -> None:
+        db = self.db
+        if not (self.subjects or self._described):
+            decisions.drop_decision(db, self.number)
+            self.outcome = Outcome(action, (), (), 0)
+            return
+        if self._described:
+            records.index_aliases(db, name_key)
+        replaced = self._put_carried()
+        if self.seeds or self.names:
+            replaced += relink_around(db, index, self.seeds, self.names, self.shaken)
+        replaced = list({each.row: each for each in reversed(replaced)}.values())
+        decisions.keep_replaced(db, self.number, replaced)
+        outcome = outcome_of(db, action, self.number, self.subjects, replaced, self.scope)
+        self.outcome = replace(
+            outcome,
+            people=outcome.people or tuple(map(queries.person_id, self._described)),
+            naming=self.naming,
+            doubtful=queries.count_below(db, self.scope, MIN_CONFIDENCE) if self.naming else 0,
+        )
 
 
 @contextmanager
-def deciding(database: Database, index: Index, action: str) -> Iterator[Decision]:
+def deciding(database: Database, index: Index, action: str, seen: Screen) -> Iterator[Decision]:
     with database.write() as db:
-        decision, replaced = Decision(db, decisions.add_decision(db, action)), []
+        check(db, seen)
+        decision = Decision(db, decisions.add_decision(db, action))
         yield decision
-        if decision.subjects:
-            replaced = relink_around(db, index, decision.seeds, decision.names, decision.shaken)
-            decisions.keep_replaced(db, decision.number, replaced)
-        else:
-            decisions.drop_decision(db, decision.number)
-        decision.outcome = outcome_of(db, action, (key.n for key in decision.subjects), replaced)
+        decision.finish(index, action)
 
 
-def _by_person(keys: Iterable[Key]) -> dict[int, list[Key]]:
+def by_person(keys: Iterable[Key]) -> dict[int, list[Key]]:
     found = defaultdict(list)
     for key in keys:
         if key.person:
             found[key.person].append(key)
     return found
-
-
-def _clean(name: str) -> str:
-    cleaned = " ".join(valid(name).split())
-    if not cleaned or len(cleaned) > MAX_NAME or any(letter < " " for letter in cleaned):
-        raise UsageError(f"a name has 1 to {MAX_NAME} characters, and no control codes")
-    return cleaned

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from castlist.faces.perceptual import picture_hash
-from castlist.store import anchors, decisions, edits, observations
+from castlist.store import decisions, edits, observations
 from castlist.store.database import Connection
 from castlist.store.queries import Key
 from castlist.voices.diarise.turns import voice_vector, without
@@ -15,15 +15,7 @@ from castlist.voices.pauses import pauses_in
 
 def erase_rows(db: Connection, keys: Sequence[Key]) -> None:
     rows, media = {key.n for key in keys}, {key.media for key in keys}
-    places = anchors.row_places(db, media)
-    decisions.drop_claims(
-        db,
-        [
-            claim.id
-            for claim in decisions.claims_on(db, media)
-            if claim.verb != "forgotten" and rows & {*places[claim.media].meant_by(claim.anchor)}
-        ],
-    )
+    decisions.drop_claims_on(db, media, rows)
     _leave_traces(db, keys)
     heard = defaultdict(list)
     for row, n, turn in observations.turns_of(db, media):

@@ -13,9 +13,11 @@ from castlist.names.forgotten import Forgotten, name_hashes, others_hashes
 from castlist.names.spelling import fold
 from castlist.people.erase import erase_rows
 from castlist.people.lookup import people_meant
+from castlist.people.records import records_to_forget
 from castlist.people.relink import relink_all_within
+from castlist.people.seen import Screen, check
 from castlist.people.spellings import Spellings, spellings_of
-from castlist.store import decisions, files, proposals, queries, settings, texts
+from castlist.store import decisions, files, proposals, queries, records, settings, texts
 from castlist.store.database import Connection, Database
 
 
@@ -41,18 +43,22 @@ class Erased:
     """The likest first."""
 
 
-def forget(database: Database, who: str) -> Erased:
+def forget(database: Database, who: str, seen: Screen = ()) -> Erased:
     """Forget the person with this id, everyone with this name, or a name that only texts have."""
     with database.alone():
         with database.write() as db:
+            check(db, seen)
             people = [] if _is_only_written(db, who) else people_meant(db, who)
+            known = records_to_forget(db, who, people)
             keys = queries.keys_of(db, people)
             media = files.get_media(db, {key.media for key in keys})
             names = {key.name for key in keys if key.name and key.confidence >= MIN_CONFIDENCE}
-            if queries.follow_id(db, who) is None:
+            names.update(name for record in known.values() for name in record.names)
+            if queries.person_number(who) is None:
                 names.add(who)
             held = _others_names(db, people)
             spellings = spellings_of(db, keys, names, _mentioned(db), held)
+            records.drop_records(db, {*known, *people})
             _erase_names(db, spellings)
             erased = Erased(
                 faces=sum(key.anchor.kind == "face" for key in keys),
@@ -65,7 +71,9 @@ def forget(database: Database, who: str) -> Erased:
             if keys:
                 erase_rows(db, keys)
                 settings.drop(db, "joint model")
+            decisions.drop_empty(db)
             decisions.clear_undo(db)
+            records.index_aliases(db, name_key)
             proposals.drop_names(db)
             relink_all_within(db)
             proposals.sum_people(db, proposals.all_people(db), name_key)
@@ -83,7 +91,7 @@ def _is_only_written(db: Connection, who: str) -> bool:
     try:
         people_meant(db, who)
     except CastlistError:
-        return fold(who) in map(fold, _mentioned(db))
+        return bool(records_to_forget(db, who, ())) or fold(who) in map(fold, _mentioned(db))
     return False
 
 
@@ -115,6 +123,7 @@ def _erase_names(db: Connection, spellings: Spellings) -> None:
             texts.rewrite(db, number, reading._replace(text=text, mentions=mentions))
     # Not by the hashes: a name that was forgotten earlier may since have been given again.
     gone = set(map(name_key, spellings.everywhere))
+    records.drop_names(db, gone)
     claimed = decisions.claimed_names(db)
     decisions.drop_claims(db, [claim for claim, name in claimed if name_key(name) in gone])
 

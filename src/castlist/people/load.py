@@ -15,6 +15,7 @@ from castlist.core.span import Span
 from castlist.core.text import Mention, valid
 from castlist.core.upright import stood_up
 from castlist.link.collection import Collection, Constraints, Faces, Files, Voices
+from castlist.people.records import under_own_names
 from castlist.people.standing import Standing
 from castlist.store import anchors, decisions, files, observations, settings, texts
 from castlist.store.database import Connection
@@ -51,6 +52,7 @@ def load(
     sources = sorted(files.get_media(db, wanted).values(), key=lambda source: source.content)
     place = {source.id: i for i, source in enumerate(sources)}
     mentions, turns = texts.mentions_of(db, place, deleted=False), observations.turns_of(db, place)
+    mentions = under_own_names(db, mentions)
     standing = _standing(db, place, mentions, turns)
     sizes = np.array([(s.shape.width, s.shape.height) for s in sources], float).reshape(-1, 2)
     faces, face_rows = _faces(db, place, standing, sizes)

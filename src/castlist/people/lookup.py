@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from itertools import islice
 
 from castlist.core.errors import CastlistError, UsageError
-from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.core.proposals import MIN_CONFIDENCE, Person
 from castlist.core.text import valid
 from castlist.names.aliases import name_key
-from castlist.names.spelling import fold
-from castlist.store import queries, settings
+from castlist.names.spelling import fold, given_first
+from castlist.store import decisions, queries, records, settings
 from castlist.store.database import Connection
 
 
@@ -58,6 +58,34 @@ def person_meant(db: Connection, who: str) -> int:
         )
         raise UsageError(f"{len(found)} people are called {who!r}. Give one's id: {listed}")
     return found[0]
+
+
+def ignored_meant(db: Connection, who: str) -> int:
+    """An ignored person, by their id or the name that they had."""
+    had = {n for name, n in decisions.people_ignored_as(db) if spelling(name) == spelling(who)}
+    if len(had) > 1:
+        listed = ", ".join(map(queries.person_id, sorted(had)))
+        raise UsageError(f"{len(had)} ignored people were called {who!r}. Give one's id: {listed}")
+    person = had.pop() if had else person_meant(db, who)
+    if not any(key.ignored for key in queries.keys_of(db, [person])):
+        raise UsageError(f"{who!r} is not ignored")
+    return person
+
+
+def spelling(name: str) -> str:
+    """Equal for one name in any case and order. Unlike `name_key`, it keeps every title."""
+    return fold(given_first(valid(name))) or name
+
+
+def holders_of(db: Connection, name: str) -> dict[int, Person]:
+    """Everyone who has this very name or other name, the one in most files first."""
+    called = queries.people_called(db, [name_key(valid(name))], MIN_CONFIDENCE)
+    known, found = records.records_of(db, called), {}
+    for number, person in zip(called, queries.people_by_id(db, called, 0), strict=True):
+        names = (person.name or "", *(known[number].aliases if number in known else ()))
+        if spelling(name) in map(spelling, names):
+            found[number] = person
+    return found
 
 
 def rows_meant(db: Connection, ids: Iterable[str]) -> list[queries.Key]:

@@ -10,11 +10,11 @@ from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
 from castlist.core.span import Span
 from castlist.core.text import Mention
 from castlist.names.aliases import likeness, name_key
-from castlist.people.decide import Outcome, outcome_of
+from castlist.people.decide import Decision
 from castlist.people.load import load_standing
 from castlist.people.lookup import rows_meant
-from castlist.store import decisions, proposals, queries, questions, texts
-from castlist.store.database import Connection, Database
+from castlist.store import proposals, queries, questions, texts
+from castlist.store.database import Connection
 
 _SHOWN = 18
 _SHOWN_OF_A_STRANGER = 6
@@ -61,22 +61,35 @@ def next_questions(db: Connection, wanted: int, named: bool) -> list[Question]:
 
 
 def _question(db: Connection, asked: _Open) -> Question:
-    """Show the most typical row, by which the person is known, and then the most doubtful.
+    (person,) = queries.people_by_id(db, [asked.person], MIN_CONFIDENCE)
+    keys = _shown(db, person, asked.rows)
+    rows = queries.rows(db, (key.n for key in keys), MIN_CONFIDENCE)
+    shown = tuple(rows[key.n] for key in keys if key.n in rows)
+    return Question(person, shown, _choices(db, person, keys), asked.worth)
+
+
+def rows_asked(db: Connection, number: int) -> list[int]:
+    """The rows that a question about this person shows."""
+    (person,), rows = (
+        queries.people_by_id(db, [number], MIN_CONFIDENCE),
+        questions.open_rows(db, number),
+    )
+    return [key.n for key in _shown(db, person, rows)] if rows else []
+
+
+def _shown(db: Connection, person: Person, rows: Sequence[tuple[int, float]]) -> list[queries.Key]:
+    """The most typical row, by which the person is known, and then the most doubtful.
 
     Rows that are nearly sure wait until those are settled.
     """
-    (person,) = queries.people_by_id(db, [asked.person], MIN_CONFIDENCE)
-    first, *others = asked.rows
-    if any(doubt >= _DOUBTFUL for _, doubt in asked.rows):
+    first, *others = rows
+    if any(doubt >= _DOUBTFUL for _, doubt in rows):
         others = [(n, doubt) for n, doubt in others if doubt >= _DOUBTFUL]
     ranked = [n for n, _ in (first, *sorted(others, key=lambda row: -row[1]))]
     keys = {key.n: key for key in queries.keys_by_number(db, ranked)}
-    faces = [n for n in ranked if keys[n].anchor.kind == "face"]
-    turns = [n for n in ranked if keys[n].anchor.kind == "voice"]
-    shown = faces[: _SHOWN if person.name else _SHOWN_OF_A_STRANGER] + turns[:_TURNS_SHOWN]
-    rows = queries.rows(db, shown, MIN_CONFIDENCE)
-    choices = _choices(db, person, [keys[n] for n in shown])
-    return Question(person, tuple(rows[n] for n in shown if n in rows), choices, asked.worth)
+    faces = [keys[n] for n in ranked if keys[n].anchor.kind == "face"]
+    turns = [keys[n] for n in ranked if keys[n].anchor.kind == "voice"]
+    return faces[: _SHOWN if person.name else _SHOWN_OF_A_STRANGER] + turns[:_TURNS_SHOWN]
 
 
 def _choices(db: Connection, person: Person, keys: Sequence[queries.Key]) -> tuple[str, ...]:
@@ -103,10 +116,7 @@ def _may_name(mention: Mention, spans: Sequence[Span]) -> bool:
     return mention.role != "absent" and (not when or any(map(when.overlap, spans)))
 
 
-def skip(database: Database, ids: Sequence[str]) -> Outcome:
+def skip(decision: Decision, ids: Sequence[str]) -> None:
     """A skip changes no name, but is a decision, so that it lasts and can be undone."""
-    with database.write() as db:
-        keys, number = rows_meant(db, ids), decisions.add_decision(db, "skip")
-        questions.skip(db, number, (key.id for key in keys))
-        decisions.keep_replaced(db, number, [])
-        return outcome_of(db, "skip", (key.n for key in keys), [])
+    decision.subjects = rows_meant(decision.db, ids)
+    questions.skip(decision.db, decision.number, (key.id for key in decision.subjects))

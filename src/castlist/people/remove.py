@@ -20,6 +20,7 @@ from castlist.store import (
     observations,
     proposals,
     queries,
+    records,
     settings,
     tags,
     texts,
@@ -126,6 +127,7 @@ def _take_out(db: Connection, wanted: Collection[File], emptied: set[int]) -> No
     people = proposals.people_of(db, proposals.rows_in(db, media))
     names = {each.name for n in media for _, _, said in texts.readings_of(db, n) for each in said}
     names.update(filter(None, (claim.name for claim in decisions.claims_on(db, emptied))))
+    named = queries.names_of(db, people)
     identities = {file.content.identity for file in wanted if file.media in emptied}
 
     files.drop_files(db, (file.id for file in wanted))
@@ -142,6 +144,11 @@ def _take_out(db: Connection, wanted: Collection[File], emptied: set[int]) -> No
     if theirs and settings.get(db, "fit") is not None:
         replaced = relink_around(db, Index(), theirs, names)
         restore(db, [each for each in replaced if each.row not in theirs])
+    # A record goes with the last row that had its name.
+    now = queries.names_of(db, known := records.records_of(db, people))
+    records.drop_records(db, (n for n in known if n not in now or (named.get(n) and not now[n])))
+    records.index_aliases(db, name_key)
+    decisions.drop_empty(db)
 
 
 def _named_by(db: Connection, names: Collection[str], people: set[int]) -> set[int]:

@@ -105,9 +105,10 @@ def _linked(db: Connection, keys: Sequence[Key], names: Set[str]) -> dict[str, s
             if rows.intersection(on) or (each.source == "cast" and n in confirmed):
                 found[each.name].add(n)
     for claim in decisions.claims_on(db, media):
-        given = claim.name if claim.verb == "is" else None
+        given = claim.verb == "is" and {claim.name, claim.given}
         if given and rows.intersection(places[claim.media].meant_by(claim.anchor)):
-            found[given].add(claim.media)
+            for name in filter(None, given):
+                found[name].add(claim.media)
     return dict(found)
 
 

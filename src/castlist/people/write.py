@@ -12,7 +12,7 @@ from castlist.link.arrays.sparse import renumber
 from castlist.link.arrays.vectors import dots, lengths, sums
 from castlist.link.collection import Links
 from castlist.names.aliases import name_key
-from castlist.people.ids import Ids, inherit
+from castlist.people.ids import Ids, inherit, pin_records
 from castlist.people.load import Loaded
 from castlist.people.unseen import unseen_proposals
 from castlist.store import proposals, settings
@@ -76,9 +76,10 @@ def _inherit_ids(
             elif person and number in loaded.collection.constraints.named:
                 # Somebody outside the scope keeps their id, and takes in whoever joins them.
                 overlaps[group, person] += len(old)
+    barred = pin_records(db, loaded, links, overlaps)
     overlaps = Counter({pair: count for pair, count in overlaps.items() if pair[0] in sizes})
     last = settings.get(db, "last person", 0)
-    ids = inherit(sizes, overlaps, last)
+    ids = inherit(sizes, overlaps, last, barred)
     settings.put(db, "last person", max([last, *ids.people.values()]))
     proposals.record_merges(db, ids.merged)
     return ids

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Request
 
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.core.text import valid
-from castlist.people.decide import Outcome
+from castlist.people.outcome import Outcome
 from castlist.review import sources
 from castlist.review.reading import Opened
 from castlist.review.searching import drop_searches

@@ -150,7 +150,8 @@ def _copy_claims(
     for claim, row in wanted:
         if (*claim[1:4], row) not in had:
             had.add((*claim[1:4], row))
-            decisions.add_claim(db, claim.decision, claim.verb, claim.name, content, now[row])
+            said = claim.decision, claim.verb, claim.given
+            decisions.add_claim(db, *said, content, now[row], record=claim.record)
 
 
 def _forget_again(

@@ -1,11 +1,13 @@
 """A person's decisions, as claims on anchors, and what `forget` leaves behind."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+import msgspec
+
 from castlist.core.anchor import Anchor
-from castlist.store import anchors
+from castlist.store import anchors, records
 from castlist.store.database import Connection, among
 from castlist.store.files import Content
 
@@ -15,17 +17,27 @@ Verb: TypeAlias = Literal[
     "is nothing",  # is no face or voice at all
     "is something",  # is one after all
     "together",  # is one person with the decision's other such claims
-    "leaves",  # is not the person of the decision's "stays" claims with the same name, or none
+    "leaves",  # is not the person of the decision's "stays" claims with the same name and record
     "stays",
     "ignored",
+    "unignored",
     "added",  # is a face, though the detector missed it
     "forgotten",
     "tagged",  # had a face tag with this name, when castlist last read or wrote the file's tags
 ]
 
 
+_INSERT = (
+    f"INSERT INTO claims (decision, claim, name, record, trace, identity, kind, {anchors.COLUMNS})"
+)
+
+
 class Claim(NamedTuple):
-    """What one decision says of one place. The anchor's box is upright."""
+    """What one decision says of one place. The anchor's box is upright.
+
+    `record` is the person that it is about. What "is" or "is not" theirs has the `name` that
+    they have now, which was `given` when the decision was made.
+    """
 
     id: int
     decision: int
@@ -33,6 +45,8 @@ class Claim(NamedTuple):
     name: str | None
     media: int
     anchor: Anchor
+    record: int | None = None
+    given: str | None = None
 
 
 def add_decision(db: Connection, action: str, undoable: bool = True) -> int:
@@ -45,16 +59,25 @@ def add_decision(db: Connection, action: str, undoable: bool = True) -> int:
 
 
 def add_claims(
-    db: Connection, decision: int, verb: Verb, rows: Iterable[int], name: str | None = None
+    db: Connection,
+    decision: int,
+    verb: Verb,
+    rows: Iterable[int],
+    name: str | None = None,
+    record: int | None = None,
 ) -> None:
-    found = db.execute(
-        f"SELECT identity, orientation, rows.kind, {anchors.COLUMNS}"
-        " FROM rows JOIN media ON media.id = media WHERE n IN (SELECT value FROM json_each(?))",
-        (among(rows),),
+    places = (
+        f"rows.kind, {anchors.COLUMNS} FROM rows JOIN media ON media.id = media"
+        " WHERE n IN (SELECT value FROM json_each(?))"
     )
-    for identity, orientation, *columns in found.fetchall():
+    db.execute(
+        f"{_INSERT} SELECT ?, ?, ?, ?, NULL, identity, {places} AND orientation = 1",
+        (decision, verb, name, record, wanted := among(rows)),
+    )
+    turned = db.execute(f"SELECT identity, orientation, {places} AND orientation != 1", (wanted,))
+    for identity, orientation, *columns in turned.fetchall():
         place = Content(identity, orientation), anchors.from_columns(*columns)
-        add_claim(db, decision, verb, name, *place)
+        add_claim(db, decision, verb, name, *place, record=record)
 
 
 def add_claim(
@@ -65,13 +88,13 @@ def add_claim(
     content: Content,
     anchor: Anchor,
     trace: bytes | None = None,
+    record: int | None = None,
 ) -> None:
     """Boxes are kept on the picture as stored, so that turning a photo loses no decision."""
     stored = anchor._replace(box=anchor.box and anchor.box.stored(content.orientation))
     db.execute(
-        f"INSERT INTO claims (decision, claim, name, trace, identity, kind, {anchors.COLUMNS})"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (decision, verb, name, trace, content.identity, *anchors.to_columns(stored)),
+        f"{_INSERT} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (decision, verb, name, record, trace, content.identity, *anchors.to_columns(stored)),
     )
 
 
@@ -82,14 +105,26 @@ def _upright(columns: Sequence[Any], orientation: int) -> Anchor:
 
 def _claims(db: Connection, where: str, *values: Any) -> list[Claim]:
     found = db.execute(
-        "SELECT claims.id, decision, claim, name, media.id, orientation, claims.kind,"
+        "SELECT claims.id, decision, claim, name, record, media.id, orientation, claims.kind,"
         f" {anchors.COLUMNS} FROM claims JOIN media USING (identity)"
         f" WHERE {where} ORDER BY decision, claims.id",
         values,
-    )
+    ).fetchall()
+    numbers = {claim[4] for claim in found} - {None}
+    heirs = records.heirs(db) if numbers else {}
+    names = {n: each.name for n, each in records.records_of(db, numbers).items()} if numbers else {}
     return [
-        Claim(n, decision, verb, name, media, _upright(columns, orientation))
-        for n, decision, verb, name, media, orientation, *columns in found
+        Claim(
+            n,
+            decision,
+            verb,
+            (verb in ("is", "is not") and names.get(record)) or given,
+            media,
+            _upright(columns, orientation),
+            record if verb == "together" else heirs.get(record, record),
+            given,
+        )
+        for n, decision, verb, given, record, media, orientation, *columns in found
     ]
 
 
@@ -110,7 +145,7 @@ def media_decided_with(db: Connection, media: Iterable[int], most: int = 2**62) 
     related = "FROM claims WHERE claim IN ('together', 'leaves', 'stays')"
     found = db.execute(
         f"""SELECT DISTINCT media.id FROM media JOIN (
-            SELECT identity, row_number() OVER (PARTITION BY decision, claim, name) AS place
+            SELECT identity, row_number() OVER (PARTITION BY decision, claim, name, record) AS place
             {related} AND decision IN (SELECT decision {related} AND identity IN (
                 SELECT identity FROM media WHERE id IN (SELECT value FROM json_each(?))))
         ) USING (identity) WHERE place <= ?""",
@@ -143,6 +178,22 @@ def drop_claims(db: Connection, claims: Iterable[int]) -> None:
     db.execute("DELETE FROM claims WHERE id IN (SELECT value FROM json_each(?))", (among(claims),))
 
 
+def drop_claims_on(db: Connection, media: Iterable[int], rows: Set[int]) -> None:
+    """Drop what is claimed of these rows of these media. What was forgotten stays forgotten."""
+    places = anchors.row_places(db, media)
+    claims = (claim for claim in claims_on(db, places) if claim.verb != "forgotten")
+    drop_claims(db, [c.id for c in claims if rows & {*places[c.media].meant_by(c.anchor)}])
+
+
+def drop_empty(db: Connection) -> None:
+    """Drop the decisions that no longer say anything."""
+    db.execute(
+        """DELETE FROM decisions WHERE action NOT IN ('skip', 'tagged')
+        AND NOT EXISTS (SELECT 1 FROM claims WHERE decision = decisions.id AND claim != 'stays')
+        AND NOT EXISTS (SELECT 1 FROM facts WHERE decision = decisions.id)"""
+    )
+
+
 def drop_detached(db: Connection, identities: Iterable[str]) -> None:
     """Drop the claims on those of these that no media has. What was forgotten stays forgotten."""
     dropped = db.execute(
@@ -152,7 +203,8 @@ def drop_detached(db: Connection, identities: Iterable[str]) -> None:
     ).fetchall()
     db.execute(
         "DELETE FROM decisions WHERE id IN (SELECT value FROM json_each(?))"
-        " AND NOT EXISTS (SELECT 1 FROM claims WHERE decision = decisions.id)",
+        " AND NOT EXISTS (SELECT 1 FROM claims WHERE decision = decisions.id)"
+        " AND NOT EXISTS (SELECT 1 FROM facts WHERE decision = decisions.id)",
         (among({n for (n,) in dropped}),),
     )
 
@@ -164,17 +216,36 @@ def last_undoable(db: Connection) -> tuple[int, str] | None:
     return found
 
 
+def action_of(db: Connection, decision: int) -> str | None:
+    found = db.execute(f"SELECT action FROM decisions WHERE id = {int(decision)}").fetchone()
+    return None if found is None else str(found[0])
+
+
+def people_ignored_as(db: Connection) -> list[tuple[str, int]]:
+    """The name that each ignored person had, if any."""
+    return db.execute(
+        "SELECT DISTINCT claims.name, record FROM people"
+        " JOIN claims ON record = people.id AND claim = 'ignored'"
+        " WHERE shelf = 'ignored' AND claims.name IS NOT NULL"
+    ).fetchall()
+
+
 def drop_decision(db: Connection, decision: int) -> None:
     db.execute("DELETE FROM decisions WHERE id = ?", (decision,))
 
 
 def keep_replaced(db: Connection, decision: int, proposals: Sequence[Sequence[Any]]) -> None:
-    dumped = json.dumps(proposals, ensure_ascii=False)
+    dumped = msgspec.json.encode(proposals).decode()
     db.execute("INSERT INTO undo VALUES (?, ?)", (decision, dumped))
 
 
 def replaced_by(db: Connection, decision: int) -> list[list[Any]] | None:
-    found = db.execute("SELECT proposals FROM undo WHERE decision = ?", (decision,)).fetchone()
+    """None once a scan or another decision may have changed them again."""
+    found = db.execute(
+        "SELECT proposals FROM undo WHERE decision = ?1 AND NOT EXISTS ("
+        " SELECT 1 FROM decisions WHERE id > ?1 AND action NOT IN ('skip', 'tagged'))",
+        (decision,),
+    ).fetchone()
     return None if found is None else list(json.loads(found[0]))
 
 

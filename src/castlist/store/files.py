@@ -214,6 +214,11 @@ def get_media(db: Connection, media: Iterable[int]) -> dict[int, Media]:
     return result
 
 
+def at_hand(media: Media) -> Path | None:
+    """The first copy that is on the disk now."""
+    return next((path for path in media.paths if os.path.isfile(path)), None)  # noqa: PTH113
+
+
 def pathless(db: Connection) -> list[int]:
     """The media whose last file has changed into something else."""
     found = db.execute("SELECT id FROM media EXCEPT SELECT media FROM files")

@@ -54,6 +54,18 @@ def put_proposals(db: Connection, proposals: Iterable[Proposal]) -> None:
     db.executemany(f"UPDATE rows SET {assignments} WHERE n = ?1", proposals)
 
 
+def rename(
+    db: Connection, rows: Iterable[int], person: int, name: str, suggested: str, confirmed: str
+) -> None:
+    """Each row stays as sure as it was. The last two are the new evidence, by status."""
+    db.execute(
+        "UPDATE rows SET person = ?1, name = iif(name IS NULL, NULL, ?2), evidence = CASE"
+        " WHEN name IS NULL OR name = ?2 THEN evidence WHEN confirmed THEN ?4 ELSE ?3 END"
+        " WHERE n IN (SELECT value FROM json_each(?5))",
+        (person, name, suggested, confirmed, among(rows)),
+    )
+
+
 def drop_names(db: Connection) -> None:
     """Leave each row its person, so that ids last, and nothing else of the linker's."""
     db.execute("UPDATE rows SET name = NULL, confidence = 0, confirmed = 0, evidence = '[]'")
@@ -131,4 +143,6 @@ def sum_people(db: Connection, people: Iterable[int], name_key: Callable[[str], 
         FROM rows WHERE person {wanted} GROUP BY person""",
         values,
     )
+    # An id that is in use again, as after `undo`, leads nowhere else when it goes.
+    db.execute(f"DELETE FROM merged WHERE old IN (SELECT id FROM people WHERE id {wanted})", values)
     settings.advance(db, "summed")

@@ -27,10 +27,19 @@ class Key(NamedTuple):
     confidence: float
     confirmed: bool
     anchor: Anchor
+    ignored: bool
+    speaker: int | None
+    speaks: bool
+    """Whether it is a track that is seen speaking."""
 
 
 def person_id(person: int) -> str:
     return f"p{person}"
+
+
+def person_number(public: str) -> int | None:
+    match = _PERSON_ID.fullmatch(public.strip())
+    return int(match[1]) if match else None
 
 
 def _shown(
@@ -78,8 +87,7 @@ def count_people(db: Connection, min_confidence: float) -> tuple[int, int]:
 
 def follow_id(db: Connection, public: str) -> int | None:
     """The person who has this id, or who has since taken in the one who had it."""
-    match, seen = _PERSON_ID.fullmatch(public.strip()), set()
-    person = match and int(match[1])
+    person, seen = person_number(public), set()
     while person is not None and person not in seen:
         if db.execute("SELECT 1 FROM people WHERE id = ?", (person,)).fetchone():
             return person
@@ -89,8 +97,11 @@ def follow_id(db: Connection, public: str) -> int | None:
 
 
 def people_called(db: Connection, keys: Iterable[str], min_confidence: float) -> list[int]:
+    """By their names, or the other names in their records."""
+    wanted = "key IN (SELECT value FROM json_each(?1))"
     found = db.execute(
-        "SELECT id FROM people WHERE key IN (SELECT value FROM json_each(?)) AND confidence >= ?"
+        f"SELECT id FROM people WHERE id IN (SELECT id FROM people WHERE {wanted}"
+        f" UNION SELECT record FROM aliases WHERE {wanted}) AND confidence >= ?2"
         f" ORDER BY {_BY_SIZE}",
         (among(keys), min_confidence),
     )
@@ -107,22 +118,22 @@ def names_of(db: Connection, people: Iterable[int]) -> dict[int, str]:
 def name_keys(db: Connection, min_confidence: float) -> dict[str, str]:
     """Every name in use, by its key."""
     found = db.execute(
-        "SELECT key, name FROM people WHERE key IS NOT NULL AND confidence >= ?", (min_confidence,)
+        "SELECT aliases.key, alias FROM aliases JOIN people ON id = record WHERE confidence >= ?1"
+        " UNION ALL SELECT key, name FROM people WHERE key IS NOT NULL AND confidence >= ?1",
+        (min_confidence,),
     )
     return dict(found.fetchall())
 
 
 def _keys(db: Connection, column: str, values: Iterable[int] | Iterable[str]) -> list[Key]:
     found = db.execute(
-        f"SELECT n, id, media, person, name, confidence, confirmed, kind, {anchors.COLUMNS}"
-        f" FROM rows WHERE {column} IN (SELECT value FROM json_each(?))"
+        f"SELECT n, id, media, person, name, confidence, confirmed, kind, {anchors.COLUMNS},"
+        " ignored, speaker, speaking != '[]' FROM rows"
+        f" WHERE {column} IN (SELECT value FROM json_each(?))"
         " ORDER BY kind, typical DESC, id",
         (among(values),),
     )
-    return [
-        Key(n, public, media, person, name, confidence, confirmed, anchors.from_columns(*place))
-        for n, public, media, person, name, confidence, confirmed, *place in found
-    ]
+    return [Key._make((*row[:7], anchors.from_columns(*row[7:14]), *row[14:])) for row in found]
 
 
 def keys_by_id(db: Connection, ids: Iterable[str]) -> list[Key]:
@@ -144,6 +155,14 @@ def suggested_keys(db: Connection, min_confidence: float) -> list[Key]:
         (min_confidence,),
     )
     return keys_by_number(db, [n for (n,) in found])
+
+
+def count_below(db: Connection, rows: Iterable[int], confidence: float) -> int:
+    found = db.execute(
+        "SELECT count(*) FROM rows WHERE n IN (SELECT value FROM json_each(?)) AND confidence < ?",
+        (among(rows), confidence),
+    )
+    return int(found.fetchone()[0])
 
 
 def rows(db: Connection, numbers: Iterable[int], min_confidence: float) -> dict[int, Row]:

@@ -227,6 +227,29 @@ CREATE INDEX tags_file ON tags (file);
 CREATE INDEX tags_identity ON tags (identity);
 CREATE INDEX tags_decision ON tags (decision);
 
+-- What decisions say of people's records: see `store/records.py`. `key` is for looking a name or
+-- an outside id up, and `aliases` is derived from the facts.
+CREATE TABLE facts (
+    id INTEGER PRIMARY KEY,
+    decision INTEGER NOT NULL REFERENCES decisions ON DELETE CASCADE,
+    record INTEGER NOT NULL,
+    field TEXT NOT NULL, value TEXT NOT NULL, key TEXT
+);
+CREATE INDEX facts_decision ON facts (decision);
+CREATE INDEX facts_record ON facts (record);
+CREATE INDEX facts_field ON facts (field);
+CREATE INDEX facts_key ON facts (key);
+CREATE TABLE aliases (key TEXT NOT NULL, alias TEXT NOT NULL, record INTEGER NOT NULL, name TEXT);
+CREATE INDEX aliases_key ON aliases (key);
+
+-- The person that a claim is about. Whoever alone has a confirmed name gets a record.
+ALTER TABLE claims ADD COLUMN record INTEGER;
+CREATE INDEX claims_record ON claims (record, claim, decision);
+UPDATE claims SET record = holders.id FROM (
+    SELECT id, name FROM people WHERE confirmed GROUP BY name HAVING count(*) = 1
+) AS holders WHERE claim = 'is' AND claims.name = holders.name;
+DELETE FROM merged WHERE old IN (SELECT id FROM people);
+
 -- Earlier formats took a tag at its word, and made a face of whatever lay under it.
 UPDATE files SET sidecars = 'unread ' WHERE id IN (
     SELECT file FROM texts WHERE json_extract(text, '$.source') = 'region'

@@ -61,7 +61,7 @@ def drawn_face_jobs(scan: Scan) -> Iterator[Job]:
             taken[claim.media][-claim.id] = claim.anchor
     for n, box in drawn:
         anchor = Anchor("face", None, box)
-        if box and n in media and not anchor.matches(taken[n]):
+        if box and n in media and not anchor.drawn_on(taken[n]):
             taken[n][min(taken[n], default=0) - 1] = anchor
             if media[n].shape.kind == "photo" and is_there(media[n].paths[0]):
                 yield _embed_drawn(scan, media[n], box)

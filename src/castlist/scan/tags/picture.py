@@ -31,20 +31,27 @@ class Verdict:
     ever: set[str] = field(default_factory=set)
     """Every name that it was given."""
     time: int = 0
+    _before: tuple[str | None, bool] | None = None
+    """`name` and `displaced` until the face was ignored."""
 
     def take(self, claim: Claim, time: int) -> None:
         name = spelt(claim.name or "")
         if claim.verb == "is":
-            self.name, self.nothing, self.displaced = name, False, True
+            self.name, self.nothing, self.displaced, self._before = name, False, True, None
             self.refused.discard(name_key(name))
-            self.ever.add(name)
+            self.ever.add(spelt(claim.given or name))
         elif claim.verb == "is not":
             self.refused.add(name_key(name))
             self.name = None if self.name and self.refuses(self.name) else self.name
         elif claim.verb == "is nothing":
             self.name, self.nothing, self.displaced = None, True, True
         elif claim.verb == "ignored":
+            self._before = self._before or (self.name, self.displaced)
             self.name, self.displaced = None, True
+        elif claim.verb == "unignored" and self._before:
+            (self.name, self.displaced), self._before = self._before, None
+        elif claim.verb == "together" and self.name and claim.name:
+            self.ever.add(name)  # Their record has been given this name.
         elif claim.verb in ("is something", "added"):
             self.nothing = False
         else:
