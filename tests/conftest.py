@@ -99,12 +99,13 @@ def scanned_couple(data, model_folder, tmp_path_factory):
 
 
 @pytest.fixture
-def couple(scanned_couple, model_folder):
+def couple(scanned_couple, model_folder, monkeypatch):
     """One photo of two people with its catalog, as first scanned."""
-    from tagging import Couple
+    from tagging import Couple, ThisProcess
 
     from castlist import Catalog
 
+    monkeypatch.setattr("castlist.scan.run.LocalPool", ThisProcess)
     home, kept = scanned_couple
     shutil.rmtree(home)
     shutil.copytree(kept, home)

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,6 +74,20 @@ def tags_in(sidecar, schema="MWG"):
 
 def listed_in(sidecar, key):
     return xmp.items(xmp.parse_xmp(sidecar.read_bytes()), key)
+
+
+class ThisProcess:
+    """A pool for tests of many tiny scans, whose time would go into starting workers."""
+
+    def __init__(self, size):
+        self.size = size
+
+    def submit(self, call):
+        (future := Future()).set_result(call())
+        return future
+
+    def stop(self):
+        pass
 
 
 @dataclass

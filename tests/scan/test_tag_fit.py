@@ -121,6 +121,33 @@ def test_tags_follow_their_faces_through_an_edit(couple, edit, writer):
     assert writer == "digiKam" or set(tags) == set(names)
 
 
+def test_a_tag_that_comes_with_an_edit_may_be_older_than_the_edit(couple):
+    couple.edit(lambda image: image.crop((0, 0, 560, 300)))
+    couple.label()
+    x, y, w, h = couple.rows()[0].box
+    couple.write(mwg(face(NAMES[0], (x / 560, y / 300, w / 560, h / 300))))
+    left, right = (row.box for row in couple.rows())
+
+    def swap(image):
+        places = [(bx + bw // 2 - 90, by + bh // 2 - 75) for bx, by, bw, bh in (left, right)]
+        heads = [image.crop((px, py, px + 180, py + 150)) for px, py in places]
+        for head, place in zip(heads, places[::-1], strict=True):
+            image.paste(head, place)
+        return image
+
+    couple.edit(swap)
+    (note,) = couple.label()
+    assert "before the picture was edited" in note
+    couple.sidecar.touch()
+    assert (couple.label(), couple.confirmed()) == ([], [None, None])
+
+
+def test_a_tag_that_fits_only_before_an_edit_goes_with_its_face(couple):
+    couple.write(mwg(face(NAMES[0], couple.boxes()[0])))
+    couple.edit(ImageOps.mirror)
+    assert (couple.label(), couple.confirmed()) == ([], [None, NAMES[0]])
+
+
 def test_our_regions_know_their_picture_in_any_catalog(couple, model_folder, tmp_path):
     couple.name(*NAMES)
     couple.export()

@@ -17,6 +17,7 @@ from castlist.scan.jobs import Job, run
 from castlist.scan.observe import PATIENCE, one
 from castlist.scan.pools import Pool
 from castlist.scan.state import Scan
+from castlist.scan.tags.found import Earlier
 from castlist.store import (
     anchors,
     decisions,
@@ -118,6 +119,13 @@ def _follow(scan: Scan, db: Connection, edit: Edit) -> None:
     if replaced or followed:
         edits.add_version(db, new.content.identity, old.content.identity)
         _blank_again(scan, db, edit)
+    if replaced and old.shape.kind == "photo" and old.content.identity != new.content.identity:
+        scan.earlier[new.media] = Earlier(
+            (old.shape.width or 1, old.shape.height or 1),
+            old.content.orientation,
+            {key: anchor.box for key, anchor in found.old.items() if anchor.box},
+            {key: rows[0] for key, rows in heirs.items() if rows},
+        )
     if replaced:
         taken = proposals.person_of_each(db, proposals.rows_in(db, [new.media]))
         people = proposals.person_of_each(db, heirs).items()

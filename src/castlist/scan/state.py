@@ -15,7 +15,7 @@ from castlist.names.forgotten import Forgotten
 from castlist.names.spelling import MAX_PROSE
 from castlist.scan.jobs import Steps
 from castlist.scan.observe import Observer
-from castlist.scan.tags.found import Waiting
+from castlist.scan.tags.found import Earlier, Waiting
 from castlist.scan.tasks import Speakers
 from castlist.scan.walk import Problem
 from castlist.store import decisions, edits
@@ -38,6 +38,8 @@ class Scan:
     notes: list[Problem] = field(default_factory=list)
     tagged: dict[Path, Waiting] = field(default_factory=dict)
     """The files whose face tags are still to be fitted."""
+    earlier: dict[int, Earlier] = field(default_factory=dict)
+    """For each photo that was edited in place, where its faces were."""
     people_at: dict[int, dict[int, Box]] = field(default_factory=dict)
     """For each photo that is scanned again, where each person's face was."""
     _done: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from castlist.core.box import Box
 from castlist.core.text import valid
 from castlist.media.description import Description
 from castlist.names.spelling import plain
@@ -28,6 +29,15 @@ class Holder(NamedTuple):
     listed: tuple[str, ...] = ()
 
 
+class Earlier(NamedTuple):
+    """The photo that an edit has just replaced. `heirs` has each face's row in the new one."""
+
+    size: tuple[int, int]
+    orientation: int
+    faces: dict[int, Box]
+    heirs: dict[int, int]
+
+
 class Found(NamedTuple):
     """The most trusted holder is first. `whole` says that nothing of the file was unreadable.
 
@@ -39,6 +49,7 @@ class Found(NamedTuple):
     look: str = ""
     whole: bool = True
     is_copy: bool = False
+    earlier: Earlier | None = None
 
 
 class Waiting(NamedTuple):

@@ -45,7 +45,8 @@ class Merge:
 
     @cached_property
     def tags(self) -> list[Tag]:
-        return place(self.found.holders, self.known, self.picture, self.found.look)
+        found = self.found
+        return place(found.holders, self.known, self.picture, found.look, found.earlier)
 
     @cached_property
     def _own(self) -> list[Reading]:

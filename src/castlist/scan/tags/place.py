@@ -14,7 +14,7 @@ from castlist.media.marks import look_alike
 from castlist.media.regions import Region
 from castlist.names.aliases import likeness
 from castlist.scan.tags.fit import NO_FACE, fit, on_faces
-from castlist.scan.tags.found import Holder
+from castlist.scan.tags.found import Earlier, Holder
 from castlist.scan.tags.picture import Picture
 from castlist.store.tags import NOWHERE, Known, Wrote
 
@@ -54,13 +54,17 @@ class Tag:
 
 
 def place(
-    holders: Sequence[Holder], known: Sequence[Known], picture: Picture, look: str = ""
+    holders: Sequence[Holder],
+    known: Sequence[Known],
+    picture: Picture,
+    look: str = "",
+    earlier: Earlier | None = None,
 ) -> list[Tag]:
     """`look` is the picture's, and is needed where a tag was written for another identity."""
     tags = [Tag(holder, region) for holder in holders for region in holder.regions]
     _recognise(tags, known, picture)
     for _, group in groupby(tags, lambda tag: tag.holder.name):
-        _place_in_holder(list(group), known, picture, look)
+        _place_in_holder(list(group), known, picture, look, earlier)
     same = {(each.name, picture.face_of(each)): each.wrote for each in known if each.wrote}
     for tag in tags:
         if tag.before and not tag.renamed:
@@ -100,7 +104,9 @@ def _recognise(tags: Sequence[Tag], known: Sequence[Known], picture: Picture) ->
         tag.before = tag.before or nearest(tag, by_name[picture.hash(tag.name)])
 
 
-def _place_in_holder(tags: list[Tag], known: Sequence[Known], picture: Picture, look: str) -> None:
+def _place_in_holder(
+    tags: list[Tag], known: Sequence[Known], picture: Picture, look: str, earlier: Earlier | None
+) -> None:
     """MWG's list comes first. A box that a later list repeats is the same tag."""
     applied = next((tag.region.applied for tag in tags if tag.region.applied), None)
     done: list[Tag] = []
@@ -124,8 +130,37 @@ def _place_in_holder(tags: list[Tag], known: Sequence[Known], picture: Picture, 
                     tag.stale, tag.loose = found.cropped, not (found.cropped or found.faces)
                     tag.cause = found.cause
                 tag.face = face
+            if earlier:
+                _check_earlier(unknown, regions[: len(unknown)], known, picture, earlier)
+            for tag in unknown:
                 _check_mark(tag, known, picture)
         done += own
+
+
+def _check_earlier(
+    tags: Sequence[Tag],
+    regions: Sequence[Region],
+    known: Sequence[Known],
+    picture: Picture,
+    earlier: Earlier,
+) -> None:
+    """Tags that arrive together with an edit may have been made before it, or after."""
+    sides = sorted(regions[0].applied or ())
+    if sides == sorted(picture.size) != sorted(earlier.size):
+        return
+    if not earlier.heirs and tags[0].holder.name == "embedded":
+        return  # Another picture altogether, which has brought its own tags.
+    borne_out = {(each.name, picture.face_of(each)) for each in known if picture.face_of(each)}
+    then = fit(regions, earlier.orientation, earlier.size, earlier.faces).faces
+    for tag, heir in ((tags[n], earlier.heirs.get(face)) for n, face in then.items()):
+        if tag.face == heir is not None or (picture.hash(tag.name), tag.face) in borne_out:
+            continue
+        if tag.face is None:
+            tag.face, tag.stale, tag.loose = heir, True, False
+            tag.cause = "" if heir else _EARLIER
+        elif heir or not earlier.heirs or tag.face in earlier.heirs.values():
+            tag.face, tag.stale = None, True
+            tag.cause = "it may have been made before the picture was edited, for another face"
 
 
 def _as_before(tag: Tag, picture: Picture) -> bool:

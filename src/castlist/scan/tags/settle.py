@@ -75,7 +75,7 @@ def _settle(scan: Scan, works: Sequence[_Work]) -> Job:
             picture = Picture(db, file, scan.forgotten)
             known = _known(work, picture)
             is_copy = work.waiting.is_new and len(files.files_of(db, [file.media])) > 1
-            found = found._replace(is_copy=is_copy)
+            found = found._replace(is_copy=is_copy, earlier=scan.earlier.get(file.media))
             notes += [(file.path, each) for each in Merge(db, picture, found, known).run()]
             tags.set_stamp(db, file.id, work.waiting.stamp)
     for path, note in notes:
