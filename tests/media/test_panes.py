@@ -1,15 +1,20 @@
 """Files with more than one video stream."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 from footage import observe
 
+from castlist import Catalog
 from castlist.core.box import Box
 from castlist.media.examine import examine
 from castlist.media.identity import identify
 from castlist.media.panes import MAX_PANES
 from castlist.media.video import frame_at
 from castlist.review.previews import playable_type
+from castlist.scan.walk import Walk
 
 QUICK = "-t 2 -preset ultrafast -crf 16 -threads 1"
 
@@ -67,6 +72,21 @@ def test_the_second_stream_is_part_of_the_identity(mux):
         mux(f"{f}.mp4", f"-map 0:v -map 1:v -filter:v:1 {f}") for f in ("null", "hflip")
     )
     assert identify(plain, "video") != identify(flipped, "video")
+
+
+def test_a_name_outlives_the_rescan_that_finds_the_second_stream(model_folder, mux, tmp_path):
+    """Earlier releases catalogued such a file as if it had only its first stream."""
+    path, catalog = mux("a.mp4", "-map 0:v -map 0:a"), Catalog(tmp_path / "a.db", model_folder)
+    catalog.label(path, jobs=1)
+    (before,) = (row for row in catalog.rows() if row.kind == "face")
+    catalog.name(before.id, "Ben Li")
+    mux("b.mp4", "-map 0:v -map 1:v -map 0:a").replace(path)
+    (entry,) = Walk().entries([path])
+    with closing(sqlite3.connect(catalog.path)) as db, db:
+        db.execute("UPDATE files SET stamp = ?", (entry.stamp,))
+    catalog.label(path, jobs=1, rescan=True)
+    faces = sorted((row for row in catalog.rows() if row.kind == "face"), key=lambda row: row.box)
+    assert [(row.name, row.status) for row in faces] == [("Ben Li", "confirmed"), (None, "unnamed")]
 
 
 def test_streams_past_the_limit_are_reported(encode):

@@ -127,8 +127,15 @@ class Intake:
         return works
 
     def _identity(self, entry: Entry) -> str | None:
+        """A video that will be decoded is hashed too, as its identity says which streams show."""
         before = self.known.get(entry.path)
-        return before.content.identity if before and before.stamp == entry.stamp else None
+        if not before or before.stamp != entry.stamp:
+            return None
+        if entry.kind == "video":
+            with self.scan.database.read() as db:
+                if files.find_media(db, before.content) is None:
+                    return None
+        return before.content.identity
 
     def _look(self, works: Sequence[_Work]) -> Job:
         photos = [(work.entry.path, work.content.orientation) for work in works]
