@@ -1,5 +1,6 @@
 """A browser's tab on the review page, worked as a user works it."""
 
+import re
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,13 @@ class Site:
     def confirmed(self):
         return {row.id: row.name for row in self.catalog.rows() if row.status == "confirmed"}
 
+    def names(self):
+        return {row.id: row.name for row in self.catalog.rows()}
+
+    def of(self, row):
+        """All the rows of the person that this row is now with."""
+        return list(self.catalog.rows(person=self.catalog.row(row.id).person))
+
     def ask_only_about(self, row):
         """Skip every other question."""
         person = self.catalog.row(row.id).person
@@ -44,7 +52,7 @@ class Tab:
 
     def _note_message(self, message):
         """A refusal is the page's to explain, though the browser logs it too."""
-        if message.type == "error" and "status of 409" not in message.text:
+        if message.type == "error" and not re.search("status of 40[09]", message.text):
             self.faults.append(message.text)
 
     def _note_request(self, request):
@@ -59,9 +67,8 @@ class Tab:
         self.settle()
         yield self
         self.page.unroute_all(behavior="ignoreErrors")
-        faults = list(self.faults)
-        self.page.goto("about:blank")
-        assert not faults
+        self.visit("search")
+        assert not self.faults, self.faults
 
     def settle(self):
         self.page.wait_for_selector("main[aria-busy=false]", state="attached")
@@ -87,9 +94,16 @@ class Tab:
         self.find(within).get_by_role(role, name=name, exact=True).first.click()
         self.settle()
 
-    def click_lane(self, lane, share):
-        strip = self.find(".strip").nth(lane)
-        strip.click(position={"x": share * strip.bounding_box()["width"], "y": 12})
+    def give_name(self, name, scope=None):
+        """Answer the dialog that asks for a name."""
+        if scope:
+            self.find("dialog").get_by_label(scope).check()
+        self.page.get_by_label("Name", exact=True).fill(name)
+        self.press("Enter")
+
+    def select(self, *files):
+        for file in files:
+            self.click(f"The face in {file}")
 
     def drop(self, path):
         script = """([name, bytes]) => {

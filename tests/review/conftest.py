@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+from albums import READERS
 from browsing import find_chromium, reviewing
 from playwright.sync_api import expect, sync_playwright
 from tabs import Site, Tab
@@ -14,7 +15,10 @@ expect.set_options(timeout=30_000)
 
 
 def make_clips(data, ffmpeg, folder):
-    """A man who talks, in a format that browsers play and in another, and two people in turn."""
+    """A man who talks, in a format that browsers play and in another, and two people in turn.
+
+    The first of the two also reads in the album.
+    """
     folder.mkdir()
     call = [ffmpeg, "-v", "error", "-threads", "1"]
     talk = ["-t", "4", "-i", data / "broadcast/split-screen-interview.mp4"]
@@ -23,8 +27,8 @@ def make_clips(data, ffmpeg, folder):
     subprocess.run([*call, *talk], check=True)
     (folder / "talk.txt").write_text("<img src=x> an interview")
 
-    readers = [sorted((data / "readers").glob(f"{each}-*")) for each in ("2033", "3080")]
-    parts = [clips[turn] for turn in range(3) for clips in readers]
+    readers = [sorted((data / "readers").glob(f"{each}-*")) for each in (READERS[0], "3080")]
+    parts = [clips[-turn] for turn in (1, 2, 3) for clips in readers]
     inputs = [word for part in parts for word in ("-t", "4", "-i", part)]
     joined = ["-filter_complex", f"concat=n={len(parts)}:v=0:a=1", "-ar", "16000"]
     subprocess.run([*call, *inputs, *joined, folder / "two.flac"], check=True)
@@ -55,7 +59,8 @@ def served(scanned_album, data, model_folder, program, tmp_path_factory):
 def site(served, album):
     """The album and the clips, as first scanned."""
     site, kept, _ = served
-    shutil.copytree(kept, site.clips.parent, dirs_exist_ok=True)
+    shutil.copytree(kept / "clips", site.clips, dirs_exist_ok=True)
+    shutil.copy(kept / "castlist.db", site.clips / "new.db").replace(site.catalog.path)
     site.catalog.index.clear()
     return site
 

@@ -15,8 +15,6 @@ IN_VIEW = """(tiles) => tiles.filter((tile) => {
 @pytest.mark.parametrize("place", ["review", "review/sheet", "person/Ada Okafor"])
 def test_l_plays_the_turn_that_is_selected(tab, site, place):
     site.catalog.name(site.row("r0.opus").person, "Ada Okafor")
-    with site.catalog.database.write() as db:
-        db.execute("UPDATE rows SET confirmed = 0 WHERE name = 'Ada Okafor'")
     site.ask_only_about(site.row("r0.opus"))
     tab.visit(place)
     second = tab.find(".tile").nth(1)

@@ -23,11 +23,12 @@ def test_naming_splitting_merging_and_undo_by_mouse(tab, site, album):
     tab.click("Merge…")
     tab.page.get_by_label("Name or id").fill(site.row("b0.jpg").person)
     tab.find(".choices button", has_text="<b>x</b>").click()
+    tab.click("Merge", within="dialog")
     expect(tab.find(".tile")).to_have_count(4)
     assert not tab.find("b").count()
 
     for _ in range(3):
-        tab.click("Undo")
+        tab.click("Undo", within="header")
     expect(tab.find("h1")).to_have_text("Tony Blair")
     expect(tab.find("#undo")).to_be_disabled()
 
@@ -50,8 +51,9 @@ def test_the_same_by_keyboard(tab, site, album):
     tab.press("m")
     expect(tab.page.get_by_label("Name or id")).to_be_focused()
     tab.type(whole)
-    expect(tab.find(".choices button").first).to_contain_text("李 明")
-    tab.press("ArrowDown", "Enter")
+    tab.press("Enter")
+    expect(tab.find("dialog .who.large")).to_have_count(2)
+    tab.press("Enter")
     expect(tab.find(".tile")).to_have_count(3)
     tab.press("u")
     expect(tab.find(".tile")).not_to_have_count(3)
@@ -169,6 +171,7 @@ def test_every_view_is_accessible_and_fits(tab, site, album, scheme, width):
     tab.page.set_viewport_size({"width": width, "height": 900})
     for place, ready in (
         ("people", ".card"),
+        ("history", ".history"),
         ("review", ".context a"),
         ("review/sheet", ".context a"),
     ):

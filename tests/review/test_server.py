@@ -38,7 +38,7 @@ def test_only_the_page_itself_is_answered(client, album):
     for answer in (client.get(""), client.get("api/people"), client.get("api/files/1/picture")):
         assert answer.headers["cache-control"] == "no-store"
         assert "default-src 'none'" in answer.headers["content-security-policy"]
-    assert client.post("api/confirm", json={}, headers={"origin": ORIGIN}).json()["rows"]
+    assert client.post("api/confirm", json={"seen": []}, headers={"origin": ORIGIN}).json()["rows"]
 
 
 def test_files_are_served_by_number_alone(client, album):
@@ -75,10 +75,12 @@ def test_a_sample_is_limited_and_not_kept(client, album, monkeypatch, tmp_path):
 
 def test_a_wrong_decision_gets_its_cause(client):
     assert (
-        "1 to 200" in client.post("api/name", json={"person": "p1", "name": " "}).json()["detail"]
+        "1 to 200"
+        in client.post("api/name", json={"person": "p1", "name": " ", "seen": []}).json()["detail"]
     )
-    assert client.post("api/split", json={"ids": []}).status_code == 400
-    assert client.post("api/undo").json()["detail"] == "there is no decision to undo"
+    assert client.post("api/split", json={"ids": [], "seen": []}).status_code == 400
+    assert "no decision" in client.post("api/undo", json={"number": 7}).json()["detail"]
+    assert "seen" in client.post("api/ignore", json={"person": "p1"}).json()["detail"]
 
 
 def test_deciding_goes_on_during_a_scan(client, album):
@@ -89,7 +91,7 @@ def test_deciding_goes_on_during_a_scan(client, album):
         if what == "linking" and not done:
             answers.append(client.get("api/status").json()["labelling"] > 0)
             answers.append(client.get("api/questions").status_code)
-            body = {"names": {row.id: "Ada Okafor"}, "wrong": []}
+            body = {"names": {row.id: "Ada Okafor"}, "wrong": [], "seen": []}
             answers.append(client.post("api/answer", json=body).status_code)
 
     album.label(progress=meanwhile)

@@ -1,6 +1,7 @@
 """The requests that change nothing."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -17,6 +18,7 @@ from castlist.review.views import View
 from castlist.store import browse
 
 _SAMPLE_SECONDS = 8.0
+_PEOPLE_AN_ENTRY = 3
 
 routes = APIRouter()
 
@@ -70,6 +72,37 @@ def lookalikes(catalog: Opened, who: str) -> list[View]:
     return [
         card | {"score": e.score, "match": e.match} for card, e in zip(cards, found, strict=True)
     ]
+
+
+@routes.get("/people/{who}/merge/{other}")
+def merge_preview(catalog: Opened, who: str, other: str) -> View:
+    preview = catalog.preview_merge(who, other)
+    with catalog.database.read() as db:
+        people = views.cards(db, [each.id for each in preview.people])
+    return {
+        "people": people,
+        "name": preview.name,
+        "bothConfirmed": preview.both_confirmed,
+        "together": [valid(path.name) for path in preview.together],
+    }
+
+
+@routes.get("/called")
+def called(catalog: Opened, name: Annotated[str, Query(max_length=400)]) -> list[View]:
+    found = catalog.called(name)
+    with catalog.database.read() as db:
+        return views.cards(db, [each.id for each in found])
+
+
+@routes.get("/history")
+def history(catalog: Opened, count: Count = views.PAGE, offset: Offset = 0) -> View:
+    entries = catalog.history(limit=count + 1, offset=offset)
+    with catalog.database.read() as db:
+        items = [
+            asdict(each) | {"people": views.cards(db, each.people[:_PEOPLE_AN_ENTRY])}
+            for each in entries[:count]
+        ]
+    return {"items": items, "more": len(entries) > count}
 
 
 @routes.get("/questions")

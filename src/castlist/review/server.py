@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 from castlist.catalog import Catalog
-from castlist.core.errors import CastlistError, UsageError
+from castlist.core.errors import CastlistError, StaleError, UsageError
 from castlist.core.text import valid
 from castlist.review import deciding, reading, searching
 from castlist.review.guard import Guard
@@ -43,9 +43,8 @@ def _refuse(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         error = UsageError(f"{fault['loc'][-1]}: {fault['msg']}")
-    return JSONResponse(
-        {"detail": valid(str(error))}, 400 if isinstance(error, UsageError) else 409
-    )
+    refusal = {"detail": valid(str(error)), "stale": isinstance(error, StaleError)}
+    return JSONResponse(refusal, 400 if isinstance(error, UsageError) else 409)
 
 
 def _fail(request: Request, error: Exception) -> JSONResponse:

@@ -8,17 +8,19 @@ from typing import Any, TypeAlias
 from castlist.core.proposals import MIN_CONFIDENCE, Row
 from castlist.core.span import Span
 from castlist.core.text import valid
+from castlist.people.history import history
 from castlist.people.lookup import person_meant
+from castlist.people.records import record_of
 from castlist.review.sources import Source
 from castlist.store import (
     browse,
-    decisions,
     exports,
     files,
     observations,
     proposals,
     queries,
     questions,
+    records,
     texts,
 )
 from castlist.store.database import Connection
@@ -30,13 +32,13 @@ _PATH_SOURCES = ("file name", "folder")
 
 
 def status(db: Connection) -> View:
-    last = decisions.last_undoable(db)
+    last = next((each for each in history(db, 1, 0) if each.undoable), None)
     return {
         "shelves": browse.shelf_sizes(db),
         "skipped": questions.count_skipped(db),
         "labelling": len(files.unlinked(db)),
         "empty": browse.is_empty(db),
-        "undo": last and last[1],
+        "undo": last and {"number": last.number, "words": last.words},
     }
 
 
@@ -44,11 +46,13 @@ def cards(db: Connection, ids: Iterable[int | str]) -> list[View]:
     """People in the order given, each with a face and a turn to know them by."""
     numbers = [each if isinstance(each, int) else person_meant(db, each) for each in ids]
     people = {each.id: each for each in queries.people_by_id(db, numbers, MIN_CONFIDENCE)}
-    shown = []
+    recorded, shown = records.records_of(db, numbers), []
     for number in numbers:
         face, turn, ignored = browse.emblem(db, number)
         emblem = {"face": inline(face), "turn": turn, "ignored": bool(ignored)}
-        shown.append(asdict(people[queries.person_id(number)]) | emblem)
+        record = recorded.get(number)
+        life = {"born": record and record.born, "died": record and record.died}
+        shown.append(asdict(people[queries.person_id(number)]) | emblem | life)
     return shown
 
 
@@ -78,6 +82,7 @@ def person(db: Connection, who: str) -> View:
     number = person_meant(db, who)
     return {
         "person": cards(db, [number])[0],
+        "record": asdict(record_of(db, number)),
         "suggested": browse.count_suggested(db, MIN_CONFIDENCE, number),
     }
 
@@ -98,6 +103,7 @@ def file(db: Connection, source: Source) -> View:
         "name": valid(path.name),
         "folder": valid(str(path.parent)),
         "trouble": source.trouble,
+        "speakers": next((each.speakers for each in files.files_of(db, [number])), None),
         "kind": shape.kind,
         "width": shape.width,
         "height": shape.height,
@@ -106,7 +112,7 @@ def file(db: Connection, source: Source) -> View:
             tile | {"speaks": speaking.get(tile["id"], [])}
             for tile in tiles(db, rows, thumbnails=shape.kind == "photo")
         ],
-        "people": cards(db, dict.fromkeys(row.person for row in rows if row.span)),
+        "people": cards(db, dict.fromkeys(row.person for row in rows)),
         "texts": [
             {
                 "source": text.source,

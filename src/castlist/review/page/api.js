@@ -11,8 +11,8 @@ export async function request(path, query, options) {
   });
   if (response.ok) return response;
   const isJson = response.headers.get("content-type") === "application/json";
-  const cause = isJson ? (await response.json()).detail : await response.text();
-  throw new Error(capital(cause));
+  const { detail, stale } = isJson ? await response.json() : { detail: await response.text() };
+  throw Object.assign(new Error(capital(detail)), { stale });
 }
 
 export const get = async (path, query) => (await request(path, query)).json();
@@ -26,3 +26,12 @@ export async function post(path, body = {}) {
 
 export const upload = (path, file) =>
   request(path, { name: file.name }, { method: "PUT", body: file });
+
+/** Rows and people as they are on screen. The catalog refuses a decision if one has changed. */
+export const seen = (...shown) =>
+  shown.flat().map(({ id, name, status, person, faces, turns }) => ({
+    id,
+    name,
+    status,
+    ...(person ? { person } : { size: faces + turns }),
+  }));

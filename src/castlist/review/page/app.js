@@ -3,6 +3,7 @@
 import { get, post } from "./api.js";
 import { button, empty, fill, h } from "./dom.js";
 import { stopVoice } from "./parts/voice.js";
+import { toast } from "./toast.js";
 import { count } from "./words.js";
 
 const main = document.getElementById("view");
@@ -14,7 +15,6 @@ let latest = 0;
 let visit = null;
 let leaving = new AbortController();
 let deciding = false;
-let toastTimer;
 
 /**
  * A view is `async ({ id, query, status, signal, visit }) => ({ title, nodes, onshown, waiting })`.
@@ -30,7 +30,6 @@ export function start(known) {
     event.preventDefault();
     toast(event.reason.message, { failed: true });
   });
-  undoButton.onclick = undo;
   const check = () => document.hidden || poll().catch(() => {});
   document.addEventListener("visibilitychange", check);
   setInterval(check, 5000);
@@ -123,7 +122,8 @@ async function poll() {
 async function readStatus() {
   const status = await get("status");
   undoButton.disabled = !status.undo;
-  undoButton.title = status.undo ? `Take back: ${status.undo}` : "Nothing to undo";
+  undoButton.title = status.undo ? `Take back: ${status.undo.words}` : "Nothing to undo";
+  undoButton.onclick = () => isBusy() || undo(status.undo.number, status.undo.words);
   if (status.labelling) {
     fill(
       notice,
@@ -137,11 +137,14 @@ async function readStatus() {
   return status;
 }
 
-export function toast(words, { failed = false, action } = {}) {
-  const box = document.getElementById("toast");
-  fill(box, h(failed ? ".toast.failed" : ".toast", null, h("span", null, words), action));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(box), failed ? 12_000 : 6000);
+/** Keys answer nothing while a dialog waits for what it will show. */
+export async function whileBusy(coming) {
+  main.setAttribute("aria-busy", true);
+  try {
+    return await coming;
+  } finally {
+    settle();
+  }
 }
 
 /**
@@ -151,29 +154,46 @@ export function toast(words, { failed = false, action } = {}) {
 export async function decide(action, body, said, then) {
   if (deciding) return;
   deciding = true;
-  main.setAttribute("aria-busy", true);
+  const from = location.hash;
   try {
-    const outcome = await post(action, body);
-    const others = outcome?.changed - outcome?.rows?.length;
-    const reach =
-      others > 0 && action !== "undo" ? ` ${count(others, "other")} changed with it.` : "";
-    const undoable = outcome?.rows?.length && action !== "undo";
-    const words = typeof said === "function" ? said(outcome) : said;
-    toast(`${words}${reach}`, { action: undoable && button("Undo", undo) });
-    await go(then?.(outcome) ?? location.hash, { replace: true });
-    return outcome;
+    return await whileBusy(record());
   } finally {
     deciding = false;
-    settle();
+  }
+
+  async function record() {
+    let outcome;
+    try {
+      outcome = await post(action, body);
+    } catch (error) {
+      if (!error.stale) throw error;
+      toast("This had changed since it was shown, so nothing was done. Here it is afresh.", {
+        failed: true,
+      });
+      return show();
+    }
+    const words = typeof said === "function" ? said(outcome) : said;
+    const undoable = outcome?.number && action !== "undo";
+    toast(words, {
+      others: outcome?.others,
+      action: undoable && button("Undo", () => undo(outcome.number, words)),
+    });
+    const next = location.hash === from && (await then?.(outcome));
+    await go(next || location.hash, { replace: true });
+    return outcome;
   }
 }
 
 /** Undoing can take away the person whose page this is, so follow the rows that it was about. */
-export function undo() {
+export function undo(number, words) {
   const [, view, id] = location.hash.split(/[/?]/);
-  const then = ({ people }) =>
-    view === "person" && people.length && !people.includes(id)
-      ? `#/person/${people[0]}`
-      : location.hash;
-  return decide("undo", {}, ({ action }) => `Took back “${action}”.`, then);
+  const then = async ({ people }) => {
+    if (view !== "person" || people.includes(id)) return null;
+    const gone = await get(`people/${id}`).then(
+      () => false,
+      () => true,
+    );
+    return gone && (people.length ? `#/person/${people[0]}` : "#/people");
+  };
+  return decide("undo", { number }, ["Took back: ", words], then);
 }

@@ -8,6 +8,7 @@ const ANYWHERE = {
   "/": ["Search", () => document.getElementById("search").focus()],
   p: ["People", () => go("#/people")],
   q: ["The review queue", () => go("#/review")],
+  h: ["The history", () => go("#/history")],
   u: ["Undo", () => document.getElementById("undo").click()],
   "?": ["These shortcuts", showKeys],
 };
@@ -20,7 +21,7 @@ const OTHERS = [
 ];
 
 /** These open a text box, so what follows them is text, and never a row of answers. */
-const BEFORE_TEXT = ["e", "r", "m"];
+const BEFORE_TEXT = ["e", "r", "m", "d"];
 const TYPING_PAUSE = 1000;
 let ahead = null;
 let strayUntil = 0;
@@ -88,7 +89,7 @@ function typeAhead(key) {
     const { text } = ahead;
     ahead = null;
     buttonFor(key)?.click();
-    const input = document.querySelector("dialog[open] input");
+    const input = document.querySelector("dialog[open] :is(input:not([type]), textarea):focus");
     if (!input) strayUntil = performance.now() + TYPING_PAUSE;
     else if (text) {
       input.value = text;

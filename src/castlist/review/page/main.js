@@ -57,5 +57,6 @@ start({
   person: later("person"),
   file: later("file"),
   review: (asked) => later(asked.id === "sheet" ? "sheet" : "queue")(asked),
+  history: later("history"),
   search: searchView,
 });

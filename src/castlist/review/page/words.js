@@ -26,12 +26,12 @@ export const where = (row) =>
   (row.start === null ? "" : ` at ${clock(row.start)}`) +
   (row.missing ? " (missing)" : "");
 
+export const facesAndTurns = (faces, turns) =>
+  [faces && count(faces, "face"), turns && count(turns, "turn")].filter(Boolean).join(" and ");
+
 export function rowsInWords(rows) {
   const turns = rows.filter((row) => row.kind === "voice").length;
-  const faces = rows.length - turns;
-  return [faces && count(faces, "face"), turns && count(turns, "turn")]
-    .filter(Boolean)
-    .join(" and ");
+  return facesAndTurns(rows.length - turns, turns);
 }
 
 const SOURCES = {
@@ -41,3 +41,12 @@ const SOURCES = {
   screen: "on screen",
 };
 export const sourceInWords = (source) => capital(SOURCES[source] ?? source);
+
+/** A person's years, such as 1901–1980, which tell namesakes apart. */
+export function years({ born, died }) {
+  const [from, to] = [born, died].map((date) => date?.slice(0, 4));
+  return from && to ? `${from}–${to}` : from ? `born ${from}` : to ? `died ${to}` : null;
+}
+
+export const extent = ({ faces, turns, files }) =>
+  `${facesAndTurns(faces, turns)} in ${count(files, "file")}`;

@@ -1,7 +1,7 @@
 // A person as a card, and the small pieces that say who somebody is.
 
 import { h, icon } from "../dom.js";
-import { called, count, percent, sourceInWords, where } from "../words.js";
+import { called, count, extent, percent, sourceInWords, where, years } from "../words.js";
 import { playButton } from "./voice.js";
 
 export const personLink = (id) => `#/person/${id}`;
@@ -36,9 +36,31 @@ export const card = (person) =>
     "li.card",
     null,
     h("a", { href: personLink(person.id) }, portrait(person), nameOf(person)),
-    h("p.facts", null, badge(person), h("span", null, count(person.files, "file"))),
+    h(
+      "p.facts",
+      null,
+      badge(person),
+      years(person) && h("span", null, years(person)),
+      h("span", null, count(person.files, "file")),
+    ),
     voiceOf(person),
   );
+
+/** Enough to tell a person from a namesake. */
+export const summary = (person) => [
+  portrait(person),
+  h(
+    "span",
+    null,
+    nameOf(person),
+    h(
+      "span.facts",
+      null,
+      badge(person),
+      [years(person), extent(person), person.id].filter(Boolean).join(" · "),
+    ),
+  ),
+];
 
 export const wall = (people) => h("ul.grid.wall", null, people.map(card));
 

@@ -1,11 +1,11 @@
-// Asking for a name, for a person, or for a yes. Each resolves to null if it is dismissed.
+// Dialogs, and their parts. Each resolves to null if it is dismissed.
 
 import { get } from "../api.js";
 import { button, fill, h } from "../dom.js";
-import { count } from "../words.js";
-import { nameOf, portrait } from "./cards.js";
+import { summary } from "./cards.js";
 
-function open(title, build) {
+/** `build(close)` gives the body. Enter anywhere but on a button presses the primary button. */
+export function open(title, build) {
   return new Promise((resolve) => {
     const dialog = h("dialog", { "aria-labelledby": "dialog-title" });
     const close = (answer = null) => {
@@ -14,13 +14,21 @@ function open(title, build) {
       resolve(answer);
     };
     dialog.oncancel = () => close();
+    dialog.onkeydown = (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      // An Enter that is held down must not answer the next dialog too.
+      if (!event.repeat && event.target.matches("button, a, textarea")) return;
+      event.preventDefault();
+      if (!event.repeat) dialog.querySelector("button.primary")?.click();
+    };
     fill(dialog, h("h2", { id: "dialog-title" }, title), build(close));
     document.body.append(dialog);
     dialog.showModal();
+    dialog.querySelector("[autofocus]")?.focus();
   });
 }
 
-const footer = (close, ...buttons) =>
+export const footer = (close, ...buttons) =>
   h(
     ".actions.end",
     null,
@@ -38,50 +46,75 @@ export const inform = (title, ...body) =>
     ),
   ]);
 
+/** Enter says yes, unless that is dangerous. */
 export const askYes = (title, body, yes, kind = "primary") =>
-  open(title, (close) => [
-    body,
-    footer(
-      close,
-      button(yes, () => close(true), { kind }),
-    ),
-  ]);
+  open(title, (close) => {
+    const agree = button(yes, () => close(true), { kind });
+    agree.autofocus = kind === "primary";
+    return [body, footer(close, agree)];
+  });
 
-/** A text box over the people whose names fit it. The arrows move from the box into the list. */
-function finder(label, { value = "", first = Promise.resolve([]), without, onpick }) {
-  const input = h("input", { value, autocomplete: "off", maxlength: 200, dir: "auto" });
+/** One of some `[value, ...words]`, at first the first. A single one needs no choosing. */
+export function radios(legend, options) {
+  const inputs = options.map(() => h("input", { type: "radio", name: legend }));
+  const option = ([, ...words], index) => h("label.option", null, inputs[index], words);
+  inputs[0].checked = true;
+  return {
+    element:
+      options.length > 1 && h("fieldset", null, h("legend", null, legend), options.map(option)),
+    first: inputs[0],
+    value: () => options[inputs.findIndex((input) => input.checked)][0],
+  };
+}
+
+/** Resolves to the value of one of some `[value, ...words]`. */
+export const askWhich = (title, body, legend, options, yes) =>
+  open(title, (close) => {
+    const { element, first, value } = radios(legend, options);
+    const agree = button(yes, () => close(value()), { kind: "primary" });
+    (element ? first : agree).autofocus = true;
+    return [body, element, footer(close, agree)];
+  });
+
+/**
+ * A text box over the people whose names fit it, or else over those that `first` resolves to.
+ * The arrows move from the box into the list.
+ */
+export function finder(label, { value = "", first = [], without, onpick }) {
+  const input = h("input", {
+    value,
+    autocomplete: "off",
+    maxlength: 200,
+    dir: "auto",
+    autofocus: "",
+  });
   const list = h("ul.choices");
   const option = (person) =>
     h(
       "li",
       null,
-      h(
-        "button",
-        { type: "button", onclick: () => onpick(person) },
-        portrait(person),
-        nameOf(person),
-        h("span.muted", null, count(person.files, "file")),
-      ),
-    );
-  const offer = (people) =>
-    fill(
-      list,
-      people
-        .filter((each) => each.id !== without)
-        .slice(0, 5)
-        .map(option),
+      h("button.who", { type: "button", onclick: () => onpick(person) }, summary(person)),
     );
   let pause;
-  input.onfocus = () => input.select();
+
+  /** Resolves to those who fit the text, unless it has changed meanwhile. */
+  async function look() {
+    clearTimeout(pause);
+    const name = input.value;
+    const typed = name.trim() && name !== value;
+    const found = typed ? (await get("search", { name })).people : await first;
+    if (name !== input.value) return [];
+    const people = found.filter((each) => each.id !== without).slice(0, 5);
+    fill(list, people.map(option));
+    return people;
+  }
+
+  input.setSelectionRange(0, value.length);
   input.oninput = () => {
     clearTimeout(pause);
-    pause = setTimeout(async () => {
-      const name = input.value;
-      const people = name.trim() ? (await get("search", { name })).people : await first;
-      if (name === input.value) offer(people);
-    }, 150);
+    pause = setTimeout(look, 150);
   };
-  first.then((people) => input.value === value && offer(people));
+  look();
   const onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const stops = [input, ...list.querySelectorAll("button")];
@@ -89,25 +122,5 @@ function finder(label, { value = "", first = Promise.resolve([]), without, onpic
     event.preventDefault();
     stops[stops.indexOf(event.target) + step]?.focus();
   };
-  return { input, element: h("div", { onkeydown }, h("label", null, label, input), list) };
+  return { input, look, element: h("div", { onkeydown }, h("label", null, label, input), list) };
 }
-
-/** With `optional`, an empty box gives the empty string. */
-export const askName = (title, { value, optional = false } = {}) =>
-  open(title, (close) => {
-    const label = optional ? "Name, if you know it" : "Name";
-    const { input, element } = finder(label, { value, onpick: (person) => close(person.name) });
-    const save = () => (optional || input.value.trim() ? close(input.value.trim()) : input.focus());
-    input.onkeydown = (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
-      event.preventDefault();
-      save();
-    };
-    return [element, footer(close, button("Save", save, { kind: "primary" }))];
-  });
-
-export const askPerson = (title, first, without) =>
-  open(title, (close) => [
-    finder("Name or id", { first, without, onpick: close }).element,
-    footer(close),
-  ]);

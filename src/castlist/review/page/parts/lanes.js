@@ -31,17 +31,21 @@ function ticks({ start, length, share }) {
   return found;
 }
 
+/** Those with most time first. After a decision, each stays where they or their rows were. */
+function inOrder(people, byPerson, memory) {
+  const before = memory.lanes ?? new Map();
+  const place = ({ id }) => before.get(id) ?? before.get(byPerson.get(id)[0].id) ?? before.size;
+  const time = ({ id }) => seconds(byPerson.get(id));
+  const sorted = people.toSorted((a, b) => place(a) - place(b) || time(b) - time(a));
+  const own = ({ id }) => [id, ...byPerson.get(id).map((row) => row.id)];
+  memory.lanes = new Map(sorted.flatMap((each, index) => own(each).map((id) => [id, index])));
+  return sorted;
+}
+
 /** `onpick(time, row)` has the row that was clicked, if any. `memory` keeps the zoom and the order. */
 export function lanes(file, memory, onpick) {
   const byPerson = Map.groupBy(file.rows, (row) => row.person);
-  const people = file.people.toSorted(
-    (a, b) => seconds(byPerson.get(b.id)) - seconds(byPerson.get(a.id)),
-  );
-  // A decision moves no lane from under the pointer.
-  const order = (memory.lanes = [
-    ...new Set([...(memory.lanes ?? []), ...people.map((p) => p.id)]),
-  ]);
-  people.sort((a, b) => order.indexOf(a.id) - order.indexOf(b.id));
+  const people = inOrder(file.people, byPerson, memory);
   const tops = { face: 6, voice: file.kind === "video" ? 22 : 14 };
   const drawings = new Map();
   const [ruler, playhead] = [h(".ruler", { "aria-hidden": true }), h(".playhead")];

@@ -1,14 +1,14 @@
 // What the queue's two views share: their tabs, how far the review has come, and its end.
 
 import { get } from "../api.js";
-import { decide } from "../app.js";
+import { decide, whileBusy } from "../app.js";
 import { button, empty, h } from "../dom.js";
 import { count } from "../words.js";
 import { askYes } from "./dialogs.js";
 
 async function confirmSure() {
   const levels = [0.99, 0.95, 0.9, 0.8];
-  const sizes = await Promise.all(levels.map((least) => get("suggested", { least })));
+  const sizes = await whileBusy(Promise.all(levels.map((least) => get("suggested", { least }))));
   const option = (least, index) =>
     h(
       "option",
@@ -27,7 +27,7 @@ async function confirmSure() {
   if (!(await askYes("Confirm the surest suggestions", body, "Confirm"))) return;
   await decide(
     "confirm",
-    { least: Number(select.value) },
+    { least: Number(select.value), seen: [] },
     ({ rows }) => `Confirmed ${count(rows.length, "appearance")}.`,
   );
 }

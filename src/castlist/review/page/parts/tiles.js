@@ -92,5 +92,3 @@ export function tileGrid(rows, { under, chosen = false, onchange, onlook }) {
 }
 
 export const ids = (rows) => rows.map((row) => row.id);
-export const namesFor = (rows, name) =>
-  Object.fromEntries(rows.map((row) => [row.id, name ?? row.name]));

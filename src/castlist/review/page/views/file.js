@@ -4,10 +4,10 @@ import { get } from "../api.js";
 import { decide } from "../app.js";
 import { button, fill, h } from "../dom.js";
 import { rowActions } from "../parts/actions.js";
-import { badge, nameOf, personLink, portrait, reasons } from "../parts/cards.js";
-import { askName } from "../parts/dialogs.js";
+import { badgeAmong, nameOf, personLink, portrait, reasons } from "../parts/cards.js";
 import { drawBox } from "../parts/drawing.js";
 import { keepLabelsApart, layOutLabels } from "../parts/labels.js";
+import { askName } from "../parts/naming.js";
 import { boxLabel, captions, fractions, frame, picture, place } from "../parts/stage.js";
 import { capital, clock, labelled } from "../words.js";
 import { player } from "./player.js";
@@ -58,11 +58,11 @@ function details(file, row) {
   const person = file.people.find((each) => each.id === row.person);
   const when =
     row.start !== null && `${capital(row.presence)}, ${clock(row.start)} to ${clock(row.end)}`;
-  const words = h("span", null, nameOf(row), h("span.facts", null, badge(row), when));
+  const words = h("span", null, nameOf(row), h("span.facts", null, badgeAmong(person, row), when));
   return [
-    h("a.who.large", { href: personLink(row.person) }, portrait(person ?? row), words),
+    h("a.who.large", { href: personLink(row.person) }, portrait(row.face ? row : person), words),
     reasons([row]),
-    h(".actions", null, rowActions([row])),
+    h(".actions", null, rowActions([row], person)),
   ];
 }
 
@@ -99,12 +99,12 @@ function photo(file, first, describe, { signal, memory }) {
     how.hidden = false;
     const drawn = await drawBox(framed);
     how.hidden = true;
-    const name = drawn && (await askName("Add this face", { optional: true }));
-    if (name === null) return;
+    const given = drawn && (await askName("Add this face", { optional: true }));
+    if (!given) return;
     const box = drawn.map((value, index) => value * (index % 2 ? file.height : file.width));
     await decide(
       "add-face",
-      { file: file.id, box, name: name || null },
+      { file: file.id, box, ...given },
       "Added the face.",
       ({ rows }) => void (memory.row = rows[0]),
     );

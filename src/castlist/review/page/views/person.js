@@ -1,9 +1,9 @@
 // One person: where they appear, why they have their name, and who else may be them.
 
-import { get } from "../api.js";
+import { get, seen } from "../api.js";
 import { decide } from "../app.js";
 import { button, fill, h, pages } from "../dom.js";
-import { rowActions } from "../parts/actions.js";
+import { ignore, rowActions } from "../parts/actions.js";
 import {
   badge,
   badgeAmong,
@@ -14,9 +14,12 @@ import {
   rowLink,
   voiceOf,
 } from "../parts/cards.js";
-import { askName, askPerson, askYes, inform } from "../parts/dialogs.js";
+import { forget } from "../parts/forgetting.js";
+import { askOther, merge } from "../parts/merging.js";
+import { askName } from "../parts/naming.js";
+import { recordPanel } from "../parts/record.js";
 import { ids, tileGrid } from "../parts/tiles.js";
-import { called, clock, count, percent, rowsInWords, where } from "../words.js";
+import { called, clock, count, percent, rowsInWords, where, years } from "../words.js";
 
 /** Weaker matches are offered only to somebody who sets out to merge. */
 const LIKELY = 0.25;
@@ -29,7 +32,7 @@ export async function personView({ id, visit: { memory } }) {
       (part) => get(`people/${id}/rows`, { doubtful, ...part }),
       (memory[doubtful ? "doubtful" : "sure"] ??= {}),
     );
-  const [{ person, suggested }, sure, doubtful] = await Promise.all([
+  const [{ person, record, suggested }, sure, doubtful] = await Promise.all([
     get(`people/${id}`),
     rowsOf(false),
     rowsOf(true),
@@ -71,6 +74,7 @@ export async function personView({ id, visit: { memory } }) {
   const side = h(
     ".side",
     null,
+    recordPanel(person, record),
     h("section.panel", null, h("h2", null, "Evidence"), why),
     h("section.panel", null, h("h2", null, "Likely duplicates"), duplicates),
   );
@@ -97,6 +101,7 @@ const caption = (person, row) => [
 
 function hero(person, suggested, alike) {
   const facts = [
+    years(person),
     count(person.files, "file"),
     person.faces && count(person.faces, "face"),
     person.turns && count(person.turns, "turn"),
@@ -104,24 +109,29 @@ function hero(person, suggested, alike) {
     person.speaking_time >= 1 && `${clock(person.speaking_time)} speaking`,
   ];
   const rename = async () => {
-    const name = await askName(person.name ? `Rename ${person.name}` : "Who is this?", {
+    const given = await askName(person.name ? `Rename ${person.name}` : "Who is this?", {
+      shown: [person],
+      person,
+      scopes: [["person"]],
       value: person.name ?? "",
     });
-    if (name) await decide("name", { person: person.id, name }, `Named ${name}.`, toResult);
+    const said = ({ doubtful }) =>
+      `Named ${given.name}.${doubtful ? ` Left ${count(doubtful, "appearance")} as doubtful.` : ""}`;
+    if (given) await decide("name", { ...given, ...about }, said, toResult);
   };
   const choose = async () => {
-    const other = await askPerson(`Merge ${called(person)} with…`, alike, person.id);
-    if (other) await merge(person, other);
+    const other = await askOther(person, alike);
+    if (other) await merge(person, other, toResult);
   };
+  const about = { person: person.id, seen: seen(person) };
   const confirm = () =>
     decide(
       "confirm",
-      { person: person.id },
+      about,
       ({ rows }) => `Confirmed ${count(rows.length, "appearance")}.`,
       toResult,
     );
-  const ignore = () =>
-    decide("ignore", { person: person.id }, `Ignored ${called(person)}.`, () => "#/people");
+  const unignore = () => decide("unignore", about, "They are listed again.", toResult);
   return h(
     ".hero",
     null,
@@ -145,19 +155,13 @@ function hero(person, suggested, alike) {
         kind: person.name ? "" : "primary",
       }),
       button("Merge…", choose, { key: "M" }),
-      !person.ignored && button("Ignore", ignore, { key: "I" }),
+      person.ignored
+        ? button("Stop ignoring", unignore)
+        : button("Ignore", () => ignore(person, [], () => "#/people"), { key: "I" }),
       button("Forget…", () => forget(person), { kind: "danger" }),
     ),
   );
 }
-
-const merge = (person, other) =>
-  decide(
-    "merge",
-    { person: person.id, other: other.id },
-    `Merged ${called(person)} and ${called(other)}.`,
-    toResult,
-  );
 
 function duplicateList(person, alike) {
   const people = alike.filter(({ match, score }) => match === "resemblance" || score >= LIKELY);
@@ -165,7 +169,7 @@ function duplicateList(person, alike) {
   const how = ({ match, score }) =>
     match === "resemblance" ? "A guess between face and voice" : `${percent(score)} by ${match}`;
   const item = (other) => {
-    const join = button("Merge", () => merge(person, other));
+    const join = button("Merge…", () => merge(person, other, toResult));
     join.ariaLabel = `Merge with ${called(other)}`;
     const words = h(
       "span",
@@ -189,54 +193,21 @@ function showSelection(bar, grids, person) {
   const some = rows.length < person.faces + person.turns;
   const staying = some ? undefined : toResult;
   const split = () =>
-    decide("split", { ids: ids(rows) }, `Split off ${rowsInWords(rows)}.`, toResult);
+    decide(
+      "split",
+      { ids: ids(rows), seen: seen(rows) },
+      `Split off ${rowsInWords(rows)}.`,
+      toResult,
+    );
   bar.hidden = !rows.length;
   fill(
     bar,
     h("strong", null, rowsInWords(rows)),
-    rowActions(rows, staying),
+    rowActions(rows, person, staying),
     some && button("Split off", split, { key: "S" }),
     button("Clear", () => grids.forEach((grid) => grid.chooseAll(false)), {
       key: "Esc",
       kind: "quiet",
     }),
-  );
-}
-
-async function forget(person) {
-  const warning = h(
-    "p",
-    null,
-    "This erases their name, faces, voice and decisions from the catalog, and clears the undo log. It cannot be undone.",
-  );
-  if (!(await askYes(`Forget ${called(person)}?`, warning, "Forget for good", "danger"))) return;
-  const erased = await decide("forget", { person: person.id }, "Forgotten.", () => "#/people");
-  if (!erased) return;
-  const remains = [
-    erased.namesakes && "The name, which somebody else in the catalog has too",
-    ...erased.left
-      .slice(0, 20)
-      .map(([name, files, why]) => `“${name}”, in ${count(files, "file")}: ${why}`),
-    erased.left.length > 20 && `${erased.left.length - 20} more names, less like theirs`,
-    "A given name or surname alone, in files that neither show them nor name them in full",
-    "Earlier exports, backups of the catalog, and models saved elsewhere",
-    "New files, which will show this person again",
-    `The originals, and their paths in the catalog (${count(erased.files.length, "file")}):`,
-  ];
-  await inform(
-    `Erased ${count(erased.faces, "face")} and ${count(erased.turns, "turn")}`,
-    h(
-      "p",
-      null,
-      "Labelling the same files again will not bring them back. ",
-      erased.joint_model && "The catalog’s joint model was dropped. ",
-      "What remains:",
-    ),
-    h(
-      "ul.remains",
-      null,
-      remains.filter(Boolean).map((words) => h("li", null, words)),
-    ),
-    h("pre", { tabindex: 0 }, erased.files.join("\n")),
   );
 }

@@ -1,15 +1,15 @@
 // One question at a time, the one whose answer settles most.
 
-import { get } from "../api.js";
+import { get, seen } from "../api.js";
 import { decide } from "../app.js";
 import { button, fill, h } from "../dom.js";
-import { nameRows, nothingButton, rejectRows } from "../parts/actions.js";
+import { ignore, nothingButton, rejectRows } from "../parts/actions.js";
 import { badgeAmong, personLink } from "../parts/cards.js";
 import { contextPanel } from "../parts/context.js";
-import { askName } from "../parts/dialogs.js";
+import { askName, whose } from "../parts/naming.js";
 import { finished, reviewHeading } from "../parts/progress.js";
 import { ids, tileGrid } from "../parts/tiles.js";
-import { called, clock, count } from "../words.js";
+import { clock, count, rowsInWords } from "../words.js";
 
 export async function queueView({ status: coming, signal }) {
   const [[question], status] = await Promise.all([get("questions"), coming]);
@@ -59,37 +59,56 @@ function remarks(person, rows) {
     unseen > 0 && `Your answer also bears on ${count(unseen, "other appearance")}.`,
     rows.length > 1 && "Cross out any that do not belong.",
     rows.some((row) => row.kind === "voice") &&
-      h("span", null, "Listen with ", h("kbd", null, "L")),
+      h(
+        "span",
+        null,
+        "A turn stands for that voice in its file. Listen with ",
+        h("kbd", null, "L"),
+      ),
   ];
   return notes.filter(Boolean).map((note) => [note, " "]);
 }
 
 function buttons({ person, choices }, grid) {
   const [rows, kept, crossed] = [grid.all(), grid.chosen(), grid.others()];
-  const call = (name) => nameRows(kept, name, crossed);
-  const type = async () => {
-    const name = await askName("Who is this?");
-    if (name) await call(name);
-  };
-  const ignore = () => decide("ignore", { person: person.id }, `Ignored ${called(person)}.`);
+  const call = (given) =>
+    given &&
+    decide(
+      "answer",
+      {
+        ...given,
+        names: Object.fromEntries(kept.map((row) => [row.id, given.name])),
+        wrong: ids(crossed),
+        seen: seen(rows, person),
+      },
+      `Confirmed ${rowsInWords(kept)} as ${given.name}.`,
+    );
+  const type = async () => call(await askName("Who is this?", { shown: kept, person }));
   const skip = button(
     "Skip",
-    () => decide("skip", { ids: ids(rows) }, "Skipped. You will not be asked again."),
+    () =>
+      decide("skip", { ids: ids(rows), seen: seen(rows) }, "Skipped. You will not be asked again."),
     { key: "S" },
   );
   const no =
     person.name &&
-    button(rows.length > 1 ? "No, none" : "No", () => rejectRows(rows), { key: "N" });
+    button(
+      rows.length > 1 ? "No, none" : "No",
+      () => rejectRows(rows, person, rows.every((row) => row.kind === "voice") ? "voice" : "rows"),
+      { key: "N" },
+    );
   if (!kept.length) return h(".actions", null, no, skip);
   const yes = rows.length === 1 ? "Yes" : crossed.length ? `Yes, these ${kept.length}` : "Yes, all";
   const choice = (name, index) =>
-    button(h("bdi", null, name), () => call(name), { key: String(index + 1) });
+    button(h("bdi", null, name), async () => call(await whose({ name }, kept, person)), {
+      key: String(index + 1),
+    });
   return [
     person.name &&
       h(
         ".actions.main",
         null,
-        button(yes, () => call(person.name), { key: "Y", kind: "primary" }),
+        button(yes, () => call({ name: person.name }), { key: "Y", kind: "primary" }),
         no,
       ),
     h(
@@ -107,7 +126,7 @@ function buttons({ person, choices }, grid) {
       // To ignore is about the whole person, so it would take the crossed out along.
       person.status !== "confirmed" &&
         !crossed.length &&
-        button("A stranger", ignore, { key: "I" }),
+        button("A stranger", () => ignore(person, rows), { key: "I" }),
       nothingButton(kept),
       skip,
     ),

@@ -1,12 +1,12 @@
 // Many suggestions at a glance, to be confirmed together.
 
-import { get } from "../api.js";
+import { get, seen } from "../api.js";
 import { decide } from "../app.js";
 import { button, empty, fill, h } from "../dom.js";
 import { badgeAmong, nameOf } from "../parts/cards.js";
 import { contextPanel } from "../parts/context.js";
 import { finished, reviewHeading } from "../parts/progress.js";
-import { namesFor, tileGrid } from "../parts/tiles.js";
+import { ids, tileGrid } from "../parts/tiles.js";
 import { rowsInWords } from "../words.js";
 
 const MOST = 40;
@@ -17,8 +17,9 @@ export async function sheetView({ status: coming, signal }) {
     coming,
   ]);
   const heading = reviewHeading(status, "#/review/sheet");
-  const named = ({ person, rows }) => rows.map((row) => ({ ...row, name: person.name }));
-  const rows = questions.flatMap(named).slice(0, MOST);
+  const people = new Map(questions.map(({ person }) => [person.id, person]));
+  const personOf = (row) => people.get(row.person);
+  const rows = questions.flatMap((each) => each.rows).slice(0, MOST);
   if (!rows.length) {
     if (status.labelling || !status.shelves.unnamed) return finished(heading, status);
     const rest = empty(
@@ -36,7 +37,12 @@ export async function sheetView({ status: coming, signal }) {
         kept.length && `${confirm} ${rowsInWords(kept)}`,
         crossed.length && `${reject} ${rowsInWords(crossed)}`,
       ].filter(Boolean);
-    const body = { names: namesFor(kept), wrong: crossed.map((row) => row.id) };
+    const shown = grid.all();
+    const body = {
+      names: Object.fromEntries(kept.map((row) => [row.id, personOf(row).name])),
+      wrong: ids(crossed),
+      seen: seen(shown, [...new Set(shown.map(personOf))]),
+    };
     const answer = () => decide("answer", body, `${words("Confirmed", "Rejected").join(". ")}.`);
     fill(
       bar,
@@ -47,7 +53,10 @@ export async function sheetView({ status: coming, signal }) {
       }),
     );
   };
-  const under = (row) => [h("p.facts", null, badgeAmong(row, row)), nameOf(row)];
+  const under = (row) => [
+    h("p.facts", null, badgeAmong(personOf(row), row)),
+    nameOf(personOf(row)),
+  ];
   const grid = tileGrid(rows, { under, chosen: true, onchange: offer, onlook: context.show });
   offer();
   context.show(rows[0]);
