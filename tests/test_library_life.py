@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image, ImageOps
+from tagging import ThisProcess
 
 from castlist import Catalog
 
@@ -207,7 +208,8 @@ def tiles(scanned_album):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LIVES", 4))))
 def test_no_confirmed_name_strays_or_goes_in_silence(
-    seed, tiles, tmp_path, model_folder, program, caplog
+    seed, tiles, tmp_path, model_folder, program, caplog, monkeypatch
 ):
+    monkeypatch.setattr("castlist.scan.run.LocalPool", ThisProcess)
     caplog.set_level(logging.WARNING, "castlist")
     Life(seed, tiles, tmp_path, model_folder, program("exiftool"), caplog).live(30)

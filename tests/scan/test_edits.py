@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from albums import portraits
 from PIL import Image, ImageOps
+from tagging import ThisProcess
 
 from castlist import Catalog
 from castlist.scan import run
@@ -21,6 +22,11 @@ EDITS = {
     "straightened": lambda picture: picture.rotate(3, Image.Resampling.BICUBIC),
     "grey": ImageOps.grayscale,
 }
+
+
+@pytest.fixture(autouse=True)
+def in_this_process(monkeypatch):
+    monkeypatch.setattr(run, "LocalPool", ThisProcess)
 
 
 def edit(path, how="saved", to=None):
