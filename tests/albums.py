@@ -32,6 +32,21 @@ class Album:
     def row(self, name):
         return self.rows(name)[0]
 
+    def turns(self, name):
+        return [row for row in self.rows(name) if row.kind == "voice"]
+
+    def turn_at(self, name, seconds):
+        (turn,) = (row for row in self.turns(name) if row.start <= seconds < row.end)
+        return turn
+
+    def tracks(self, name):
+        """From left to right, and then in order of time."""
+        faces = (row for row in self.rows(name) if row.kind == "face")
+        return sorted(faces, key=lambda row: (row.box[0], row.start))
+
+    def names(self):
+        return {row.id: row.name for row in self.catalog.rows()}
+
     def state(self):
         return [row.record() for row in self.catalog.rows(min_confidence=0)]
 

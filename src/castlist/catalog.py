@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeAlias
 
@@ -10,6 +11,7 @@ from castlist.core.progress import Progress, silent
 from castlist.core.proposals import MIN_CONFIDENCE, Person, Row
 from castlist.deciding import Deciding, several
 from castlist.people import lookup, show
+from castlist.people.seen import Screen
 from castlist.store import queries
 from castlist.store.database import Database
 
@@ -205,6 +207,37 @@ class Catalog(Deciding):
         media, face = look_where_drawn(self.database, self._models(), _paths(file)[0], box)
         with self._deciding("add") as decision:
             add_face(decision, media, face, None if name is None else Given(name, same_as, new))
+        return decision.outcome
+
+    def cut(self, id: str, seconds: float, *, seen: Screen = ()) -> "Outcome":
+        """Part a turn or a track at a time in its file. The outcome's rows are the two parts."""
+        from castlist.people.mend import cut
+        from castlist.scan.parts import look_again
+
+        look = partial(look_again, self._models())
+        with self._deciding("cut", seen) as decision:
+            cut(decision, id, seconds, look)
+        return decision.outcome
+
+    def move_ends(
+        self, id: str, start: float | None = None, end: float | None = None, *, seen: Screen = ()
+    ) -> "Outcome":
+        """Move the ends of a turn or a track. The outcome's first row is its new id."""
+        from castlist.people.mend import move_ends
+        from castlist.scan.parts import look_again
+
+        look = partial(look_again, self._models())
+        with self._deciding("move", seen) as decision:
+            move_ends(decision, id, start, end, look)
+        return decision.outcome
+
+    def set_speakers(self, file: Place, count: int | None) -> "Outcome":
+        """Say how many people speak in a file or, with None, leave that to be worked out."""
+        from castlist.people.mend import set_speakers
+        from castlist.scan.parts import recut
+
+        with self._deciding("speakers") as decision:
+            set_speakers(decision, _paths(file)[0], count, recut)
         return decision.outcome
 
     def remove(

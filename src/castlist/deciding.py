@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from castlist.core.proposals import MIN_CONFIDENCE, Record
 from castlist.people import history, records
-from castlist.people.seen import Screen
+from castlist.people.seen import Screen, check
 from castlist.store import questions
-from castlist.store.database import Database
+from castlist.store.database import Connection, Database
 
 # Each method imports what it needs, so that listing people does not wait for the linker.
 if TYPE_CHECKING:
@@ -23,6 +23,12 @@ if TYPE_CHECKING:
 
 def several(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
+
+
+def _recut(db: Connection, media: int, count: int | None) -> None:
+    from castlist.scan.parts import recut
+
+    recut(db, media, count)
 
 
 class Deciding:
@@ -113,7 +119,8 @@ class Deciding:
         """Say that these rows are not the person they are with, not `name`, or no face or voice."""
         from castlist.people.grouping import reject
 
-        with self._deciding("reject", seen) as decision:
+        with self._deciding("reject") as decision:
+            check(decision.db, seen, refused=name)
             reject(decision, several(ids), scope, not_a_face, name)
         return decision.outcome
 
@@ -225,7 +232,7 @@ class Deciding:
         """Take back the decision with this number, or the last."""
         from castlist.people.undo import undo
 
-        return undo(self.database, self.index, number)
+        return undo(self.database, self.index, number, _recut)
 
     def forget(self, person: str, *, seen: Screen = ()) -> "Erased":
         """Erase the person with this id, or everyone with this name. This cannot be undone."""

@@ -155,6 +155,18 @@ def add_face(
     report(opened, f"Added the face {outcome.rows[0]}", outcome)
 
 
+def cut(
+    id: Annotated[str, typer.Argument(metavar="ID", help="A turn's or a track's id.")],
+    seconds: Annotated[float, typer.Argument(metavar="SECONDS", help="A time in its file.")],
+    catalog: CatalogOption = DEFAULT_CATALOG,
+    models: ModelsOption = None,
+) -> None:
+    """Part a turn or a track in two, so that each part can be named."""
+    opened = open_catalog(catalog, models)
+    outcome = opened.cut(id, seconds)
+    report(opened, f"Cut into {' and '.join(outcome.rows)}", outcome)
+
+
 def undo(
     number: Annotated[
         int | None, typer.Argument(metavar="[NUMBER]", help="From `history`. Default: the last.")

@@ -63,15 +63,13 @@ class Decision:
         return next((key.name for key in keys if key.name and key.confidence >= least), None)
 
     def within(self, keys: Sequence[Key], scope: Scope) -> list[Key]:
-        """These rows or, for a voice, all the turns that their people have in their files."""
+        """These rows and, for a voice, the other turns that each turn's person has in its file."""
         if scope == "rows":
             return list(keys)
         if scope != "voice":
             raise UsageError(f"{scope!r} is no scope for this: give rows or voice")
-        if faces := [key.id for key in keys if key.anchor.kind != "voice"]:
-            raise UsageError(f"{faces[0]} is a face, and only a turn stands for a voice")
         found = {key.n: key for key in keys}
-        for person, own in by_person(keys).items():
+        for person, own in by_person(k for k in keys if k.anchor.kind == "voice").items():
             media, turns = {key.media for key in own}, self.keys_of(person)
             found |= {k.n: k for k in turns if k.media in media and k.anchor.kind == "voice"}
         return list(found.values())

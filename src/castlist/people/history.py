@@ -10,7 +10,7 @@ from castlist.core.text import valid
 from castlist.store import history as stored
 from castlist.store import queries, records
 from castlist.store.database import Connection
-from castlist.store.history import Said
+from castlist.store.history import Mended, Said
 from castlist.store.records import Fact
 
 _MOST_CLAUSES = 4
@@ -83,6 +83,8 @@ def _clauses(
     tied = [each for each in said if each.verb == "together"]
     if action == "skip":
         yield f"skipped {_count(stored.skipped(db, number), 'row')} in the queue"
+    if action in ("cut", "move", "speakers"):
+        yield from map(_mend, stored.mended(db, number))
     if action == "merge" and tied:
         both = " and ".join(f"{_who(each.record)} ({_rows(each)})" for each in tied)
         yield f"merged {both}" + (f" as {tied[0].name}" if tied[0].name else "")
@@ -104,6 +106,21 @@ def _clauses(
             yield f"took {_rows(each)} from {who}"
     if tied and action in ("name", "answer") and (rows := sum(e.faces + e.turns for e in tied)) > 1:
         yield f"gave the name {tied[0].name} to {_count(rows, 'row')} as one person"
+
+
+def _mend(mend: Mended) -> str:
+    file, row = valid(mend.path.name), "a turn" if mend.kind == "voice" else "a track"
+    if mend.how == "speakers":
+        return f"set the number of speakers in {file} to {mend.speakers or 'automatic'}"
+    words = {
+        "cut": "cut {row} at {start}",
+        "trimmed": "took {start} to {end} off {row}",
+        "ends later": "moved the end of {row} to {end}",
+        "starts earlier": "moved the start of {row} to {start}",
+    }
+    return (
+        f"{words[mend.how].format(row=row, start=clock(mend.start), end=clock(mend.end))} in {file}"
+    )
 
 
 def _who(record: int | None, name: str | None = None) -> str:

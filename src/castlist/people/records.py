@@ -12,7 +12,7 @@ from castlist.core.proposals import MIN_CONFIDENCE, Record
 from castlist.core.text import Mention, valid
 from castlist.names.aliases import name_key
 from castlist.people.lookup import person_meant, spelling
-from castlist.store import queries, records, settings
+from castlist.store import queries, records
 from castlist.store.database import Connection
 
 if TYPE_CHECKING:
@@ -103,8 +103,8 @@ def record_of(db: Connection, number: int) -> Record:
     return replace(stored, name=stored.name or next(shown, None))
 
 
-def describe(decision: "Decision", number: int, details: Details, name: str | None = None) -> None:
-    """Only what changes the record becomes a fact. `name` is for a record that has none."""
+def describe(decision: "Decision", number: int, details: Details) -> None:
+    """Only what changes the record becomes a fact."""
     db, old = decision.db, record_of(decision.db, number)
     born, died = (None if each is None else _date(each) for each in (details.born, details.died))
     first, last = (old.born if born is None else born), (old.died if died is None else died)
@@ -118,49 +118,28 @@ def describe(decision: "Decision", number: int, details: Details, name: str | No
         if spelling(text) not in has:
             raise UsageError(f"{old.id} has no other name or outside id {text!r}")
         facts.append(("drop", has.pop(spelling(text))))
-    if details.aliases and not (name := old.name or name):
+    if details.aliases and not old.name:
         raise UsageError(f"{old.id} has no name yet: give them one before other names")
     for alias in map(clean_name, details.aliases):
-        if spelling(alias) not in {*has, spelling(name or "")}:
+        if spelling(alias) not in {*has, spelling(old.name or "")}:
             has[spelling(alias)] = alias
             facts.append(("alias", alias))
     for outside in dict.fromkeys(map(_outside_id, details.ids)):
         if (other := _identified(db, [outside])) not in (None, number):
             raise UsageError(f"{outside} is the id of p{other}: if they are one person, merge them")
         facts += [("id", outside)] if outside not in has.values() else []
-    if (name := old.name or name) and (facts or not old.name):
-        facts.insert(0, ("called", name))
+    if old.name and facts:
+        facts.insert(0, ("called", old.name))
     for field, value in facts:
         decision.fact(number, field, value)
     if changed := {value for field, value in facts if field in ("alias", "drop")}:
-        decision.names.update(changed, filter(None, [name]))
+        decision.names.update(changed, filter(None, [old.name]))
         decision.shaken.update([number] if details.drop else [])
 
 
 def _identified(db: Connection, ids: Sequence[str]) -> int | None:
     found = records.records_of(db, records.once_called(db, ids))
     return next((n for n, each in found.items() if {*ids} & {*each.ids}), None)
-
-
-def enter(decision: "Decision", name: str, details: Details) -> int:
-    """The record for an authority's heading, which is made if there is none, and filled in.
-
-    It is the one with one of these outside ids, or else with this name and these life dates. A
-    record with no rows goes to whoever is next suggested its name, if no other record has that.
-    """
-    db, name = decision.db, clean_name(name)
-    dates = [_date(each or "")[:4] for each in (details.born, details.died)]
-    called = records.records_of(db, records.once_called(db, [name_key(name)]))
-    same = (
-        number
-        for number, each in called.items()
-        if spelling(each.name or "") == spelling(name)
-        and [(given or "")[:4] for given in (each.born, each.died)] == dates
-    )
-    number = _identified(db, list(map(_outside_id, details.ids))) or next(same, None)
-    number = number or settings.advance(db, "last person")
-    describe(decision, number, details, name)
-    return number
 
 
 def under_own_names(db: Connection, mentions: dict[int, list[Mention]]) -> dict[int, list[Mention]]:

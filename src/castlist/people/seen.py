@@ -28,8 +28,11 @@ class Seen:
 Screen: TypeAlias = Iterable[Seen | Row | Person]
 
 
-def check(db: Connection, screen: Screen) -> None:
-    """Raise `StaleError` unless all is as it was shown."""
+def check(db: Connection, screen: Screen, refused: str | None = None) -> None:
+    """Raise `StaleError` unless all is as it was shown.
+
+    A name can still be `refused` for what has since lost it.
+    """
     shown = [_seen(each) for each in screen]
     now: dict[str, Seen] = {}
     confidences = {}
@@ -44,6 +47,8 @@ def check(db: Connection, screen: Screen) -> None:
     for then in shown:
         if then.id not in now:
             raise StaleError(f"{valid(then.id)} is no longer there, so nothing was done")
+        if refused and refused == then.name != now[then.id].name:
+            continue
         if change := _change(then, now[then.id], confidences[then.id]):
             raise StaleError(f"{then.id} {change} since it was shown, so nothing was done")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from castlist.core.errors import CastlistError, StaleError
 from castlist.names.aliases import name_key
 from castlist.people.index import Index
+from castlist.people.mend import Recut, reshaping, unmend
 from castlist.people.outcome import Outcome, outcome_of
 from castlist.people.relink import relink_around
 from castlist.people.write import restore
@@ -12,6 +13,7 @@ from castlist.store import (
     anchors,
     decisions,
     files,
+    mends,
     observations,
     proposals,
     queries,
@@ -23,7 +25,7 @@ from castlist.store.decisions import Claim
 from castlist.store.proposals import Proposal
 
 
-def undo(database: Database, index: Index, number: int | None) -> Outcome:
+def undo(database: Database, index: Index, number: int | None, recut: Recut) -> Outcome:
     """Put back the proposals that it replaced or, if anything has happened since, link again."""
     with database.write() as db:
         number, action = _meant(db, number)
@@ -35,21 +37,31 @@ def undo(database: Database, index: Index, number: int | None) -> Outcome:
         people.update(records.heirs(db).get(fact.record, fact.record) for fact in facts)
         names = {name for claim in claims for name in (claim.name, claim.given) if name}
         names.update(n for record in records.records_of(db, people).values() for n in record.names)
+        cut, counts = mends.mends_of(db, number), mends.counts_of(db, number)
         decisions.drop_decision(db, number)
+        seeds, made = set[int](), list[int]()
+        for media in cut:
+            with reshaping(db, media, seeds):
+                made += unmend(db, number, media)
+        for count in counts:
+            if not mends.pass_count_on(db, number, count):
+                with reshaping(db, count.media, seeds):
+                    recut(db, count.media, count.before)
         _drop_added(db, claims)
         records.index_aliases(db, name_key)
         files.touch(db, places, linked=True)
         replaced = []
-        if kept is not None:
+        if kept is not None and not seeds:
             replaced = restore(db, [Proposal(*each) for each in kept])
         elif action != "skip" and settings.get(db, "fit") is not None:
             decisions.drop_replaced(db)
             replaced = _part_merged(db, claimed)
             names.update(n for each in records.records_of(db, people).values() for n in each.names)
-            seeds = proposals.rows_in(db, places) | proposals.rows_of(db, people)
+            seeds |= proposals.rows_in(db, places) | proposals.rows_of(db, people)
             replaced += relink_around(db, index, seeds, names)
             replaced = list({each.row: each for each in reversed(replaced)}.values())
-        keys = queries.keys_by_number(db, (row for claim, row in claimed if claim.verb != "stays"))
+        made += (row for claim, row in claimed if claim.verb != "stays")
+        keys = queries.keys_by_number(db, made)
         return outcome_of(db, action, number, keys, replaced)
 
 

@@ -9,6 +9,7 @@ from castlist.core.text import Text
 from castlist.scan import ingest
 from castlist.scan.given import Given
 from castlist.scan.jobs import Job, run
+from castlist.scan.parts import part_jobs
 from castlist.scan.pools import Pool
 from castlist.scan.state import Scan, valid_text
 from castlist.scan.tags import missed
@@ -71,6 +72,7 @@ def settle_faces(scan: Scan, pool: Pool) -> None:
     """The scan's last step, once every file is stored and decisions have followed their files."""
     missed.drop_invented(scan)
     run(pool, missed.drawn_face_jobs(scan))
+    run(pool, part_jobs(scan))
     if scan.tagged:
         from castlist.scan.tags.settle import tag_jobs
 

@@ -62,6 +62,10 @@ class Counterparts:
             stretches = [Stretch(Span(-self._shift, length - self._shift), self._shift)]
         return moved(anchor.span, stretches) if anchor.span else []
 
+    def times(self, span: Span) -> list[Span]:
+        """Where any stretch of the old time is now."""
+        return moved(span, self._stretches)
+
     def _align(self) -> tuple[list[Stretch], float | None]:
         """The stretches that were found, and the shift of the whole recording if it has one.
 

@@ -11,10 +11,11 @@ from castlist.core.anchor import Anchor, Places
 from castlist.core.errors import UnreadableError
 from castlist.core.span import Span
 from castlist.faces.perceptual import SAME_PICTURE, agreement, picture_hash
-from castlist.scan import ingest, tasks
+from castlist.scan import tasks
 from castlist.scan.counterparts import Counterparts, reoriented
 from castlist.scan.jobs import Job, run
 from castlist.scan.observe import PATIENCE, one
+from castlist.scan.parts import recut
 from castlist.scan.pools import Pool
 from castlist.scan.state import Scan
 from castlist.scan.tags.found import Earlier
@@ -23,9 +24,10 @@ from castlist.store import (
     decisions,
     edits,
     files,
+    mends,
     observations,
+    parts,
     proposals,
-    settings,
     texts,
 )
 from castlist.store.database import Connection
@@ -106,13 +108,15 @@ def _follow(scan: Scan, db: Connection, edit: Edit) -> None:
     if old.content.identity == new.content.identity:
         claims.clear()
     found = Counterparts(db, edit, set(claims))
+    if _mend_again(db, found):
+        found = Counterparts(db, edit, set(claims))
     erased = _forget_again(scan, db, found, {k: c[0] for k, c in claims.items() if k < 0})
     places = anchors.row_places(db, [new.media])[new.media]
     heirs = {key: rows for key, rows in found.faces.items() if key > 0}
     for key, anchor in found.old.items():
         if key > 0 and anchor.kind == "voice":
-            parts = (anchor._replace(span=span) for span in found.spans(key))
-            heirs[key] = sorted({row for part in parts for row in places.meant_by(part)})
+            pieces = (anchor._replace(span=span) for span in found.spans(key))
+            heirs[key] = sorted({row for part in pieces for row in places.meant_by(part)})
     _copy_claims(db, edit, claims, heirs)
     followed = erased | {key for key, rows in heirs.items() if rows}
     replaced = in_place and not files.files_of(db, [old.media])
@@ -133,6 +137,34 @@ def _follow(scan: Scan, db: Connection, edit: Edit) -> None:
         proposals.put_proposals(db, starts)
         _report(scan, db, edit, [c for key in claims.keys() - followed for c in claims[key]])
     files.touch(db, [new.media])
+
+
+def _mend_again(db: Connection, found: Counterparts) -> bool:
+    """Cut the new rows as the old were, or two people's names would fall on one. Says if it did."""
+    old, (media, content, _), _ = found.edit
+    if old.content.identity == content.identity:
+        return False
+    counts = mends.copy_counts(db, old.content.identity, content.identity)
+    if counts and observations.turns_of(db, [media]):
+        recut(db, media, counts[-1])
+    made = mends.mends_on(db, [old.media, media])
+    done = {mend.decision for mend in made.get(media, ())}
+    for mend in (each for each in made.get(old.media, ()) if each.decision not in done):
+        assert mend.anchor.span
+        start, end = mend.anchor.span
+        heirs = (
+            found.new[row]
+            for key, rows in found.faces.items()
+            for row in rows
+            if mend.concerns(found.old[key])
+        )
+        box = next((heir.box for heir in heirs), mend.anchor.box)
+        for span in found.times(Span(start, max(end, start + _SLIVER))):
+            span = Span(span.start, span.start) if mend.how == "cut" else span
+            mends.add_mend(
+                db, content.identity, mend._replace(anchor=Anchor(mend.anchor.kind, span, box))
+            )
+    return bool(parts.remake(db, media, content) or counts) if made or counts else False
 
 
 def _claims_by_place(db: Connection, media: int) -> defaultdict[int, list[Claim]]:
@@ -185,11 +217,7 @@ def _forget_again(
                 followed.add(key)
                 heard = True
     if heard:
-        gone = [a.span for a in decisions.forgotten_in(db, content) if a.span and not a.box]
-        count = next((file.speakers for file in files.files_of(db, [media])), None)
-        calibration = settings.calibration(db, "voice_embedder")
-        cut = tasks.cut_turns(speech, gone, calibration, count)
-        ingest.put_speakers(db, media, content, cut, count)
+        recut(db, media, next((file.speakers for file in files.files_of(db, [media])), None))
     return followed
 
 
@@ -208,13 +236,13 @@ def _report(scan: Scan, db: Connection, edit: Edit, lost: Sequence[Claim]) -> No
         for claim in sorted(lost, key=lambda claim: (claim.decision, claim.verb == "is"))
         if claim.verb == "is" or claim.verb in _DECIDED
     }
-    parts = [
+    lines = [
         f"{f'{n} {_ROWS[kind]}s' if n > 1 else f'a {_ROWS[kind]}'} that you {how}"
         for (kind, how), n in Counter((at.kind, how) for at, how in told.items()).items()
     ]
-    for file in files.files_of(db, [edit.new.media])[:1] if parts else ():
+    for file in files.files_of(db, [edit.new.media])[:1] if lines else ():
         scan.note(
             file.path,
-            f"has changed, and these were not found in it again: {'; '.join(parts)}. "
+            f"has changed, and these were not found in it again: {'; '.join(lines)}. "
             "If they are still there, decide again",
         )

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from castlist.core.anchor import Anchor, Places
+from castlist.core.mends import mended
 from castlist.core.observations import Observations, Speech
 from castlist.core.proposals import Kind
 from castlist.scan.tasks import Speakers
-from castlist.store import anchors, decisions, files, observations, proposals
+from castlist.store import anchors, decisions, files, mends, observations, parts, proposals
 from castlist.store.database import Connection
 from castlist.store.files import Content
 
@@ -14,11 +15,16 @@ from castlist.store.files import Content
 def put_observations(db: Connection, content: Content, seen: Observations) -> int:
     """Store a file's shape and faces, in place of any rows that it had. Returns it."""
     media = files.put_media(db, content, seen.shape, seen.partial)
-    found = Places({i: Anchor("face", face.span, face.box) for i, face in enumerate(seen.faces)})
+    # Of a track that was cut, only a part may have been forgotten, and `remake` leaves that out.
+    cuts = mends.mends_on(db, [media]).get(media, [])
+    places = enumerate(Anchor("face", face.span, face.box) for face in seen.faces)
+    found = Places({i: anchor for i, anchor in places if mended(anchor, cuts) == [anchor]})
     gone = {i for anchor in decisions.forgotten_in(db, content) for i in found.meant_by(anchor)}
     faces = [face for i, face in enumerate(seen.faces) if i not in gone]
     before = _clear(db, media, "face")
     observations.add_faces(db, media, content, faces)
+    if cuts:
+        parts.remake(db, media, content)
     _pass_on(db, media, before)
     if seen.speech is None:
         _clear(db, media, "voice")
@@ -32,6 +38,7 @@ def put_speakers(
     before = _clear(db, media, "voice")
     observations.put_speech(db, media, speech, speakers.voices)
     observations.add_turns(db, media, content, speakers.turns, count)
+    parts.remake(db, media, content)
     _pass_on(db, media, before)
     files.touch(db, [media])
 

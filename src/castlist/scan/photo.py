@@ -109,6 +109,10 @@ def observe_box(models: Models, path: Path, orientation: int, box: Box) -> Face:
     if min(box.w, box.h) <= 0:
         raise UnreadableError("a face's box has no area")
     photo = _detail(models, path, orientation, read_photo(path, orientation, READ_SIDE), box.w)
+    return observe_pixels(models, photo.pixels, box)
+
+
+def observe_pixels(models: Models, pixels: Pixels, box: Box) -> Face:
     batch = _Batch(models)
-    batch.add(photo.pixels, replace(look_in(models, photo.pixels, box), boxes=np.array([box])))
+    batch.add(pixels, replace(look_in(models, pixels, box), boxes=np.array([box])))
     return batch.faces()[0]

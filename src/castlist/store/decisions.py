@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import msgspec
 
 from castlist.core.anchor import Anchor
-from castlist.store import anchors, records
+from castlist.core.mends import mended
+from castlist.store import anchors, mends, records
 from castlist.store.database import Connection, among
 from castlist.store.files import Content
 
@@ -113,7 +114,7 @@ def _claims(db: Connection, where: str, *values: Any) -> list[Claim]:
     numbers = {claim[4] for claim in found} - {None}
     heirs = records.heirs(db) if numbers else {}
     names = {n: each.name for n, each in records.records_of(db, numbers).items()} if numbers else {}
-    return [
+    claims = [
         Claim(
             n,
             decision,
@@ -125,6 +126,16 @@ def _claims(db: Connection, where: str, *values: Any) -> list[Claim]:
             given,
         )
         for n, decision, verb, given, record, media, orientation, *columns in found
+    ]
+    timed = {claim.media for claim in claims if claim.anchor.span}
+    if not (cuts := mends.mends_on(db, timed) if timed else None):
+        return claims
+    # A claim on a turn or a track goes with it through the mends that came later.
+    return [
+        claim._replace(anchor=anchor)
+        for claim in claims
+        for later in [[m for m in cuts.get(claim.media, ()) if m.decision > claim.decision]]
+        for anchor in mended(claim.anchor, () if claim.verb == "forgotten" else later)
     ]
 
 
@@ -188,25 +199,21 @@ def drop_claims_on(db: Connection, media: Iterable[int], rows: Set[int]) -> None
 def drop_empty(db: Connection) -> None:
     """Drop the decisions that no longer say anything."""
     db.execute(
-        """DELETE FROM decisions WHERE action NOT IN ('skip', 'tagged')
+        """DELETE FROM decisions WHERE action != 'skip'
         AND NOT EXISTS (SELECT 1 FROM claims WHERE decision = decisions.id AND claim != 'stays')
-        AND NOT EXISTS (SELECT 1 FROM facts WHERE decision = decisions.id)"""
+        AND NOT EXISTS (SELECT 1 FROM facts WHERE decision = decisions.id)
+        AND NOT EXISTS (SELECT 1 FROM mends WHERE decision = decisions.id)"""
     )
 
 
 def drop_detached(db: Connection, identities: Iterable[str]) -> None:
     """Drop the claims on those of these that no media has. What was forgotten stays forgotten."""
-    dropped = db.execute(
-        "DELETE FROM claims WHERE claim != 'forgotten' AND identity IN"
-        " (SELECT value FROM json_each(?) EXCEPT SELECT identity FROM media) RETURNING decision",
-        (among(identities),),
-    ).fetchall()
+    gone = "identity IN (SELECT value FROM json_each(?) EXCEPT SELECT identity FROM media)"
     db.execute(
-        "DELETE FROM decisions WHERE id IN (SELECT value FROM json_each(?))"
-        " AND NOT EXISTS (SELECT 1 FROM claims WHERE decision = decisions.id)"
-        " AND NOT EXISTS (SELECT 1 FROM facts WHERE decision = decisions.id)",
-        (among({n for (n,) in dropped}),),
+        f"DELETE FROM claims WHERE claim != 'forgotten' AND {gone}", (wanted := among(identities),)
     )
+    db.execute(f"DELETE FROM mends WHERE {gone}", (wanted,))
+    drop_empty(db)
 
 
 def last_undoable(db: Connection) -> tuple[int, str] | None:

@@ -28,7 +28,8 @@ def suspect(db: Connection, pairs: Iterable[tuple[int, int]]) -> None:
     """Note that each second media may be an edit of the first, if that has decisions to hand on."""
     db.executemany(
         "INSERT OR IGNORE INTO edits SELECT id, ?2, 0 FROM media WHERE id = ?1 AND id != ?2"
-        " AND EXISTS (SELECT 1 FROM claims WHERE claims.identity = media.identity)",
+        " AND (EXISTS (SELECT 1 FROM claims WHERE claims.identity = media.identity)"
+        " OR EXISTS (SELECT 1 FROM mends WHERE mends.identity = media.identity))",
         pairs,
     )
 

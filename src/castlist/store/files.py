@@ -246,5 +246,8 @@ def changed_since(db: Connection, clock: int) -> list[int]:
     return [n for (n,) in db.execute("SELECT id FROM media WHERE changed > ?", (clock,))]
 
 
-def mark_linked(db: Connection) -> None:
+def mark_linked(db: Connection, media: Iterable[int] | None = None) -> None:
+    if media is not None:
+        db.executemany("UPDATE media SET linked = 1 WHERE id = ?", ((n,) for n in media))
+        return
     db.execute("UPDATE media SET linked = 1 WHERE NOT linked")

@@ -23,6 +23,15 @@ class Said(NamedTuple):
     path: Path | None
 
 
+class Mended(NamedTuple):
+    how: str
+    kind: str
+    start: float
+    end: float
+    speakers: int | None
+    path: Path
+
+
 def decisions(db: Connection, limit: int | None, offset: int) -> list[tuple[int, str, str]]:
     """The number, time and action of each that a person made, the newest first."""
     return db.execute(
@@ -50,6 +59,17 @@ def said(db: Connection, numbers: Iterable[int]) -> defaultdict[int, list[Said]]
     for decision, *counted, _, path in found:
         result[decision].append(Said._make((*counted, path and to_path(path))))
     return result
+
+
+def mended(db: Connection, decision: int) -> list[Mended]:
+    """In the file as it is now, if it has been edited since."""
+    found = db.execute(
+        """SELECT how, mends.kind, start, end, mends.speakers, min(path) FROM mends
+        JOIN media USING (identity) JOIN files ON media = media.id WHERE decision = ?
+        GROUP BY mends.id ORDER BY mends.id""",
+        (decision,),
+    )
+    return [Mended._make((*columns, to_path(path))) for *columns, path in found]
 
 
 def skipped(db: Connection, decision: int) -> int:

@@ -55,6 +55,20 @@ def _unpack(blob: bytes) -> dict[str, Any]:
     }
 
 
+def _track(blob: bytes, start: float, end: float, whole_start: float | None) -> Track:
+    """A part of a track is stored with all of it, so that the cut can be undone."""
+    track = Track(**_unpack(blob))
+    if whole_start is None:
+        return track
+    first = min(int(track.times.searchsorted(start)), len(track.times) - 1)
+    seen = slice(first, max(int(track.times.searchsorted(end)), first + 1))
+    middles = track.speaking[:, :2].mean(axis=1)
+    heard = (middles >= start) & (middles < end)
+    return Track(
+        track.times[seen], track.boxes[seen], track.speaking[heard], track.synchrony[heard]
+    )
+
+
 def _matrix(blobs: Sequence[bytes], dtype: np.dtype[Any] = _HALF) -> Floats:
     if not blobs:
         return np.empty((0, 0), np.float32)
@@ -69,7 +83,7 @@ def _mean_view(count: int, blob: bytes) -> bytes:
     return blob if count == 1 else _views(count, blob).mean(axis=0).astype(_HALF).tobytes()
 
 
-def _add_row(
+def add_row(
     db: Connection, media: int, content: Content, anchor: Anchor, speaker: int | None = None
 ) -> int:
     """The id depends on the content and the place alone, so any scan gives the same one."""
@@ -90,7 +104,7 @@ def _add_row(
 def add_faces(db: Connection, media: int, content: Content, faces: Iterable[Face]) -> list[int]:
     rows = []
     for face in faces:
-        row = _add_row(db, media, content, Anchor("face", face.span, face.box))
+        row = add_row(db, media, content, Anchor("face", face.span, face.box))
         db.execute(
             "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
@@ -114,7 +128,7 @@ def add_turns(
 ) -> None:
     """`speakers` is the number that the user gave, if any."""
     for turn in turns:
-        _add_row(db, media, content, Anchor("voice", turn.span, None), int(turn.speaker))
+        add_row(db, media, content, Anchor("voice", turn.span, None), int(turn.speaker))
     db.execute("UPDATE media SET speakers = ? WHERE id = ?", (speakers, media))
 
 
@@ -183,8 +197,9 @@ def cut_for_other_count(db: Connection, media: Iterable[int], speakers: int) -> 
 
 def faces_of(db: Connection, media: Iterable[int]) -> StoredFaces:
     found = db.execute(
-        f"SELECT n, media, {anchors.COLUMNS}, score, sharpness, landmarks, views, vectors, track"
-        " FROM rows JOIN faces ON row = n WHERE media IN (SELECT value FROM json_each(?))",
+        f"SELECT n, media, {anchors.COLUMNS}, score, sharpness, landmarks, views, vectors, track,"
+        " whole_start FROM rows JOIN faces ON row = n"
+        " WHERE media IN (SELECT value FROM json_each(?))",
         (among(media),),
     ).fetchall()
     numbers = np.array([face[:10] for face in found], float).reshape(-1, 10)
@@ -197,7 +212,9 @@ def faces_of(db: Connection, media: Iterable[int]) -> StoredFaces:
         sharpness=numbers[:, 9],
         landmarks=_matrix([face[10] for face in found], _SINGLE).reshape(len(found), 5, 2),
         vectors=_matrix([_mean_view(face[11], face[12]) for face in found]),
-        tracks={face[0]: Track(**_unpack(face[13])) for face in found if face[13]},
+        tracks={
+            face[0]: _track(face[13], face[2], face[3], face[14]) for face in found if face[13]
+        },
     )
 
 
@@ -232,8 +249,11 @@ def thumbnails_of(db: Connection, rows: Iterable[int]) -> dict[int, bytes]:
 
 
 def track_of(db: Connection, row: int) -> Track | None:
-    found = db.execute("SELECT track FROM faces WHERE row = ?", (row,)).fetchone()
-    return Track(**_unpack(found[0])) if found and found[0] else None
+    found = db.execute(
+        "SELECT track, start, end, whole_start FROM faces JOIN rows ON n = row WHERE row = ?",
+        (row,),
+    ).fetchone()
+    return _track(*found) if found and found[0] else None
 
 
 def speech_of(db: Connection, media: int) -> Speech:

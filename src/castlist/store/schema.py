@@ -250,6 +250,24 @@ UPDATE claims SET record = holders.id FROM (
 ) AS holders WHERE claim = 'is' AND claims.name = holders.name;
 DELETE FROM merged WHERE old IN (SELECT id FROM people);
 
+-- Cuts and moved ends, as in `core/mends.py`, and numbers of speakers with the number `before`.
+CREATE TABLE mends (
+    id INTEGER PRIMARY KEY,
+    decision INTEGER NOT NULL REFERENCES decisions ON DELETE CASCADE,
+    how TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    start REAL, end REAL,
+    x REAL, y REAL, w REAL, h REAL,
+    speakers INTEGER, before INTEGER
+);
+CREATE INDEX mends_decision ON mends (decision);
+CREATE INDEX mends_identity ON mends (identity);
+
+-- For a mended row, the span that the scan found.
+ALTER TABLE rows ADD COLUMN whole_start REAL;
+ALTER TABLE rows ADD COLUMN whole_end REAL;
+
 -- Earlier formats took a tag at its word, and made a face of whatever lay under it.
 UPDATE files SET sidecars = 'unread ' WHERE id IN (
     SELECT file FROM texts WHERE json_extract(text, '$.source') = 'region'

@@ -1,0 +1,89 @@
+"""Making a media's turns and tracks what its mends say.
+
+A mended row keeps the span that the scan found, so the rows can be made again from any mends.
+"""
+
+from collections import defaultdict
+
+from castlist.core.anchor import Anchor
+from castlist.core.mends import Mend, mended
+from castlist.core.observations import Face
+from castlist.core.span import Span
+from castlist.store import anchors, decisions, mends, observations, settings
+from castlist.store.database import Connection
+from castlist.store.files import Content
+
+_PROPOSAL = "person, name, confidence, confirmed, ignored, typical, evidence"
+
+
+def remake(db: Connection, media: int, content: Content) -> list[int]:
+    """Returns the rows that are new. Each starts as a copy of the row that had most of its time."""
+    wanted = mends.mends_on(db, [media]).get(media, [])
+    erased = [
+        Mend(0, "trimmed", anchor) for anchor in decisions.forgotten_in(db, content) if anchor.span
+    ]
+    found = db.execute(
+        f"SELECT n, speaker, whole_start, whole_end, kind, {anchors.COLUMNS} FROM rows"
+        " WHERE media = ? AND start IS NOT NULL ORDER BY n",
+        (media,),
+    )
+    wholes: defaultdict[tuple[Anchor, int | None], dict[Anchor, int]] = defaultdict(dict)
+    for row, speaker, start, end, *columns in found.fetchall():
+        anchor = anchors.from_columns(*columns)
+        whole = anchor if start is None else anchor._replace(span=Span(start, end))
+        wholes[whole, speaker][anchor] = row
+    new, gone = list[int](), list[int]()
+    for (whole, speaker), rows in wholes.items():
+        if (parts := mended(whole, wanted)) == [*rows] == [whole]:
+            continue
+        parts = [kept for part in parts for kept in _unforgotten(part, erased)]
+        for part in (part for part in parts if part not in rows):
+            source = rows[max(rows, key=lambda old: _shared(old, part))]
+            new.append(observations.add_row(db, media, content, part, speaker))
+            _copy(db, source, new[-1], None if part == whole else whole.span)
+        gone += [row for anchor, row in rows.items() if anchor not in parts]
+    if new or gone:
+        observations.drop_rows(db, gone)
+    return new
+
+
+def _unforgotten(part: Anchor, erased: list[Mend]) -> list[Anchor]:
+    """A part that was mostly forgotten goes whole, since a rescan may move its ends a little."""
+    left = mended(part, erased)
+    return left if 2 * sum(_shared(each, part) for each in left) > _shared(part, part) else []
+
+
+def _shared(one: Anchor, two: Anchor) -> float:
+    return one.span.overlap(two.span) if one.span and two.span else 0
+
+
+def _copy(db: Connection, source: int, row: int, whole: Span | None) -> None:
+    db.execute(
+        f"UPDATE rows SET ({_PROPOSAL}) = (SELECT {_PROPOSAL} FROM rows WHERE n = ?),"
+        " whole_start = ?, whole_end = ? WHERE n = ?",
+        (source, *(whole or (None, None)), row),
+    )
+    db.execute(
+        "INSERT INTO faces SELECT ?, score, sharpness, landmarks, views, vectors, track"
+        " FROM faces WHERE row = ?",
+        (row, source),
+    )
+    db.execute("INSERT INTO thumbnails SELECT ?, jpeg FROM thumbnails WHERE row = ?", (row, source))
+
+
+def mended_tracks(db: Connection, media: int) -> list[int]:
+    found = db.execute(
+        "SELECT n FROM rows JOIN faces ON row = n WHERE media = ? AND whole_start IS NOT NULL",
+        (media,),
+    )
+    return [n for (n,) in found]
+
+
+def put_look(db: Connection, row: int, face: Face) -> None:
+    """Give a part of a track the vectors and the thumbnail of its own frames."""
+    db.execute(
+        "UPDATE faces SET views = ?, vectors = ? WHERE row = ?",
+        (len(face.vectors), face.vectors.astype("<f2").tobytes(), row),
+    )
+    db.execute("UPDATE thumbnails SET jpeg = ? WHERE row = ?", (face.thumbnail, row))
+    settings.advance(db, "observed")
