@@ -72,7 +72,7 @@ def test_each_part_of_a_track_has_its_own_frames(talks):
         == len({look[2] for look in (whole, *looks)})
         == 3
     )
-    assert catalog.row(cut.rows[0]).speaking < 6.5
+    assert catalog.row(cut.rows[0]).speaking <= 6.5
     talks.label(rescan=True)
     assert [stored(row)[1] for row in cut.rows] == [look[1] for look in looks]
     assert [catalog.row(row).status for row in cut.rows] == ["suggested", "confirmed"]

@@ -104,6 +104,8 @@ def test_a_name_in_use_means_that_person_or_a_new_one(album):
     second = catalog.name(pete, "Tony Blair", new=True)
     assert (second.naming, second.people) == ("namesake", (pete,))
     assert [each.id for each in catalog.called("tony blair")] == [blair, pete]
+    with pytest.raises(UsageError, match="Say which"):
+        catalog.name_rows(album.row("a4.jpg").id, "Tony Blair")
     catalog.name_rows(album.row("a4.jpg").id, "Tony Blair", same_as=pete)
     catalog.name(blair, "Anthony Blair")
     assert [album.row(f"{x}.jpg").name for x in ("a4", "b1", "c2")] == [

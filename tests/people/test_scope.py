@@ -75,8 +75,10 @@ def test_one_turn_given_to_somebody_moves_alone(talks, confirmed):
     if confirmed:
         talks.catalog.confirm(his.id)
     before = talks.names()
+    own = {row.id for row in talks.catalog.rows(person=his.person)}
     outcome = talks.catalog.name_rows(turn.id, "bo chen", same_as=his.person)
-    assert changed(talks, before) == {turn.id: "Bo Chen"}
+    assert changed(talks, before).keys() - own == {turn.id}
+    assert {talks.catalog.row(row.id).name for row in (his, turn)} == {"Bo Chen"}
     assert (outcome.people, outcome.naming) == ((his.person,), "existing")
     assert talks.catalog.row(his.id).person == his.person
 

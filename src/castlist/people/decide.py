@@ -140,7 +140,6 @@ class Decision:
             old = proposals.proposals_of(self.db, (key.n for key in keys)).values()
             proposals.rename(self.db, (each.row for each in old), person, name, *why)
             before = {each.person for each in old if each.person}
-            proposals.record_merges(self.db, dict.fromkeys(before - {person}, person))
             proposals.sum_people(self.db, {person, *before}, name_key)
             replaced += old
         return replaced

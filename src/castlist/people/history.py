@@ -104,7 +104,12 @@ def _clauses(
             yield outside + _CLAIMS[each.verb].format(rows=_rows(each), name=each.name, who=who)
         elif each.verb == "leaves" and not refused and action != "split":
             yield f"took {_rows(each)} from {who}"
-    if tied and action in ("name", "answer") and (rows := sum(e.faces + e.turns for e in tied)) > 1:
+    if (
+        tied
+        and tied[0].name
+        and action != "split"
+        and (rows := sum(e.faces + e.turns for e in tied)) > 1
+    ):
         yield f"gave the name {tied[0].name} to {_count(rows, 'row')} as one person"
 
 

@@ -35,6 +35,13 @@ def pin_records(
     for unit in (links.confidence >= MIN_CONFIDENCE).nonzero()[0].tolist():
         named[groups[unit]] = links.names[unit] or ""
         confirmed.update((groups[unit], whose[row]) for row in loaded.rows[unit] if row in whose)
+    if ignored := loaded.standing.ignored:
+        # The linker names ignored people too, but they show no name.
+        sizes = Counter(groups)
+        hidden = Counter(
+            g for g, rows in zip(groups, loaded.rows, strict=True) if rows[0] in ignored
+        )
+        named = {group: name for group, name in named.items() if 2 * hidden[group] < sizes[group]}
     rowless = records.without_rows(db) - {record for _, record in confirmed}
     known = records.records_of(db, {old for _, old in overlaps} | rowless)
     keys = {n: name_key(each.name) for n, each in known.items() if each.name}

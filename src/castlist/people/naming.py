@@ -10,7 +10,7 @@ from castlist.people.decide import Decision, Scope, by_person
 from castlist.people.lookup import holders_of, people_meant, person_meant, rows_meant, spelling
 from castlist.people.records import clean_name
 from castlist.people.scope import SURE
-from castlist.store import queries, records, settings
+from castlist.store import proposals, queries, records, settings
 from castlist.store.queries import Key
 
 
@@ -36,6 +36,7 @@ def holder_of(
     """A name in use keeps its spelling, and means the rows' own person before any other.
 
     Otherwise it means the one who is confirmed or, if `trusting`, the one who surely has it.
+    The queue does not trust suggestions, and leaves confirmed namesakes to likeness.
     """
     db = decision.db
     if given.same_as is not None:
@@ -49,6 +50,14 @@ def holder_of(
     theirs = [n for n in (*confirmed, *holders) if n in by_person(own)]
     sure = [n for n, each in holders.items() if trusting and (each.confidence or 0) >= SURE]
     if not theirs and len(confirmed) > 1:
+        if trusting:
+            listed = ", ".join(
+                f"{holders[n].id} (in {holders[n].files:,} of the files)" for n in confirmed[:10]
+            )
+            raise UsageError(
+                f"{len(confirmed)} people are confirmed as {name!r}: {listed}."
+                " Say which with --same-as, or give --new"
+            )
         return Holder(holders[confirmed[0]].name or name, shared=True)
     if meant := theirs or confirmed or sure:
         return Holder(holders[meant[0]].name or name, meant[0])
@@ -190,6 +199,7 @@ def confirm(decision: Decision, ids: Sequence[str] | None, who: str | None, leas
 def absorb(decision: Decision, record: int, other: int) -> None:
     if records.records_of(decision.db, [other]):
         decision.fact(other, "into", str(record))
+    proposals.record_merges(decision.db, {other: record})
 
 
 def rename(decision: Decision, record: int, name: str) -> None:
@@ -243,7 +253,12 @@ def _emblems(decision: Decision, person: int, joining: Sequence[Key]) -> list[Ke
     Two voices in one file are otherwise taken for two people, and the newcomer would oust them.
     """
     keys = decision.keys_of(person)
+    best = max(key.confidence for key in keys)
     media = {key.media for key in _of_kind(joining, "voice")}
-    heard = {(k.media, k.speaker): k for k in _of_kind(keys, "voice")[::-1] if k.media in media}
-    surest = max(keys, key=lambda key: (key.confirmed, key.confidence >= SURE))
+    heard = {
+        (k.media, k.speaker): k
+        for k in _of_kind(keys, "voice")[::-1]
+        if k.media in media and k.confidence >= min(best, MIN_CONFIDENCE)
+    }
+    surest = max(keys, key=lambda key: (key.confirmed, min(key.confidence, SURE)))
     return [surest, *heard.values()]

@@ -88,8 +88,10 @@ class Standing:
             self.nothing.discard(row)
             self.ignored.pop(row, None)
         elif claim.verb == "is not" and claim.name:
-            refused = {name_key(name): name for name in (claim.given, claim.name) if name}
-            self.not_named.setdefault(row, {}).update(refused)
+            # Only the name that was shown is refused, whatever its person is called since.
+            given = claim.given or claim.name
+            self.not_named.setdefault(row, {})[name_key(given)] = given
+            refused = map(name_key, (given, claim.name))
             if row in self.named and name_key(self.named[row][0]) in refused:
                 self._confirm(row, None)
         elif claim.verb in ("is something", "added"):

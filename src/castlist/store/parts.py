@@ -13,6 +13,8 @@ from castlist.store import anchors, decisions, mends, observations, settings
 from castlist.store.database import Connection
 from castlist.store.files import Content
 
+_REMNANT = 1.0
+"""Seconds. Less beside a forgotten part is its own end, which a rescan has moved."""
 _PROPOSAL = "person, name, confidence, confirmed, ignored, typical, evidence"
 
 
@@ -48,9 +50,8 @@ def remake(db: Connection, media: int, content: Content) -> list[int]:
 
 
 def _unforgotten(part: Anchor, erased: list[Mend]) -> list[Anchor]:
-    """A part that was mostly forgotten goes whole, since a rescan may move its ends a little."""
     left = mended(part, erased)
-    return left if 2 * sum(_shared(each, part) for each in left) > _shared(part, part) else []
+    return left if left == [part] else [each for each in left if _shared(each, each) >= _REMNANT]
 
 
 def _shared(one: Anchor, two: Anchor) -> float:
