@@ -123,6 +123,15 @@ class Scene:
         return replace(links, names=[name if sure >= 0.5 else None for name, sure in shown])
 
 
+def reasons(links, unit):
+    """A unit's evidence, but for the terms of its score."""
+    return [each for each in links.evidence[unit] if each.source != "score"]
+
+
+def sources(links, unit):
+    return [each.source for each in reasons(links, unit)]
+
+
 def partition(groups):
     """The same for any numbering of the groups."""
     first = {}

@@ -9,6 +9,7 @@ from scenes import Scene
 from castlist.core.arrays import unit
 from castlist.core.calibration import Calibration
 from castlist.core.errors import CastlistError
+from castlist.link import parameters
 from castlist.link.arrays import neighbours
 from castlist.link.arrays.sparse import Sparse, ranks, winners
 from castlist.link.arrays.vectors import means
@@ -98,7 +99,7 @@ def test_approximate_neighbours_find_the_same_person(data):
 
 
 def test_approximate_neighbours_are_the_same_in_any_order(data, monkeypatch):
-    monkeypatch.setattr(neighbours, "_PROBES", 2)
+    monkeypatch.setattr(parameters, "PROBES", 2)
     points = np.unique(project(np.load(data / "news/faces.npy")[:8000]), axis=0)
     order = np.random.default_rng(0).permutation(len(points))
     shuffled = points[order]
@@ -113,7 +114,7 @@ def test_the_score_scale_is_found_however_many_people_there_are(people):
     # Vectors in a narrow cone, of length 2, as some embedders give them.
     centres = 3 * unit(np.ones(40)) + unit(random.normal(size=(people + 1, 40)))
     vectors = 2 * unit(centres[who] + 0.5 * unit(random.normal(size=(600, 40))))
-    likeness = estimate(vectors, np.arange(600), np.arange(600), Calibration("euclidean", 0.7))
+    likeness = estimate(vectors, np.arange(600), Calibration("euclidean", 0.7))
     points = project(vectors)
     same = points[who == who[0]]
     assert likeness.probability(same[0] @ same[1:].T).mean() > 0.95
@@ -121,7 +122,6 @@ def test_the_score_scale_is_found_however_many_people_there_are(people):
         likeness.probability(points @ unit(centres[-1] + 0.08 * random.normal(size=40))).mean()
         < 0.05
     )
-    assert likeness.log_ratio(likeness.score_at(2.0)) == pytest.approx(2.0)
 
 
 def test_a_fit_is_saved_whole_and_a_damaged_one_is_refused():
@@ -130,7 +130,7 @@ def test_a_fit_is_saved_whole_and_a_damaged_one_is_refused():
     fitted = fit(scene.collection())
     saved = fitted.to_bytes()
     assert Fit.from_bytes(saved) == fitted and len(saved) < 2000
-    for damaged in saved[:-5], b"[]", saved.replace(b'"format": 1', b'"format": 2'):
+    for damaged in saved[:-5], b"[]", saved.replace(b'"format": 2', b'"format": 3'):
         with pytest.raises(CastlistError):
             Fit.from_bytes(damaged)
 

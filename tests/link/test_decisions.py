@@ -2,9 +2,8 @@
 
 from itertools import combinations
 
-import numpy as np
 import pytest
-from scenes import Scene, listed, partition
+from scenes import Scene, direction, listed, partition, sources
 
 
 def test_a_confirmed_name_spreads_surely_and_beats_the_captions():
@@ -52,7 +51,7 @@ def test_a_merge_carries_the_name_to_everyone_alike():
         scene.photo(["old"])
     links = scene.link(together=[[0, 1]])
     assert links.names == ["Ada Okafor"] * 3
-    assert [each.source for each in links.evidence[2]] == ["face", "decision", "caption"]
+    assert sources(links, 2) == ["decision", "caption"]
 
 
 def test_a_poster_beside_its_subject_does_not_split_them_in_two():
@@ -60,7 +59,26 @@ def test_a_poster_beside_its_subject_does_not_split_them_in_two():
     for number in range(60):
         scene.photo(["ada", "ada"] if number == 0 else ["ada"])
     groups = scene.link().groups
-    assert groups[0] != groups[1] and np.bincount(groups).max() >= 55
+    assert len(set(groups)) == 1
+
+
+def test_a_split_takes_nobody_along_not_even_a_near_copy():
+    scene = Scene()
+    for _ in range(40):
+        scene.photo(["george"], listed("George Bush"))
+    for _ in range(5):
+        scene.faces.append((len(scene.file().mentions) - 1, *scene.faces[0][1:]))
+    links = scene.link(named={0: "Laura Bush"}, apart=[([0], list(range(1, 17)))])
+    assert links.names == ["Laura Bush"] + ["George Bush"] * 44
+
+
+def test_new_photos_of_a_sister_who_was_split_off_go_to_her():
+    scene = Scene()
+    for sister in "a" * 20 + "b" * 6:
+        scene.photo([direction("parents") + 0.8 * direction(sister)])
+    assert len(set(scene.link().groups)) == 1
+    links = scene.link(apart=[(list(range(20, 25)), list(range(16)))])
+    assert partition(links.groups) == [0] * 20 + [1] * 6
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -89,13 +107,9 @@ def test_any_consistent_decisions_hold(seed):
     assert all(links.names[unit] != name for unit, name in refused)
     assert all(groups[a] == groups[b] for a, b in together)
     assert all(groups[a] != groups[b] for [a], [b] in apart)
-    merged = {unit for pair in together for unit in pair}
     for a, b in combinations(range(count), 2):
         if groups[a] == groups[b]:
             assert len({links.names[a], links.names[b]} - {None}) < 2
-            assert (
-                b >= len(scene.faces) or scene.faces[a][0] != scene.faces[b][0] or {a, b} <= merged
-            )
     assert all(links.evidence[unit] for unit in range(count) if links.names[unit])
     assert ((links.confidence >= 0) & (links.confidence <= 1)).all()
 

@@ -78,4 +78,4 @@ def test_a_caption_reaches_a_recording_through_a_video(data, model_folder, progr
         for row in link_people.label(tmp_path / "media")
         if row.file.suffix == ".wav"
     }
-    assert sound == (link_people.NAMES[2], "voice", "speaking", "face", "caption")
+    assert sound == (link_people.NAMES[2], "voice", "speaking", "face", "caption", "score")

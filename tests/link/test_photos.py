@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from scenes import Scene, direction, listed, partition
+from scenes import Scene, direction, listed, partition, reasons, sources
 
 from castlist.core.text import Mention, Place
 from castlist.link.linker import assign, fit, link
-from castlist.link.sources.caption import WEIGHTS
 
 
 def test_nothing_at_all():
@@ -23,7 +22,7 @@ def test_three_photos_name_each_other():
     assert links.names == ["Ada Okafor", "Ben Lund", "Ada Okafor", None, "Ben Lund"]
     assert partition(links.groups) == [0, 1, 0, 2, 1]
     assert list(links.mentions) == [0, 1, 0, -1, -1]
-    assert [each.detail for each in links.evidence[4]] == [
+    assert [each.detail for each in reasons(links, 4)] == [
         "this face looks like the one in file1",
         "file1: the caption names Ben Lund; this is face 1 of 2 from the left, and the largest",
     ]
@@ -167,7 +166,7 @@ def test_it_learns_that_these_captions_run_from_left_to_right():
         shown = [people[i] for i in scene.random.permutation(20)[:3]]
         scene.photo(shown, listed(*shown))
     learnt = fit(scene.collection())
-    assert learnt.priors.weights["left to right"] > WEIGHTS["left to right"] + 1
+    assert learnt.shifts["left to right"] > 0.8
 
     strangers = Scene()
     strangers.photo("xyz", listed("Ada Okafor", "Ben Lund", "Cy Park"))
@@ -189,7 +188,7 @@ def test_a_folder_names_the_face_that_recurs_in_it():
     links = scene.link()
     everyone = [who for people in [*shown, ["emma", "mum"]] for who in people]
     assert links.names == ["Emma" if who == "emma" else None for who in everyone]
-    assert [each.source for each in links.evidence[len(everyone) - 2]] == ["face", "folder"]
+    assert sources(links, len(everyone) - 2) == ["face", "folder"]
 
 
 @pytest.mark.parametrize("shown", [["ab", "bc", "ca", "abc"] * 3, ["a", "b", "c", "d"]])

@@ -1,13 +1,13 @@
 """Names for voices and tracks, and the joins between the two."""
 
 import pytest
-from scenes import Scene, direction, listed, partition
+from scenes import Scene, direction, listed, partition, reasons, sources
 
 from castlist.core.box import Box
 from castlist.core.proposals import Evidence
 from castlist.core.span import Span
 from castlist.core.text import Mention
-from castlist.link.resolve.speaking import find_concurrences
+from castlist.link.resolve.mouths import find_shots
 from castlist.link.timeline import timelines
 
 
@@ -17,10 +17,6 @@ def cue(name, start, end, role="speaker", strength=1.0):
 
 def on_screen(name, x):
     return Mention(name, "screen", span=Span(1, 3), box=Box(x, 0.8, 0.2, 0.05))
-
-
-def sources(links, unit):
-    return [each.source for each in links.evidence[unit]]
 
 
 def test_a_label_names_its_voice_in_every_file():
@@ -81,12 +77,23 @@ def test_name_captions_in_a_split_screen_go_by_place():
     assert scene.link().names == ["Ada Okafor", "Ben Lund", "Ben Lund"]
 
 
-def test_twins_on_screen_together_are_two_people():
-    scene = Scene().file()
-    for start, x in (0, 0.1), (0, 0.7), (4, 0.4):
-        scene.track("twin", start, start + 4, False, x)
-    groups = scene.link().groups
-    assert groups[0] != groups[1] and groups[2] in groups[:2]
+def test_twins_who_are_often_on_screen_together_are_two_people():
+    scene, twins = Scene(), [direction("parents") + 0.4 * direction(twin) for twin in "ab"]
+    for _ in range(4):
+        scene.file()
+        for twin, x in zip(twins, (0.1, 0.7), strict=True):
+            scene.track(twin, 0, 4, False, x)
+    assert partition(scene.link().groups) == [0, 1] * 4
+
+
+def test_a_man_beside_his_picture_on_a_screen_is_named_there_and_elsewhere():
+    scene = Scene()
+    (portrait,) = scene.photo(["ken"])
+    scene.file()
+    for x in 0.1, 0.7:
+        scene.track("ken", 0, 4, False, x)
+    scene.file().track("ken", 0, 4, False)
+    assert scene.link(named={portrait: "Ken Sato"}).names == ["Ken Sato"] * 4
 
 
 def test_a_name_passes_from_a_photo_to_a_recording_and_grows_less_sure():
@@ -151,9 +158,9 @@ def test_a_conflict_is_shown_and_not_settled():
     undisputed = scene.link()
     assert links.groups[track] != links.groups[scene.heard(voice)]
     for unit in track, scene.heard(voice):
-        assert links.evidence[unit][-1].source == "conflict"
+        assert reasons(links, unit)[-1].source == "conflict"
         assert (
-            "Ada Okafor speaks with a voice taken for Ben Lund" in links.evidence[unit][-1].detail
+            "Ada Okafor speaks with a voice taken for Ben Lund" in reasons(links, unit)[-1].detail
         )
         assert links.confidence[unit] < undisputed.confidence[unit] - 0.02
 
@@ -169,7 +176,7 @@ def test_a_portrait_names_a_face_that_only_the_voice_connects():
     guest, _ = scene.talk("guest")
     links = scene.link(named={portrait: "House"}, named_by={portrait: Evidence("cast", "given")})
     assert links.names[dark] == "House" and links.names[guest] is None
-    assert links.evidence[dark][-1] == Evidence("cast", "file0: given")
+    assert reasons(links, dark)[-1] == Evidence("cast", "file0: given")
 
 
 def test_many_press_photos_do_not_hide_a_cast_or_lend_it_their_names():
@@ -205,6 +212,6 @@ def test_a_long_shot_is_weighed_against_each_rival_for_as_long_as_it_shows():
     scene.track("ben", 20, 24, True, x=0.7)
     scene.voice("ada", *[(start, start + 3) for start in range(0, 60, 6)], (21, 23))
     collection = scene.collection()
-    long, short = find_concurrences(collection, timelines(collection))
+    long, short = find_shots(collection, timelines(collection))
     # Each scores 1.5 a second, for 32 s of speech and for the 3 s of it that they share.
-    assert (long.lips, short.lips) == pytest.approx((1.5 * 29, 0), abs=1e-6)
+    assert (long.mouth, short.mouth) == pytest.approx((1.5 * 29, 0), abs=1e-6)

@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
+from castlist.core.arrays import Floats
+
 
 class Span(NamedTuple):
     """Start and end in seconds, as a player shows them."""
@@ -32,6 +36,26 @@ def union(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
         else:
             merged.append(span)
     return merged
+
+
+def seconds(spans: Iterable[Span]) -> float:
+    return sum(span.duration for span in spans)
+
+
+def overlaps(intervals: Floats, span: Span) -> Floats:
+    """The seconds that each row of starts and ends shares with the span."""
+    shared: Floats = np.minimum(intervals[:, 1], span.end) - np.maximum(intervals[:, 0], span.start)
+    return np.maximum(shared, 0)
+
+
+def covered(intervals: Floats, spans: Iterable[Span]) -> Floats:
+    """The seconds of each row of starts and ends that any of the spans cover."""
+    edges = np.ravel(union(spans))
+    if not len(edges):
+        return np.zeros(len(intervals))
+    elapsed = np.cumsum(np.diff(edges, prepend=edges[0]) * (np.arange(len(edges)) % 2))
+    shared: Floats = np.diff(np.interp(intervals, edges, elapsed), axis=1)[:, 0]
+    return shared
 
 
 def clock(seconds: float) -> str:

@@ -16,9 +16,10 @@ from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.errors import CastlistError
 from castlist.evaluate.verification import Roc
 from castlist.joint.model import JointModel
+from castlist.link.cluster.calibration import project
 from castlist.media.tables import fold_file_name, read_table
 from castlist.names.aliases import name_key
-from castlist.people.index import stored_fit, stored_joint
+from castlist.people.index import stored_joint
 from castlist.people.load import Loaded, load
 from castlist.store import files, proposals, settings
 from castlist.store.database import Connection, Database
@@ -40,14 +41,14 @@ def evaluate_characters(
 ) -> list[Character]:
     """`truth` lists each clip's `file` and `speakers`. With no joint model, voices are left out."""
     with database.read() as db:
-        loaded, likeness = load(db), stored_fit(db).faces
+        loaded = load(db)
         clips, speakers = _read_truth(db, truth, loaded)
         model = JointModel.load(joint) if joint else stored_joint(db)
         marks = [settings.fingerprint(db, role) or "" for role in settings.EMBEDDERS.values()]
         heard = _heard(db, loaded)
     faces, voices = loaded.collection.faces, loaded.collection.voices
     portraits = _portraits(loaded)
-    points = likeness.project(faces.vectors)
+    points = project(faces.vectors)
     characters = []
     for name, own in sorted(portraits.items()):
         scores = {"face": _best(points @ unit(points[own].mean(axis=0)), faces.file, clips)}

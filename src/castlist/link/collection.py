@@ -7,7 +7,9 @@ Units are numbered faces first, then voices.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from castlist.core.arrays import Floats, Ints
+import numpy as np
+
+from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.calibration import Calibration
 from castlist.core.observations import Track
 from castlist.core.proposals import Evidence
@@ -43,6 +45,11 @@ class Faces:
     """[n, 2] NaN in a photo."""
     tracks: Mapping[int, Track] = field(default_factory=dict)
     calibration: Calibration | None = None
+
+    @property
+    def still(self) -> Bools:
+        """Whether each is in a photo."""
+        return np.isnan(self.spans[:, 0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,169 +1,167 @@
-"""Who cannot be one person, and who must be.
+"""Who must be one person, and who cannot be or is unlikely to be.
 
-A prohibition is a *mark* that some units carry and others bar. A photo of 300 faces, or a split
-of one face from a thousand, then costs a mark a unit rather than an entry a pair.
+A cannot-link constraint is a *mark* that some units carry and others bar. A photo of 300 faces, or
+a split of one face from a thousand, then takes an entry a unit rather than an entry a pair.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
-from castlist.link.arrays.sparse import Sparse, expand, renumber
+from castlist.core.span import seconds
+from castlist.link import parameters as p
+from castlist.link.arrays.sparse import Sparse, expand, largest, renumber, winners
 from castlist.link.collection import Collection
 from castlist.link.roster import Roster
-from castlist.link.timeline import seconds
 from castlist.names.spelling import fold, given_first
 
-_TOGETHER_ON_SCREEN = 0.25
-"""Seconds. Tracks on either side of a cut may overlap by a frame or two."""
-_DISTINCT_VOICE = 4.0
-"""Seconds. A speaker with less may be a sliver of another, which other files can show."""
-_MIRRORS = 0.1
-"""Posters, mirrors and collages: two groups may be one though this share are seen together."""
-
-
-@dataclass(frozen=True, eq=False)
-class CannotLink:
-    """Unit by mark, or group by mark."""
-
-    carried: Sparse
-    barred: Sparse
-
-    def regroup(self, groups: Ints) -> "CannotLink":
-        """Sum the rows by group. A row in group -1, or past the end of `groups`, is left out."""
-
-        def summed(tally: Sparse) -> Sparse:
-            if not len(tally.keys):
-                return tally
-            rows = np.append(groups, -1).take(tally.rows, mode="clip")
-            return Sparse.of(rows[rows >= 0], tally.columns[rows >= 0], tally.values[rows >= 0])
-
-        return CannotLink(summed(self.carried), summed(self.barred))
-
-    def clashes(self, a: Ints, b: Ints) -> Floats:
-        """For each pair of rows, how many pairs of their units bar each other."""
-        one, two = self.carried.dot(a, self.barred, b), self.carried.dot(b, self.barred, a)
-        return np.maximum(one, two)
+FORBIDDEN = 1e6
+"""The cost of going against a decision. No evidence comes near it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    decided: CannotLink
-    """What people have said: splits and rejected names. Never broken."""
-    observed: CannotLink
-    """Faces seen together, and the speakers of one file."""
+    """A row for each unit or, once regrouped, for each group."""
+
+    carried: Sparse
+    """Row by mark: the log-odds that it costs to be one person with a row that bars the mark."""
+    barred: Sparse
+    rejected: Sparse
+    """Row by name: the names that were rejected for it."""
     confirmed: Ints
     """Equal where rows are confirmed as the same person, and -1 where they are not confirmed.
-    "Mr Smith" and "Mrs Smith" are one name to the roster, and two people here."""
+    "Mr Smith" and "Dr Smith" are one name to the roster, and two people here."""
     name: Ints
     """The confirmed name's number in the roster, or -1."""
+    parted: Bools
+    """Whether a decision took it away from somebody."""
 
     def regroup(self, groups: Ints) -> "Rules":
-        confirmed, name = np.full((2, int(groups.max(initial=-1)) + 1), -1)
-        rows = np.flatnonzero(self.confirmed[: len(groups)] >= 0)
-        rows = rows[groups[rows] >= 0]
-        confirmed[groups[rows]], name[groups[rows]] = self.confirmed[rows], self.name[rows]
-        return Rules(self.decided.regroup(groups), self.observed.regroup(groups), confirmed, name)
+        """A row in group -1, or past the end of `groups`, is left out."""
+        count = int(groups.max(initial=-1)) + 1
+        groups = np.append(groups, -1).take(np.arange(len(self.name)), mode="clip")
+        kept = groups >= 0
 
-    def allow(self, a: Ints, b: Ints, smaller: Ints) -> Bools:
-        """Whether each pair may be one person, given the size of its smaller side."""
+        def most(column: Ints | Bools) -> Ints:
+            return largest(groups[kept], column[kept].astype(float), count, -1).astype(int)
+
+        carried, barred, refused = (
+            table.where(kept[table.rows]).union(groups)
+            for table in (self.carried, self.barred, self.rejected)
+        )
+        parted = most(self.parted) > 0
+        return Rules(carried, barred, refused, most(self.confirmed), most(self.name), parted)
+
+    def cost(self, a: Ints, b: Ints, sizes: Ints) -> Floats:
+        """The log-odds against each pair of rows being one person.
+
+        Large groups hold a few strays, so each further member of the smaller excuses a little.
+        """
         one, two = self.confirmed[a], self.confirmed[b]
-        allowed: Bools = (one == two) | (one < 0) | (two < 0)
-        allowed &= self.decided.clashes(a, b) == 0
-        allowed &= tolerable(self.observed.clashes(a, b), smaller)
-        return allowed
+        ways = np.stack([self.carried.dot(a, self.barred, b), self.carried.dot(b, self.barred, a)])
+        excused = p.STRAYS * (np.minimum(sizes[a], sizes[b]) - 1)
+        forbidden = (ways.max(axis=0) >= FORBIDDEN) | (one != two) & (one >= 0) & (two >= 0)
+        cost: Floats = np.where(forbidden, FORBIDDEN, np.maximum(ways.min(axis=0) - excused, 0))
+        return cost
 
-
-def tolerable(clashes: Floats | float, smaller: Ints | int) -> Bools:
-    return np.asarray(clashes <= _MIRRORS * smaller)
+    def yielding(self, groups: Ints, standing: Floats) -> Floats:
+        """For each row, the highest cost of being in its group with a row of higher `standing`."""
+        cost = np.zeros(len(groups))
+        for own, others in (self.carried, self.barred), (self.barred, self.carried):
+            marks = others.union(groups)
+            cell = marks.find(groups[others.rows], others.columns)
+            best = largest(cell, standing[others.rows], len(marks.keys), -np.inf)
+            at = marks.find(groups[own.rows], own.columns)
+            beaten = np.append(best, -np.inf)[at] > standing[own.rows]
+            costs = own.values[beaten] * marks.values[at[beaten]]
+            cost = np.maximum(cost, largest(own.rows[beaten], costs, len(groups)))
+        return cost
 
 
 def read_rules(collection: Collection, roster: Roster) -> Rules:
-    settled = collection.constraints
+    decided = collection.constraints
     confirmed, name = np.full((2, len(collection.faces.file) + len(collection.voices.file)), -1)
-    spellings = [fold(given_first(given)) or given for given in settled.named.values()]
-    confirmed[list(settled.named)] = renumber(np.array(spellings))
-    name[list(settled.named)] = [roster.numbers[given] for given in settled.named.values()]
-    # The first marks are the names themselves.
-    carried = [(unit, int(name[unit])) for unit in settled.named]
-    barred = [(u, roster.numbers[given]) for u, given in settled.not_named if name[u] < 0]
-    for mark, (leaving, staying) in enumerate(settled.apart, len(roster.keys)):
-        carried += [(unit, mark) for unit in leaving]
-        barred += [(unit, mark) for unit in staying]
-    decided = CannotLink(
-        *(Sparse.of(*np.array(m, int).reshape(-1, 2).T) for m in (carried, barred))
-    )
-    return Rules(decided, _observed(collection), confirmed, name)
+    spellings = [fold(given_first(given)) or given for given in decided.named.values()]
+    confirmed[list(decided.named)] = renumber(np.array(spellings))
+    name[list(decided.named)] = [roster.numbers[given] for given in decided.named.values()]
+    rejected = [(u, roster.numbers[given]) for u, given in decided.not_named if name[u] < 0]
+    refused = Sparse.of(*np.array(rejected, int).reshape(-1, 2).T)
+
+    # Each entry: the units that carry marks and their marks, the same for barring, and the cost.
+    named, parted = np.flatnonzero(name >= 0), np.zeros(len(name), bool)
+    kinds = [(named, name[named], refused.rows, refused.columns, FORBIDDEN)]
+    for leaving, staying in ((np.array(one), np.array(two)) for one, two in decided.apart):
+        kinds.append((leaving, 0 * leaving, staying, 0 * staying, FORBIDDEN))
+        parted[leaving] = True
+    carried, barred, first = [], [], 0
+    for carriers, marks, barrers, bars, cost in kinds + _observed(collection):
+        carried.append((carriers, first + marks, np.full(len(marks), cost)))
+        barred.append((barrers, first + bars, np.ones(len(bars))))
+        first += int(max(marks.max(initial=0), bars.max(initial=0))) + 1
+    tables = (Sparse.of(*map(np.concatenate, zip(*t, strict=True))) for t in (carried, barred))
+    one, two = tables
+    two = Sparse(two.keys, np.ones(len(two.keys)))
+    return Rules(one, two, refused, confirmed, name, parted)
 
 
-def _observed(collection: Collection) -> CannotLink:
+def _observed(collection: Collection) -> list[tuple[Ints, Ints, Ints, Ints, float]]:
+    """The faces of one photo, the speakers of one file, and tracks that are on screen together."""
     faces, voices = collection.faces, collection.voices
-    files = len(collection.files.labels)
-    stills = np.flatnonzero(np.isnan(faces.spans[:, 0]))
+    stills = np.flatnonzero(faces.still)
     stills = stills[np.bincount(faces.file[stills], minlength=1)[faces.file[stills]] > 1]
-    speakers = np.flatnonzero([seconds(turns) >= _DISTINCT_VOICE for turns in voices.turns])
-    units = np.concatenate([stills, len(faces.file) + speakers])
-    marks = np.concatenate([faces.file[stills], files + voices.file[speakers]])
+    speakers = np.flatnonzero([seconds(turns) >= p.ENOUGH_SPEECH for turns in voices.turns])
+    heard, file = len(faces.file) + speakers, voices.file[speakers]
     # A track carries a mark of its own, and bars those of the tracks on screen with it.
     one, two = on_screen_together(faces.file, faces.spans)
-    tracks = np.unique(np.concatenate([one, two]))
-    return CannotLink(
-        Sparse.of(np.concatenate([units, tracks]), np.concatenate([marks, 2 * files + tracks])),
-        Sparse.of(
-            np.concatenate([units, one, two]),
-            np.concatenate([marks, 2 * files + two, 2 * files + one]),
-        ),
-    )
+    tracks = np.union1d(one, two)
+    return [
+        (stills, faces.file[stills], stills, faces.file[stills], p.SEEN_TOGETHER),
+        (heard, file, heard, file, p.HEARD_TOGETHER),
+        (tracks, tracks, np.append(one, two), np.append(two, one), p.SEEN_TOGETHER),
+    ]
 
 
 def on_screen_together(file: Ints, spans: Floats) -> tuple[Ints, Ints]:
     """Each pair of tracks that overlap in time, once."""
-    tracks = np.flatnonzero(spans[:, 1] - spans[:, 0] > _TOGETHER_ON_SCREEN)
+    tracks = np.flatnonzero(spans[:, 1] - spans[:, 0] > p.TOGETHER_ON_SCREEN)
     # Laid end to end, the files make one timeline.
-    start, end = (spans[tracks] + file[tracks, None] * 1e7).T
+    start, end = (spans[tracks] + file[tracks, None] * spans[tracks].max(initial=0).item()).T
     order = np.argsort(start)
     following = np.arange(1, len(order) + 1)
-    last = np.searchsorted(start[order], end[order] - _TOGETHER_ON_SCREEN)
+    last = np.searchsorted(start[order], end[order] - p.TOGETHER_ON_SCREEN)
     one, two = expand(following, np.maximum(last - following, 0))
     return tracks[order[one]], tracks[order[two]]
 
 
-@dataclass
-class Held:
-    """The rules of a group that grows one member at a time."""
+def bundles(together: Sequence[Sequence[int]], rules: Rules) -> Ints:
+    """Equal for units that are one person by decision: merged, or confirmed under one name.
 
-    confirmed: int
-    marks: list[Counter[int]]
-    """Carried and barred by decision, then carried and barred by observation."""
+    A name that is confirmed on two who were told apart, or seen together, is left to likeness.
+    """
+    count = len(rules.confirmed)
+    bundle, merged = np.arange(count), np.zeros(count, bool)
+    for units in map(list, together):
+        # Only a merge that meets an earlier one needs a pass over the whole collection.
+        members = np.isin(bundle, bundle[units]) if merged[units].any() else np.array(units)
+        bundle[members], merged[units] = bundle[units[0]], True
+    name = largest(bundle, rules.confirmed.astype(float), count, -1).astype(int)[bundle]
+    by_name = np.where(name >= 0, count + name, bundle)
+    namesakes = by_name[rules.yielding(by_name, bundle.astype(float)) > 0]
+    return renumber(np.where(np.isin(by_name, namesakes), bundle, by_name))
 
-    @classmethod
-    def of(cls, rules: Rules, rows: Sequence[int]) -> "Held":
-        decided, observed = rules.decided, rules.observed
-        held = cls(max(int(rules.confirmed[row]) for row in rows), [])
-        for tally in decided.carried, decided.barred, observed.carried, observed.barred:
-            held.marks.append(Counter())
-            for row in rows:
-                held.marks[-1].update(tally.row(row))
-        return held
 
-    def forbids(self, smaller: "Held") -> bool:
-        if min(self.confirmed, smaller.confirmed) >= 0 and self.confirmed != smaller.confirmed:
-            return True
-        return self._clashes(smaller, 0) > 0
+def enforce(groups: Ints, bundle: Ints, rules: Rules, confidence: Floats) -> Ints:
+    """Each unit's group, such that every decision holds whatever was inferred.
 
-    def seen_with(self, smaller: "Held") -> float:
-        return self._clashes(smaller, 2)
-
-    def take(self, smaller: "Held") -> None:
-        self.confirmed = max(self.confirmed, smaller.confirmed)
-        for mine, theirs in zip(self.marks, smaller.marks, strict=True):
-            mine.update(theirs)
-
-    def _clashes(self, smaller: "Held", at: int) -> float:
-        return max(
-            sum(count * self.marks[mine][mark] for mark, count in smaller.marks[theirs].items())
-            for mine, theirs in ((at, at + 1), (at + 1, at))
-        )
+    A bundle goes whole to where most of it is. Of two that must be apart, the one that was taken
+    away leaves, or else the unconfirmed or the less sure, and gets a number that no group has.
+    """
+    count, confirmed = len(groups), rules.confirmed >= 0
+    homes = Sparse.of(bundle, groups, 1.0 + count * confirmed)
+    home = homes.columns[winners(homes.rows, homes.values, count)[bundle]]
+    keys = (confidence, -1.0 * rules.parted, 1.0 * confirmed)
+    order = np.lexsort([largest(bundle, key, count, -1) for key in keys])
+    leaving = bundle[rules.yielding(home, np.argsort(order)[bundle].astype(float)) >= FORBIDDEN]
+    return np.where(np.isin(bundle, leaving), count + groups.max(initial=0) + bundle, home)

@@ -1,4 +1,4 @@
-"""Why a unit has its name, step by step, in words that a person can check."""
+"""Why a unit has its name, in words that a person can check, and the terms of its confidence."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,49 +9,37 @@ from typing import overload
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.core.proposals import Evidence
+from castlist.core.proposals import KINDS, Evidence
 from castlist.core.span import clock
-from castlist.core.text import Mention
+from castlist.link import parameters as p
 from castlist.link.arrays.sparse import ranks, winners
 from castlist.link.collection import Collection
-from castlist.link.resolve.confidence import Flow
-from castlist.link.resolve.modalities import Sides
+from castlist.link.resolve.answer import Answer
+from castlist.link.resolve.confidence import Scores
+from castlist.link.resolve.modalities import Both
+from castlist.link.resolve.mouths import Mouths
 from castlist.link.resolve.names import Named
 from castlist.link.resolve.people import People, Step
 from castlist.link.roster import Roster
+from castlist.link.sources.table import ROLES, SOURCES
 
-_SAYS = {
-    "caption": "the caption names",
-    "names": "the list of names has",
-    "people": "the people shown include",
-    "keyword": "a keyword is",
-    "file name": "the file is named for",
-    "folder": "it recurs in a folder named for",
-    "title": "the title or description names",
-    "screen": "a caption on screen reads",
-    "speaker": "the subtitles call the speaker",
-    "previous speaker": "the next speaker answers",
-    "next speaker": "the speaker before hands over to",
-}
 _CONFIRMED = Evidence("decision", "confirmed")
-_LONGEST_CHAIN = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Reasons(Sequence[Sequence[Evidence]]):
-    """Each unit's evidence, worded when it is asked for."""
+    """Each unit's evidence, worded on demand: the way back to the name, then the score."""
 
     collection: Collection
     roster: Roster
-    sides: Sides
+    source: Ints
+    both: Both
     named: Named
+    mouths: Mouths
     people: People
-    flowed: Flow
+    scores: Scores
+    answer: Answer
     names: Sequence[str | None]
-    lead: Ints
-    """The unit whose reasons are this one's: itself, or one that a decision ties it to."""
-    mention: Ints
-    """For each presence, its own file's mention of its name, or -1."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -64,92 +52,100 @@ class Reasons(Sequence[Sequence[Evidence]]):
         if isinstance(index, slice):
             return [self[unit] for unit in range(len(self))[index]]
         unit = range(len(self))[index]
-        reasons = self._chain(unit) if self.names[unit] is not None else ()
-        return (*reasons, *self._conflicts.get(self._look(unit), ()))
+        conflicts = self._conflicts.get(self._cluster(unit), ())
+        if self.names[unit] is None:
+            return tuple(conflicts)
+        return (*self._chain(unit), *conflicts, *self._score(unit))
+
+    def _score(self, unit: int) -> Iterator[Evidence]:
+        lead = int(self.answer.lead[unit])
+        if lead not in self.collection.constraints.named:
+            terms = self.scores.terms(self.both.identity[lead]).items()
+            listed = "; ".join(f"{name} {value:+.1f}" for name, value in terms if round(value, 1))
+            yield Evidence(
+                "score", f"{self.answer.confidence[unit]:.1%} from the log-odds: {listed}"
+            )
 
     def _chain(self, unit: int) -> Iterator[Evidence]:
-        at = int(self.lead[unit])
+        at, scores = int(self.answer.lead[unit]), self.scores
         if at != unit:
-            yield self._step(Step(unit, at, 1.0, "decision"), unit)
-        for _ in range(_LONGEST_CHAIN):
-            presence, look = self.sides.presence[at], self._look(at)
-            if at in self.collection.constraints.named:
+            yield Evidence("decision", f"merged with the one in {self._place(at)}")
+        identity = self.both.identity[at]
+        if at not in self.collection.constraints.named and scores.inherits[identity]:
+            if scores.candidate[identity] >= 0:
                 yield self._source(at, unit)
-                return
-            step = self.flowed.via.get(look)
-            target = step.one if step else int(self._units[self.named.anchor[look]])
-            if self.mention[presence] >= 0 and self.mention[presence] != self.named.folder[look]:
-                yield self._mentioned(at, self.mention[presence], unit)
-                if step is None and target not in self.collection.constraints.named:
-                    if self.sides.presence[target] == presence:
-                        target = int(self._units[self.named.second[look]])
-                    if self.named.second[look] >= 0 and at == unit:
-                        yield self._alike(at, target, unit, ", which is given the same name")
-                    return
-            if step is None and self.named.folder[look] >= 0 and self._in_folder(at, look):
-                target = at
-            if step and step.why == "likeness":
-                step = step._replace(one=at)
-            elif target != at:
-                yield self._alike(at, target, unit)
-            if step is None:
-                yield self._source(target, unit)
-                return
-            yield self._step(step, unit)
-            at = step.two
+            while step := scores.via.get(self._cluster(at)):
+                here, there, reason = self._step(step)
+                if here is not None and self.both.identity[here] != self.both.identity[at]:
+                    yield self._alike(at, here, unit)
+                yield reason or self._alike(at, there, unit)
+                at = there
+            identity = self.named.anchor[self._cluster(at)]
+        if at not in self.collection.constraints.named and at != self._units[identity]:
+            anchor = int(self._units[identity])
+            if identity != self.both.identity[at] or anchor in self.collection.constraints.named:
+                yield self._alike(at, anchor, unit)
+                at = anchor
+        yield self._source(at, unit)
+
+    def _step(self, step: Step) -> tuple[int | None, int, Evidence | None]:
+        """The units at its two ends, and what joins them where that is not their likeness."""
+        there = int(self._units[self.named.anchor[step.two]])
+        if "decided" in step.terms:
+            return (
+                None,
+                there,
+                Evidence("decision", f"its group was merged with {self._place(there)}"),
+            )
+        if (step.one < self.both.face_clusters) == (step.two < self.both.face_clusters):
+            return None, there, None
+        if (cell := self.mouths.ratios.find(max(step[:2]), min(step[:2]))) < 0:
+            return None, there, Evidence("name", f"the one in {self._place(there)} has this name")
+        shot, files = self.mouths.shots[self.mouths.best[cell]], self.mouths.files[cell]
+        way = 1 if step.one < step.two else -1
+        (here, there), kinds = shot[:2][::way], KINDS[::way]
+        scene = f"{self._label(here)} at {clock(shot.spans[0].start)}"
+        seen = "the mouth moves with the sound" if shot.mouth > 0 else "it is on screen meanwhile"
+        more = f"{files} files have both; " * bool(files > 1) + f"{step.probability:.0%}"
+        detail = f"in {scene} the {kinds[0]} goes with a {kinds[1]}: {seen} ({more})"
+        return here, there, Evidence("speaking", detail)
 
     def _source(self, at: int, unit: int) -> Evidence:
-        settled = self.collection.constraints
-        if at in settled.named:
-            source, detail = settled.named_by.get(at, _CONFIRMED)
-            return Evidence(source, detail if at == unit else f"{self._label(at)}: {detail}")
-        folder = self.named.folder[self._look(at)]
-        own = self.mention[self.sides.presence[at]]
-        return self._mentioned(at, folder if folder >= 0 else own, unit)
+        """What names `at` in its own file."""
+        source, detail = self.collection.constraints.named_by.get(at, _CONFIRMED)
+        if at not in self.collection.constraints.named:
+            index = self.both.mention[self.scores.candidate[self.both.identity[at]]]
+            mention, row = self.roster.mentions[index], SOURCES[self.source[index]]
+            source, detail = (
+                mention.source,
+                f"{ROLES.get(mention.role, row.wording)} {mention.name}",
+            )
+            if mention.span is not None:
+                detail = f"at {clock(mention.span.start)} {detail}"
+            if (words := mention.detail).strip() not in ("", mention.name):
+                detail += f" ({words})" if "“" in words else f" (“{words}”)"
+            if row.files == "photos":
+                detail += f"; this is {self._position(at)}"
+        return Evidence(source, detail if at == unit else f"{self._label(at)}: {detail}")
 
-    def _mentioned(self, at: int, index: int, unit: int) -> Evidence:
-        mention: Mention = self.roster.mentions[index]
-        says = _SAYS.get(mention.role) or _SAYS[mention.source]
-        detail = f"{says} {mention.name}"
-        if mention.span is not None:
-            detail = f"at {clock(mention.span.start)} {detail}"
-        if mention.detail.strip() not in ("", mention.name):
-            detail += f" ({mention.detail})" if "“" in mention.detail else f" (“{mention.detail}”)"
-        if self._in_photo(at) and mention.source != "folder":
-            detail += f"; this is {self._position(at)}"
-        return Evidence(mention.source, detail if at == unit else f"{self._label(at)}: {detail}")
-
-    def _alike(self, at: int, target: int, unit: int, more: str = "") -> Evidence:
+    def _alike(self, at: int, target: int, unit: int) -> Evidence:
         kind, verb = ("face", "looks") if self._is_face(at) else ("voice", "sounds")
         which = "this" if at == unit else "that"
-        return Evidence(kind, f"{which} {kind} {verb} like the one in {self._place(target)}{more}")
-
-    def _step(self, step: Step, unit: int) -> Evidence:
-        if step.why == "likeness":
-            return self._alike(step.one, step.two, unit)
-        if step.why == "decision":
-            return Evidence("decision", f"merged with the one in {self._place(step.two)}")
-        kinds = ("face", "voice") if self._is_face(step.one) else ("voice", "face")
-        detail = f"in {self._scene(step)} the {kinds[0]} goes with a {kinds[1]}"
-        more = f" ({step.why.files} files have both)" if step.why.files > 1 else ""
-        return Evidence("speaking", f"{detail}: the mouth moves with the sound{more}")
+        return Evidence(kind, f"{which} {kind} {verb} like the one in {self._place(target)}")
 
     @cached_property
     def _conflicts(self) -> dict[int, list[Evidence]]:
         found = defaultdict(list)
         for step in self.people.conflicts:
-            face, voice = (self.names[unit] or "somebody else" for unit in (step.one, step.two))
+            shot = self.mouths.shots[self.mouths.best[self.mouths.ratios.find(*step[:2])]]
+            face, voice = (self.names[unit] or "somebody else" for unit in shot[:2])
             detail = (
-                f"in {self._scene(step)} a face taken for {face} speaks with"
-                f" a voice taken for {voice}"
+                f"in {self._label(shot.track)} at {clock(shot.spans[0].start)} a face taken for"
+                f" {face} speaks with a voice taken for {voice}"
             )
-            for unit in step.one, step.two:
-                found[self._look(unit)].append(Evidence("conflict", detail))
-        return {look: conflicts[:3] for look, conflicts in found.items()}
-
-    def _scene(self, step: Step) -> str:
-        start = 0 if isinstance(step.why, str) else step.why.concurrence.spans[0].start
-        return f"{self._label(step.one)} at {clock(start)}"
+            for cluster in step[:2]:
+                found[cluster].append(Evidence("conflict", detail))
+        return {cluster: conflicts[: p.HUBS] for cluster, conflicts in found.items()}
 
     def _position(self, face: int) -> str:
         count, from_left, by_size = self._positions[face].tolist()
@@ -168,33 +164,24 @@ class Reasons(Sequence[Sequence[Evidence]]):
 
     @cached_property
     def _units(self) -> Ints:
-        """A unit of each presence, a confirmed one if it has any."""
+        """A unit of each identity, a confirmed one if it has any."""
         confirmed: Floats = np.zeros(len(self))
         confirmed[list(self.collection.constraints.named)] = 1
-        return winners(self.sides.presence, confirmed, len(self.sides.file))
+        return winners(self.both.identity, confirmed, len(self.both.file))
 
-    def _in_folder(self, unit: int, look: int) -> bool:
-        folder = self.roster.mentions[self.named.folder[look]]
-        return folder in self.collection.files.mentions[self.sides.file[self.sides.presence[unit]]]
-
-    def _look(self, unit: int) -> int:
-        return int(self.sides.look[self.sides.presence[unit]])
+    def _cluster(self, unit: int) -> int:
+        return int(self.both.cluster[self.both.identity[unit]])
 
     def _is_face(self, unit: int) -> bool:
         return unit < len(self.collection.faces.file)
 
-    def _in_photo(self, unit: int) -> bool:
-        return self._is_face(unit) and bool(np.isnan(self.collection.faces.spans[unit, 0]))
-
     def _label(self, unit: int) -> str:
-        return self.collection.files.labels[int(self.sides.file[self.sides.presence[unit]])]
+        return self.collection.files.labels[int(self.both.file[self.both.identity[unit]])]
 
     def _place(self, unit: int) -> str:
         faces, voices = self.collection.faces, self.collection.voices
-        if self._in_photo(unit):
-            return self._label(unit)
         if self._is_face(unit):
             start = faces.spans[unit, 0]
         else:
             start = min((turn.start for turn in voices.turns[unit - len(faces.file)]), default=0)
-        return f"{self._label(unit)} at {clock(start)}"
+        return self._label(unit) + ("" if np.isnan(start) else f" at {clock(start)}")

@@ -5,14 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from castlist.core.arrays import Bools, Ints
+from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.text import Mention
+from castlist.link import parameters as p
 from castlist.link.arrays.sparse import Sparse, ranks
 from castlist.link.collection import Collection
 from castlist.names.aliases import alias_pairs, name_key
-
-_ALIASES = 8
-"""A bare "John" may stand for hundreds of names. Only the likeliest are followed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +32,27 @@ class Roster:
         return np.array([key.count(" ") + 1 for key in self.keys], int)
 
     @cached_property
-    def _either_way(self) -> Sparse:
-        rows, columns = self.aliases.rows, self.aliases.columns
-        return Sparse.of(np.append(rows, columns), np.append(columns, rows))
+    def strength(self) -> Floats:
+        """How sure the reader of each mention is that it is a person's name in its role."""
+        return np.array([mention.strength for mention in self.mentions], float)
 
     def compatible(self, one: Ints, two: Ints) -> Bools:
         """Whether each two names may be one person's. -1, which is no name, goes with none."""
         a, b = np.maximum(one, 0), np.maximum(two, 0)
-        either: Bools = self._either_way.find(a, b) >= 0
+        either: Bools = (self.aliases.find(a, b) >= 0) | (self.aliases.find(b, a) >= 0)
         return either & (one >= 0) & (two >= 0)
+
+    def likeliest(self, mass: Sparse, count: int) -> Ints:
+        """Each row's name, from the probability that it has for each; -1 for none."""
+        words = self.words[mass.columns]
+        # Of two spellings that are about as well supported, the one without extra words.
+        plain = mass.values * p.EXTRA_WORD ** np.maximum(words - 2, 0)
+        name = mass.best(count, mass.times(self.aliases).get(mass.rows, mass.columns) + plain)
+        # Where captions say "Bush" more often than "George W. Bush", the fuller name is the answer.
+        fuller = (self.words[name[mass.rows]] == 1) & (words > 1) & (mass.values > p.FULL_NAME)
+        fuller[fuller] = self.compatible(mass.columns[fuller], name[mass.rows[fuller]])
+        better = mass.where(fuller).best(count, plain[fuller])
+        return np.where(better >= 0, better, name)
 
     def place_in_file(self, mentions: Ints) -> Ints:
         """Each mention's index among its own file's."""
@@ -66,7 +76,7 @@ def read_roster(collection: Collection) -> Roster:
     columns = np.concatenate([own, pairs[:, 1], pairs[:, 0]]).astype(int)
     values = np.concatenate([np.ones(len(keys)), pairs[:, 2], pairs[:, 2]])
     uses = np.bincount(name, minlength=len(keys)) + 1
-    kept = ranks(rows, np.where(rows == columns, -np.inf, -values * uses[columns])) <= _ALIASES
+    kept = ranks(rows, np.where(rows == columns, -np.inf, -values * uses[columns])) <= p.ALIASES
     aliases = Sparse.of(rows[kept], columns[kept], values[kept])
     file = np.repeat(np.arange(len(by_file)), [len(said) for said in by_file])
     return Roster(keys, numbers, aliases, mentions, file, name)

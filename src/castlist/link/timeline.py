@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.core.span import Span
+from castlist.core.span import Span, overlaps
 from castlist.link.arrays.sparse import by_index
 from castlist.link.collection import Collection
 from castlist.speaking.odds import speaking_log_odds
@@ -36,7 +36,7 @@ class Timeline:
             speech.setdefault(voice, []).append(Span(start, end))
         return speech
 
-    def lips(self, track: int, spans: Sequence[Span]) -> float:
+    def mouth(self, track: int, spans: Sequence[Span]) -> float:
         """The log likelihood ratio that this track makes the sound in the spans."""
         scored = self._faces.tracks.get(track)
         return 0.0 if scored is None else speaking_log_odds(scored, spans)
@@ -53,19 +53,10 @@ class Timeline:
 def timelines(collection: Collection) -> dict[int, Timeline]:
     """By file, for each that has a track or a voice."""
     faces, voices = collection.faces, collection.voices
-    moving = np.flatnonzero(~np.isnan(faces.spans[:, 0]))
+    moving = np.flatnonzero(~faces.still)
     tracks = by_index(faces.file[moving], moving)
     heard = by_index(voices.file, np.arange(len(voices.file)))
     return {
         file: Timeline(collection, tracks.get(file, []), heard.get(file, []))
         for file in sorted({*tracks, *heard})
     }
-
-
-def seconds(spans: Sequence[Span]) -> float:
-    return sum(span.duration for span in spans)
-
-
-def overlaps(spans: Floats, span: Span) -> Floats:
-    shared: Floats = np.minimum(spans[:, 1], span.end) - np.maximum(spans[:, 0], span.start)
-    return np.maximum(shared, 0)

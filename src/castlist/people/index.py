@@ -10,6 +10,7 @@ from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.errors import CastlistError
 from castlist.core.proposals import Kind
 from castlist.link.arrays.neighbours import nearest
+from castlist.link.cluster.calibration import project
 from castlist.link.linker import Fit
 from castlist.people.lookup import NamesInUse
 from castlist.store import observations, settings
@@ -34,10 +35,10 @@ class Index:
         """For each vector, the nearest rows and the probability that each is the same person."""
         fit = stored_fit(db)
         likeness = fit.faces if kind == "face" else fit.voices
-        rows, points = self._projected(db, kind, "fit", likeness.project)
+        rows, points = self._projected(db, kind, "fit", project)
         if not len(rows):
             return np.empty((len(vectors), 0), int), np.empty((len(vectors), 0))
-        found, scores = nearest(likeness.project(vectors), points, count)
+        found, scores = nearest(project(vectors), points, count)
         return rows[found], np.where(found < 0, 0, likeness.probability(scores))
 
     def resembling(

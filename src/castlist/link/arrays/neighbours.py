@@ -6,14 +6,11 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Ints
 from castlist.core.cores import cores
+from castlist.link import parameters as p
 from castlist.link.arrays.sparse import blocks
-from castlist.link.arrays.vectors import canonical
+from castlist.link.arrays.vectors import sample
 
-EXACT_PAIRS = 30_000**2
-"""Up to this many comparisons, the search is exact."""
-
-_CELL, _TRAINING_PER_CELL, _PROBES = 400, 25, 20
-_SCORES_AT_ONCE, _QUERIES_AT_ONCE = 2**20, 512
+_SCORES_AT_ONCE, _QUERIES_AT_ONCE = 2**20, 2**9
 _MOST_THREADS = 4
 """More would mostly wait for Python's own lock."""
 _ROUNDING = 1e-5
@@ -26,9 +23,14 @@ def nearest(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
     """
     k = min(k, len(base))
     # An index costs about as much to build as a few thousand exact queries do.
-    if len(queries) * len(base) <= EXACT_PAIRS or len(queries) < 5000:
+    if len(queries) * len(base) <= p.EXACT_SEARCH**2 or len(queries) < 2**12:
         return exact(queries, base, k)
     return approximate(queries, base, k)
+
+
+def found(index: Ints) -> tuple[Ints, Ints]:
+    """The rows that a search found, each after the number of its query."""
+    return np.nonzero(index >= 0)[0], index[index >= 0]
 
 
 def exact(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
@@ -36,7 +38,7 @@ def exact(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
     scores = np.zeros((len(queries), k), np.float32)
     if not k:
         return index, scores
-    step = min(max(128, _SCORES_AT_ONCE // len(base)), 2**26 // len(base) + 1)
+    step = min(max(2**7, _SCORES_AT_ONCE // len(base)), 2**26 // len(base) + 1)
     room = np.empty((min(step, len(queries)), len(base)), np.result_type(queries, base))
     for block in blocks(len(queries), step):
         every = np.matmul(queries[block], base.T, out=room[: len(queries[block])])
@@ -55,14 +57,16 @@ def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
     from threadpoolctl import threadpool_limits
 
     # The axes and the cells come from a sample that is the same in any order of the files.
-    sample = base[canonical(base)[:: _CELL // _TRAINING_PER_CELL]]
-    axes, among_itself = _filled_axes(sample), queries is base
+    some = base[sample(base, len(base) // p.CELL_SAMPLE + 1)]
+    axes, among_itself = _filled_axes(some), queries is base
     base = np.matmul(base, axes, dtype=np.float32)
     queries = base if among_itself else np.matmul(queries, axes, dtype=np.float32)
-    cells = max(len(base) // _CELL, 1)
-    centres = faiss.Kmeans(base.shape[1], cells, niter=6, seed=0, min_points_per_centroid=1)
-    centres.train(np.matmul(sample, axes, dtype=np.float32))
-    probed = np.asarray(centres.index.search(queries, min(_PROBES, cells))[1], np.int32)
+    cells = max(len(base) // p.CELL, 1)
+    centres = faiss.Kmeans(
+        base.shape[1], cells, niter=p.CELL_ROUNDS, seed=0, min_points_per_centroid=1
+    )
+    centres.train(np.matmul(some, axes, dtype=np.float32))
+    probed = np.asarray(centres.index.search(queries, min(p.PROBES, cells))[1], np.int32)
     home = (probed if among_itself else np.asarray(centres.index.search(base, 1)[1]))[:, 0]
     members = [(rows, base[rows].T) for rows in _split(home, cells)]
     index = np.full((len(queries), k), -1, np.int32)
@@ -70,7 +74,7 @@ def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
 
     def search(share: Ints) -> None:
         # The nearest cells go first. They set a bar that most queries' other cells do not clear.
-        for some in np.array_split(probed[share], [1, 4], axis=1):
+        for some in np.array_split(probed[share], [1, p.PROBES // 4], axis=1):
             for (rows, points), asking in zip(members, _split(some.ravel(), cells), strict=True):
                 for block in blocks(len(asking) if len(rows) else 0, _QUERIES_AT_ONCE):
                     asked = share[asking[block] // some.shape[1]]
@@ -94,14 +98,14 @@ def _split(cell: Ints, cells: int) -> list[Ints]:
     return np.split(order, np.cumsum(np.bincount(cell, minlength=cells))[:-1])
 
 
-def _keep_best(index: Ints, scores: Floats, asked: Ints, rows: Ints, found: Floats) -> None:
-    """Merge the scores `found` with these `rows` of the base into the best so far."""
+def _keep_best(index: Ints, scores: Floats, asked: Ints, rows: Ints, new: Floats) -> None:
+    """Merge the scores `new` with these `rows` of the base into the best so far."""
     k = scores.shape[1]
-    clear, ends = found > scores[asked, -1:], np.arange(len(asked) + 1) * len(rows)
+    clear, ends = new > scores[asked, -1:], np.arange(len(asked) + 1) * len(rows)
     hits = np.flatnonzero(clear)
     crowded = np.flatnonzero(np.diff(np.searchsorted(hits, ends)) > k)
     if len(crowded):  # Only a query's best `k` here can stay, and the rest would widen the pool.
-        many = found[crowded]
+        many = new[crowded]
         clear[crowded] = many >= np.partition(many, -k)[:, -k, None]
         hits = np.flatnonzero(clear)
     counts = np.diff(np.searchsorted(hits, ends))
@@ -110,7 +114,7 @@ def _keep_best(index: Ints, scores: Floats, asked: Ints, rows: Ints, found: Floa
     asked, width = asked[better], k + int(counts.max(initial=0))
     place = k + np.arange(len(query)) - (np.cumsum(counts) - counts)[query]
     pooled, sources = np.full((len(asked), width), -2, "f"), np.empty((len(asked), width), "i")
-    pooled[:, :k], pooled[query, place] = scores[asked], found[better[query], column]
+    pooled[:, :k], pooled[query, place] = scores[asked], new[better[query], column]
     sources[:, :k], sources[query, place] = index[asked], rows[column]
     top, scores[asked] = _top(pooled, k)
     index[asked] = np.take_along_axis(sources, top, 1)
@@ -124,7 +128,7 @@ def _top(every: Floats, k: int) -> tuple[Ints, Floats]:
     """
     count, length = every.shape
     fold = int((length / k) ** 0.5)
-    if fold < 3:
+    if fold <= 2:
         top = np.argsort(-every, axis=1)[:, :k]
         return top, np.take_along_axis(every, top, 1)
     bundles = length // fold
@@ -133,7 +137,7 @@ def _top(every: Floats, k: int) -> tuple[Ints, Floats]:
     inside = (best[:, :, None] + bundles * np.arange(fold)).reshape(count, k * fold)
     left_over = np.arange(fold * bundles, length)
     columns = np.hstack([inside, np.broadcast_to(left_over, (count, len(left_over)))])
-    found = np.take_along_axis(every, columns, 1)
-    top = np.argpartition(found, -k, axis=1)[:, -k:]
-    top = np.take_along_axis(top, np.argsort(-np.take_along_axis(found, top, 1), axis=1), 1)
-    return np.take_along_axis(columns, top, 1), np.take_along_axis(found, top, 1)
+    held = np.take_along_axis(every, columns, 1)
+    top = np.argpartition(held, -k, axis=1)[:, -k:]
+    top = np.take_along_axis(top, np.argsort(-np.take_along_axis(held, top, 1), axis=1), 1)
+    return np.take_along_axis(columns, top, 1), np.take_along_axis(held, top, 1)

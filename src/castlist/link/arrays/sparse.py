@@ -60,6 +60,15 @@ def by_index(index: Ints, values: Ints) -> dict[int, list[int]]:
     return listed
 
 
+def hubs(key: Ints, standing: Floats, count: int) -> tuple[Ints, Ints]:
+    """Pair each row with the `count` of highest standing that have its key. -1 is no key."""
+    order = np.lexsort((-standing, key))
+    order = order[key[order] >= 0]
+    first = np.searchsorted(key[order], key[order])
+    row, hub = expand(first, np.minimum(np.arange(len(order)) - first, count))
+    return order[hub], order[row]
+
+
 def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 
@@ -121,6 +130,21 @@ class Sparse:
     def regroup(self, groups: Ints) -> "Sparse":
         """The sum of each group's rows."""
         return Sparse.of(groups[self.rows], self.columns, self.values)
+
+    def union(self, groups: Ints) -> "Sparse":
+        """The cells of each group's rows. Where several have a column, the first one's value."""
+        keys, first = np.unique(_key(groups[self.rows], self.columns), return_index=True)
+        return Sparse(keys, self.values[first])
+
+    def best(self, count: int, values: Floats | None = None) -> Ints:
+        """The column of each row's greatest value, or of the greatest of `values`; -1 for none."""
+        at = winners(self.rows, self.values if values is None else values, count)
+        return np.append(self.columns, -1)[at]
+
+    def above(self, other: "Sparse", row: int, column: int) -> "Sparse":
+        """With another table below it, whose first cell goes to this row and column."""
+        keys = np.append(self.keys, other.keys + _key(row, column))
+        return Sparse(keys, np.append(self.values, other.values))
 
     def times(self, other: "Sparse") -> "Sparse":
         """The matrix product."""

@@ -5,13 +5,14 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints
 from castlist.link.arrays.sparse import blocks
 
-_BLOCK = 512
+_BLOCK = 2**9
 """Rows at a time: few enough to stay in the processor's cache."""
 
 
-def canonical(points: Floats) -> Ints:
-    """An order that depends on the vectors alone, so that samples do not depend on file order."""
-    return np.lexsort(points[:, :3].T) if points.size else np.arange(len(points))
+def sample(points: Floats, most: int) -> Ints:
+    """Up to so many rows, chosen by a hash of their values: the same ones in any order of the
+    files, and nearly the same when files come or go."""
+    return np.argsort(np.sin(points[:, :2].sum(axis=1, dtype=float) * 2**30), kind="stable")[:most]
 
 
 def dots(left: Floats, a: Ints, right: Floats, b: Ints) -> Floats:
@@ -27,7 +28,7 @@ def sums(index: Ints, points: Floats, rows: Ints, weights: Floats, size: int) ->
     summed = np.zeros((size, points.shape[1]), np.float32)
     order = np.argsort(index, kind="stable")
     targets, numbers = np.unique(index[order], return_inverse=True)
-    rows, weights, places = rows[order], weights[order], np.arange(_BLOCK // 8)
+    rows, weights, places = rows[order], weights[order], np.arange(2**6)
     for block in blocks(len(order), len(places)):
         # In order of index, a block's sums are a small matrix product.
         number = numbers[block]

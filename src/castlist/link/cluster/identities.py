@@ -1,118 +1,121 @@
-"""A *presence* is one person in one file: a face in a photo, a speaker, or a face's tracks.
+"""A local *identity* is one person in one file: a face in a photo, a speaker, or a face's tracks.
 
-A video shows the same face in shot after shot. Taken together they are one witness, not fifty,
-and a name in the title is theirs together.
+A video shows the same face in shot after shot. Taken together they are one piece of evidence, not
+fifty, and a name in the title is theirs together.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from castlist.core.arrays import Bools, Floats, Ints
+from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import Kind
-from castlist.link.arrays.neighbours import nearest
-from castlist.link.arrays.sparse import blocks, by_index, renumber
-from castlist.link.cluster.agglomeration import group
-from castlist.link.cluster.calibration import Likeness, project
+from castlist.core.span import seconds
+from castlist.link import parameters as p
+from castlist.link.arrays.neighbours import found, nearest
+from castlist.link.arrays.sparse import by_index, renumber
+from castlist.link.cluster.agglomeration import agglomerate
+from castlist.link.cluster.calibration import Likeness, count_people, project
 from castlist.link.cluster.centroids import Centroids, Traits
-from castlist.link.collection import Collection, Voices
-from castlist.link.constraints import Rules
-from castlist.link.sources.caption import poorness
-from castlist.link.timeline import seconds
-
-NEIGHBOURS = 20
-_POOR = 0.1
-"""How far the poorest face is moved from every other, as a share of the strangers' distance."""
-_HALF_HEARD, _ENOUGH_SPEECH = 1.5, 5.0
-"""The seconds of speech at which a voice's vector is half noise, and at which it is sound."""
-_CLEARLY = 3.0
-"""Tracks are taken together only at these log-odds, as nothing parts them later."""
+from castlist.link.cluster.linkage import AverageLinkage
+from castlist.link.cluster.normalisation import crowding
+from castlist.link.collection import Collection, Faces, Voices
+from castlist.link.constraints import FORBIDDEN, Rules
 
 
 @dataclass(frozen=True, eq=False)
 class Identities:
-    """The faces, or the voices. `of_unit` has an entry a unit, the rest an entry a presence."""
+    """The faces, or the voices. `of_unit` has an entry a unit, the rest an entry an identity."""
 
     kind: Kind
+    likeness: Likeness
     of_unit: Ints
     file: Ints
-    centres: Centroids
+    points: Centroids
     rules: Rules
     neighbours: Ints
-    scores: Floats
-    """With each neighbour; -1 where there is none."""
+    """The nearest others, best first; -1 where there is none."""
+    ratios: Floats
+    """The log likelihood ratio of one person, with each neighbour."""
 
     def __len__(self) -> int:
         return len(self.file)
 
-    @property
-    def points(self) -> Floats:
-        return self.centres.means
+    @cached_property
+    def alike(self) -> tuple[Ints, Ints]:
+        """The pairs of neighbours that could be one person, if all else spoke for it."""
+        return found(np.where(self.ratios > p.UNLIKE, self.neighbours, -1))
 
-    @property
-    def recorded(self) -> Bools:
-        traits = self.centres.traits
-        return np.asarray(traits.recorded > traits.still)
+    def counted(self) -> "Identities":
+        """With the number of people estimated from these identities."""
+        traits = self.points.traits
+        people, recorded = map(count_people, (self.ratios, self.ratios[traits.still == 0]))
+        return replace(self, likeness=replace(self.likeness, people=people, recorded=recorded))
 
 
-def find_presences(
-    collection: Collection, kind: Kind, likeness: Likeness, rules: Rules, usual_score: float | None
+def find_identities(
+    collection: Collection, kind: Kind, likeness: Likeness, rules: Rules
 ) -> Identities:
+    # The fit's count of people is not known yet when it is being made, so it is not used here.
+    scale = Likeness(likeness.mean, likeness.deviation)
     if kind == "face":
         first, files = 0, collection.faces.file
-        of_unit, centres = _faces(collection, likeness, rules, usual_score)
+        of_unit, points = _faces(collection.faces, scale, rules)
     else:
         first, files = len(collection.faces.file), collection.voices.file
-        of_unit, centres = np.arange(len(files)), _voices(collection.voices)
-    points = centres.means
-    file = np.zeros(len(points), int)
+        of_unit, points = np.arange(len(files)), _voices(collection.voices)
+    photos = np.zeros(len(points.sizes), bool)
+    photos[of_unit] = collection.faces.still if kind == "face" else False
+    points.traits.crowding[:] = crowding(points, scale, photos)
+    file = np.zeros(len(points.sizes), int)
     file[of_unit] = files
-    neighbours, scores = nearest(points, points, NEIGHBOURS + 1)
-    for block in blocks(len(points), 65536):
-        own = np.arange(len(points))[block, None]
-        scores[block][neighbours[block] == own] = -1
-    own_rules = rules.regroup(np.concatenate([np.full(first, -1), of_unit]))
-    return Identities(kind, of_unit, file, centres, own_rules, neighbours, scores)
+    neighbours, cosines = nearest(points.means, points.means, p.NEIGHBOURS + 1)
+    neighbours[neighbours == np.arange(len(file))[:, None]] = -1
+    crowded = points.traits.crowding.astype(np.float32)
+    ratios = scale.log_ratio(cosines, (crowded[:, None] + crowded[neighbours]) / 2)
+    ratios[neighbours < 0] = -np.inf
+    rules = rules.regroup(np.concatenate([np.full(first, -1), of_unit]))
+    return Identities(kind, likeness, of_unit, file, points, rules, neighbours, ratios)
 
 
 def _voices(voices: Voices) -> Centroids:
-    time = np.array([seconds(turns) for turns in voices.turns], float)
-    heard = time / (time + _HALF_HEARD) / (_ENOUGH_SPEECH / (_ENOUGH_SPEECH + _HALF_HEARD))
-    length, poor, still = np.zeros((3, len(time)))
-    traits = Traits(length, poor, np.sqrt(heard.clip(0.3, 1)), np.ones(len(time)), still)
+    time = np.array([seconds(turns) for turns in voices.turns], float).clip(0.5, p.ENOUGH_SPEECH)
+    heard = time / (time + p.HALF_HEARD) / (p.ENOUGH_SPEECH / (p.ENOUGH_SPEECH + p.HALF_HEARD))
+    length, crowded, still = np.zeros((3, len(time)))
+    traits = Traits(length, crowded, np.sqrt(heard), 1 - still, still)
     return Centroids.single(project(voices.vectors), traits)
 
 
-def _faces(
-    collection: Collection, likeness: Likeness, rules: Rules, usual_score: float | None
-) -> tuple[Ints, Centroids]:
-    faces, poor = collection.faces, poorness(collection, usual_score)
-    points, of_unit = project(faces.vectors), np.arange(len(poor))
-    # A poor picture looks a little like everyone. A shorter vector is further from all.
-    points *= (1 - _POOR * np.exp(-likeness.strangers) * poor[:, None]).astype(np.float32)
-    still, named = np.isnan(faces.spans[:, 0]), rules.name[: len(poor)] >= 0
-    length, detail = np.ones((2, len(poor)))
-    traits = Traits(length, poor, detail, 1.0 * (~still | named), 1.0 * (still | named))
-    centres, tracks = Centroids.single(points, traits), np.flatnonzero(~still)
+def _faces(faces: Faces, likeness: Likeness, rules: Rules) -> tuple[Ints, Centroids]:
+    still, of_unit = faces.still, np.arange(len(faces.file))
+    named, (length, crowded) = rules.name[of_unit] >= 0, np.zeros((2, len(still)))
+    traits = Traits(length, crowded, 1 - crowded, 1.0 * (~still | named), 1.0 * (still | named))
+    points, tracks = Centroids.single(project(faces.vectors), traits), np.flatnonzero(~still)
     if not len(tracks):
-        return of_unit, centres
+        return of_unit, points
     row = np.full(len(of_unit), -1)
     row[tracks] = np.arange(len(tracks))
-    shots = Centroids.single(points[tracks], traits[tracks])
-    pairs = _within_files(shots.means, faces.file[tracks])
-    # Whoever is in one shot is likely to be in the next, however many the collection holds.
-    few = Likeness(likeness.strangers, likeness.spread)
-    of_unit[tracks] = len(row) + group(shots, pairs, few, rules.regroup(row), bar=_CLEARLY)
-    presence = renumber(of_unit)
-    centres = centres.grouped(presence)
-    return presence, Centroids.single(centres.means, centres.traits)
+    shots, rules = points.take(tracks), rules.regroup(row)
+    # Whether tracks that are on screen together are twins or a mirror is left to the other files.
+    rules.carried.values[:] = FORBIDDEN
+    linkage, (one, two) = (
+        AverageLinkage(shots, likeness, rules),
+        _in_files(shots, faces.file[tracks]),
+    )
+    free = rules.parted[one] == rules.parted[two]
+    agglomerate(linkage, one[free], two[free], p.SAME_IDENTITY)
+    of_unit[tracks] = len(row) + linkage.groups
+    identity = renumber(of_unit)
+    points = points.grouped(identity)
+    return identity, Centroids.single(points.means, points.traits)
 
 
-def _within_files(points: Floats, file: Ints) -> tuple[Ints, Ints]:
-    one, two = [], []
-    for listed in by_index(file, np.arange(len(file))).values():
-        rows = np.array(listed)
-        index, _ = nearest(points[rows], points[rows], NEIGHBOURS)
-        one.append(rows[np.nonzero(index >= 0)[0]])
-        two.append(rows[index[index >= 0]])
-    return np.concatenate(one), np.concatenate(two)
+def _in_files(tracks: Centroids, file: Ints) -> tuple[Ints, Ints]:
+    """Each track with its nearest in the same file."""
+    pairs = []
+    for rows in map(np.array, by_index(file, np.arange(len(file))).values()):
+        one, two = found(nearest(tracks.means[rows], tracks.means[rows], p.NEIGHBOURS)[0])
+        pairs.append(rows[np.stack([one, two])])
+    one, two = np.hstack(pairs)
+    return one, two

@@ -1,92 +1,156 @@
-"""Names pass from look to look within a person, and grow less sure with each step."""
+"""How sure each identity's name is: by its own file, or by the person that it belongs to.
+
+Both routes are sums of terms, and the surer one is the confidence. Nothing changes it afterwards,
+but that a decision makes it 1 or 0.
+"""
 
 import heapq
 from collections import defaultdict
-from dataclasses import dataclass
 
 import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
-from castlist.link.arrays.sparse import Sparse, largest, winners
+from castlist.link import parameters as p
+from castlist.link.arrays.sparse import Sparse, largest, total, winners
 from castlist.link.constraints import Rules
-from castlist.link.resolve.modalities import Sides
+from castlist.link.resolve.modalities import Both
+from castlist.link.resolve.mouths import Mouths
 from castlist.link.resolve.names import Named, agreement
 from castlist.link.resolve.people import People, Step
 from castlist.link.roster import Roster
+from castlist.link.terms import WEIGHTS, Terms, Weights, logit, sigmoid
 
-_CORRECTED = 0.2
-"""A caption for another name cuts the odds on a confirmed one to no less than this."""
-_UNMENTIONED = 0.25
-"""The odds on a name are cut to this where the photo's own caption names others and not it."""
+_CONFLICT = "a conflict of names"
 
 
-@dataclass(frozen=True, eq=False)
-class Flow:
-    name: Ints
-    """Each look's: its person's."""
-    chance: Floats
-    via: dict[int, Step]
-    """For a look that has its name from another, the step, with `one` in this look."""
-    doubt: Floats
-    """The probability that a conflict is real, and the other side's name is right."""
-    confirmed: Bools
-    """Whether the look has a confirmed member."""
+class Scores:
+    """One entry an identity, unless it says otherwise. So has `rules`."""
+
+    def __init__(
+        self, both: Both, roster: Roster, rules: Rules, named: Named, people: People, mouths: Mouths
+    ) -> None:
+        cluster, count, person = both.cluster, len(both.cluster), people.groups[both.cluster]
+        self._both, self._confirmed = both, rules.name >= 0
+        confirmed = total(cluster, self._confirmed, 0) > 0
+        name = _persons_name(both, roster, named, people, confirmed)
+        has = np.flatnonzero(named.name >= 0)
+        own = Sparse.of(has, named.name[has], named.probability[has])
+        probability, self.via = _spread(*agreement(own, name, roster), people.steps)
+        """For a cluster that has its name from another, the step by which it came."""
+        self.name: Ints = name[cluster]
+        conflict = np.log1p(-_conflicts(both, people, probability))[cluster]
+
+        # By its own file.
+        fits = np.flatnonzero(
+            roster.compatible(roster.name[both.mention], self.name[both.candidate])
+        )
+        best = winners(both.candidate[fits], both.marginals[fits], count)
+        self.candidate: Ints = np.append(fits, -1)[best]
+        """Its likeliest candidate for its person's name, or -1."""
+        this, other = agreement(both.posteriors, self.name, roster)
+        surest = logit(np.append(both.marginals, 0)[self.candidate])
+        self._direct = Terms.of(
+            count, {"other spellings": logit(this) - surest, _CONFLICT: conflict}
+        )
+        self.direct = surest + self._direct.log_odds({})
+
+        # By its person. It is tied to the rest of its cluster or, if alone in that, by a step.
+        rivals = both.rivals.where(people.groups[both.rivals.columns] != person[both.rivals.rows])
+        rivals = rivals.where(~roster.compatible(name[rivals.columns], self.name[rivals.rows]))
+        self.membership = both.membership.beside(
+            {
+                "others are alike too": np.log1p(total(rivals.rows, rivals.values, count)),
+                "the mouth in this file": _own_mouth(both, mouths, people.groups),
+            }
+        )
+        self._alone, self._step = both.size[cluster] == 1, np.zeros(count)
+        self._source = np.where(self._alone, 0, probability[cluster])
+        for identity in np.flatnonzero(self._alone & np.isin(cluster, list(self.via))).tolist():
+            step = self.via[cluster[identity]]
+            self._step[identity], self._source[identity] = step.log_odds, probability[step.two]
+        # A caption for another name is outweighed only by a decision, and a close likeness to it.
+        least = np.where(confirmed[cluster], p.CORRECTED, 1e-6)
+        against = {
+            "its file gives it another name": np.log(np.maximum(1 - other, least)),
+            "its file names only others": (this == 0) & (other > 0) & ~confirmed[cluster],
+            _CONFLICT: conflict,
+        }
+        self._against = Terms.of(count, against)
+        standing = np.where(
+            self._confirmed, np.inf, np.maximum(self.direct, self.inherited(WEIGHTS))
+        )
+        twice = np.minimum(rules.yielding(person, standing), p.SEEN_TOGETHER)
+        self._against = self._against.beside({"in this file twice": -twice})
+
+        inherited = self.inherited(WEIGHTS)
+        self.inherits = (inherited > self.direct) & (self._source > 0) & ~self._confirmed
+        log_odds = np.where(self.inherits, inherited, self.direct)
+        self.confidence: Floats = np.where(self._confirmed, p.SAME_FILE, sigmoid(log_odds))
+
+    def inherited(self, weights: Weights) -> Floats:
+        """The log-odds that it is its person, and that its person has the name."""
+        tie = np.where(self._alone, self._step, self.membership.log_odds(weights))
+        return logit(sigmoid(tie) * self._source) + self._against.log_odds(weights)
+
+    def terms(self, identity: int) -> dict[str, float]:
+        """What the log-odds of its confidence is the sum of."""
+        if self._confirmed[identity]:
+            return {"confirmed in this file": float(logit(p.SAME_FILE))}
+        if not self.inherits[identity]:
+            own = self._both.candidate_terms(self.candidate[identity])
+            return own | self._direct.row(identity, {})
+        if self._alone[identity]:
+            tie = self.via[self._both.cluster[identity]].terms
+        else:
+            tie = self.membership.row(identity, WEIGHTS)
+        against, source = self._against.row(identity, WEIGHTS), self._source[identity]
+        doubt = float(logit(self.confidence[identity])) - sum(tie.values()) - sum(against.values())
+        return tie | {f"the name is {source:.1%} sure there": doubt} | against
 
 
-def flow(sides: Sides, roster: Roster, rules: Rules, named: Named, people: People) -> Flow:
-    """`rules` has a row a look."""
-    person, look = people.of_look, sides.look[sides.presence]
-    # A person's name is a confirmed one, or else the surest, with a full name preferred.
-    standing = named.chance * (1 + 1e-3 * np.log(sides.size)) + 2 * (rules.name >= 0)
-    standing += 0.2 * ((named.chance > 0.5) & (np.append(roster.words, 0)[named.name] > 1))
-    name = named.name[winners(person, standing, sides.looks)[person]]
-    has = np.flatnonzero(named.name >= 0)
-    chance, other = agreement(Sparse.of(has, named.name[has], named.chance[has]), name, roster)
+def _persons_name(
+    both: Both, roster: Roster, named: Named, people: People, confirmed: Bools
+) -> Ints:
+    """For each cluster: its person's confirmed name, or else the surest full one, or any."""
+    full = (named.probability > 0.5) & (np.append(roster.words, 0)[named.name] > 1)
+    standing = 2 * confirmed + full / 2 + named.probability + 1e-6 * np.log(both.size)
+    return named.name[winners(people.groups, standing, len(standing))[people.groups]]
 
-    steps = defaultdict(list)
-    for step in people.steps:
-        steps[int(look[step.two])].append(step)
-        steps[int(look[step.one])].append(step._replace(one=step.two, two=step.one))
-    via: dict[int, Step] = {}
-    queue = [(-chance[source], source) for source in steps if chance[source] > 0]
+
+def _spread(own: Floats, other: Floats, steps: list[Step]) -> tuple[Floats, dict[int, Step]]:
+    """Each cluster's probability of its person's name, by the surest path of steps (Dijkstra)."""
+    towards, via = defaultdict(list), {}
+    for step in steps:
+        towards[step.two].append(step)
+        towards[step.one].append(Step(step.two, step.one, step.terms))
+    queue = [(-own[source], source) for source in towards if own[source] > 0]
     heapq.heapify(queue)
     while queue:
         _, source = heapq.heappop(queue)
-        for step in steps[source]:
-            target = int(look[step.one])
-            arrives = _scale_odds(chance[source] * step.chance, 1 - other[target] * step.chance)
-            if arrives > chance[target] + 1e-9:
-                chance[target], via[target] = arrives, step
-                heapq.heappush(queue, (-float(arrives), target))
+        for step in towards[source]:
+            against = np.log1p(-other[step.one] * step.probability)
+            arrives = float(sigmoid(logit(own[source] * step.probability) + against))
+            if arrives > own[step.one] + 1e-9:
+                own[step.one], via[step.one] = arrives, step
+                heapq.heappush(queue, (-arrives, step.one))
+    return own, via
 
-    doubt = np.zeros(sides.looks)
+
+def _conflicts(both: Both, people: People, probability: Floats) -> Floats:
+    """For each cluster, the probability that a conflict is real and the other side is right."""
+    doubt = np.zeros(len(both.size))
     for step in people.conflicts:
-        ends = look[[step.one, step.two]]
-        # A look that many files agree on is shaken less by one contrary scene.
-        weight = np.minimum(sides.size[ends[::-1]] / sides.size[ends], 1)
-        doubt[ends] = np.maximum(doubt[ends], chance[ends[::-1]] * step.chance * weight)
-    return Flow(name, chance, via, doubt, rules.name >= 0)
+        ends = np.array([step.one, step.two])
+        # A cluster that many files agree on is shaken less by one contrary scene.
+        weight = np.minimum(both.size[ends[::-1]] / both.size[ends], 1)
+        doubt[ends] = np.maximum(doubt[ends], probability[ends[::-1]] * step.probability * weight)
+    return doubt
 
 
-def confidences(sides: Sides, roster: Roster, flowed: Flow, photos: Bools) -> Floats:
-    """For each presence, the probability that its person's name is its own."""
-    name = flowed.name[sides.look]
-    own, other = agreement(sides.beliefs, name, roster)
-    spread: Floats = flowed.chance[sides.look] * sides.membership
-    # A caption for another name is outweighed only by a decision, and a close likeness to it.
-    overruled = _scale_odds(spread, np.maximum(1 - other, _CORRECTED))
-    spread = np.where(flowed.confirmed[sides.look], overruled, spread * (1 - other))
-    spread = _scale_odds(spread, np.where(photos & (own == 0) & (other > 0), _UNMENTIONED, 1))
-    confidence = _scale_odds(np.maximum(own, spread).clip(0, 0.999), 1 - flowed.doubt[sides.look])
-    # Two faces in one photo do not share a name that its caption gives once.
-    rivals = np.flatnonzero(photos & (name >= 0))
-    contest = np.unique(sides.file[rivals] << 32 | name[rivals], return_inverse=True)[1]
-    best = largest(contest, confidence[rivals], len(rivals))[contest]
-    beaten = confidence[rivals] < best
-    confidence[rivals[beaten]] = np.minimum(confidence[rivals], 1 - best)[beaten]
-    return confidence
-
-
-def _scale_odds(chance: Floats, factor: Floats) -> Floats:
-    scaled: Floats = chance * factor / np.maximum(chance * factor + 1 - chance, 1e-12)
-    return scaled
+def _own_mouth(both: Both, mouths: Mouths, person: Ints) -> Floats:
+    """For each identity, how well its own person's mouth and voice go together in its file."""
+    track, voice = both.identity[mouths.track], both.identity[mouths.voice]
+    own = person[both.cluster[track]] == person[both.cluster[voice]]
+    ratio = mouths.by_voice.get(mouths.voice, both.cluster[track])[own]
+    ends = np.append(track[own], voice[own])
+    return largest(ends, np.tile(ratio, 2).clip(0, p.SUREST_STEP), len(both.cluster))

@@ -1,113 +1,75 @@
-"""What each look is called, on the evidence of its own members' files."""
+"""What each cluster is called on the evidence of its members' files, and how that is spelt."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
+from castlist.link import parameters as p
 from castlist.link.arrays.sparse import Sparse, largest, total, winners
 from castlist.link.constraints import Rules
-from castlist.link.resolve.modalities import Sides
+from castlist.link.resolve.modalities import Both
 from castlist.link.roster import Roster
-
-_FOLDER_TRUST = 4.0
-"""How much likelier a folder's word is to be a person's name, once one face runs through it."""
+from castlist.link.terms import WEIGHTS, sigmoid
+from castlist.names.aliases import fullest
 
 
 @dataclass(frozen=True, eq=False)
 class Named:
-    """One entry a look."""
+    """One entry a cluster."""
 
     name: Ints
     """-1 for none."""
-    chance: Floats
+    probability: Floats
     anchor: Ints
-    """The presence that gives the name most surely."""
-    second: Ints
-    """The next, or -1."""
-    folder: Ints
-    """The folder's mention, where that is what gives the name; else -1."""
+    """The identity that gives the name most surely."""
 
 
-def agreement(beliefs: Sparse, names: Ints, roster: Roster) -> tuple[Floats, Floats]:
-    """Each row's belief in the name given for it, by any spelling, and in other names."""
-    fits = roster.compatible(beliefs.columns, names[beliefs.rows])
+def agreement(posteriors: Sparse, names: Ints, roster: Roster) -> tuple[Floats, Floats]:
+    """Each row's probability of the name given for it, by any spelling, and of other names."""
+    fits = roster.compatible(posteriors.columns, names[posteriors.rows])
     return (
-        total(beliefs.rows, beliefs.values * fits, len(names)),
-        total(beliefs.rows, beliefs.values * ~fits, len(names)),
+        total(posteriors.rows, posteriors.values * fits, len(names)),
+        total(posteriors.rows, posteriors.values * ~fits, len(names)),
     )
 
 
-def name_looks(sides: Sides, roster: Roster, rules: Rules) -> Named:
-    """`rules` has a row a look."""
-    mass = sides.beliefs.regroup(sides.look)
-    columns = np.append(mass.columns, -1)
-    # Of two spellings that are about as well supported, the one without extra words.
-    brevity = 0.7 ** np.maximum(roster.words[mass.columns] - 2, 0)
-    pooled = mass.times(roster.aliases).get(mass.rows, mass.columns)
-    name = columns[winners(mass.rows, pooled + mass.values * brevity, sides.looks)]
-    # Where captions say "Bush" more often than "George W. Bush", the fuller name is the answer.
-    fuller = (roster.words[name[mass.rows]] == 1) & (roster.words[mass.columns] > 1)
-    fuller &= (mass.values > 0.4) & roster.compatible(mass.columns, name[mass.rows])
-    options = mass.where(fuller)
-    better = np.append(options.columns, -1)[
-        winners(options.rows, options.values * brevity[fuller], sides.looks)
-    ]
-    name = np.where(rules.name >= 0, rules.name, np.where(better >= 0, better, name))
+def name_clusters(both: Both, roster: Roster, rules: Rules) -> Named:
+    """`rules` has a row a cluster."""
+    count, cluster = len(both.size), both.cluster
+    name = roster.likeliest(both.posteriors.regroup(cluster), count)
+    name = np.where(rules.name >= 0, rules.name, name)
 
-    own, other = agreement(sides.beliefs, name[sides.look], roster)
-    support = total(sides.look, own, sides.looks) ** 2 + 1e-12
-    against = total(sides.look, other * (other > 0.5), sides.looks) ** 2
-    weight = own * sides.membership
-    chance = largest(sides.look, weight, sides.looks)
-    # A lone presence's doubts are already in its own probability.
-    chance *= np.where((sides.size > 1) & (rules.name < 0), support / (support + against), 1)
-    anchor = winners(sides.look, weight, sides.looks)
-    weight[anchor] = 0
-    second = winners(sides.look, weight, sides.looks)
-    second[weight[second] < 0.5] = -1
-    named = Named(name, chance, anchor, second, np.full(sides.looks, -1))
-    _add_folders(named, sides, roster, rules)
-    return named
-
-
-def _add_folders(named: Named, sides: Sides, roster: Roster, rules: Rules) -> None:
-    """A folder says one thing once, however many files it holds: it names the look that recurs
-    there, and nobody where several do so alike, or none."""
-    said = np.flatnonzero([m.source == "folder" and m.role != "absent" for m in roster.mentions])
-    folders = Sparse.of(roster.file[said], roster.name[said])
-    mention = np.zeros(len(folders.keys), int)
-    mention[folders.find(roster.file[said], roster.name[said])] = said
-    presence, cell = folders.cells(sides.file)
-    seen = Sparse.of(sides.look[presence], folders.columns[cell])
-    look, name = seen.rows, seen.columns
-    example = winners(
-        seen.find(sides.look[presence], folders.columns[cell]),
-        sides.membership[presence],
-        len(look),
+    own, other = agreement(both.posteriors, name[cluster], roster)
+    # The one link of a pair is counted when the name arrives, not also when it leaves.
+    member = np.where(both.size[cluster] > 2, sigmoid(both.membership.log_odds(WEIGHTS)), 1)
+    # Someone who is in a picture twice has its name whichever of the two faces takes it.
+    by_file = Sparse.of(cluster, both.file, own * member)
+    surest = largest(by_file.rows, by_file.values, count).clip(0, p.SUREST_NAME)
+    support = total(cluster, own, count) ** 2 + 1e-12
+    against = total(cluster, other * (other > 0.5), count) ** 2 * (both.size > 1) * (rules.name < 0)
+    return Named(
+        name, surest * support / (support + against), winners(cluster, own * member, count)
     )
-    # A folder's faces compete for its name, and so do its voices.
-    contest, contests = 2 * name + (look >= sides.face_looks), 2 * len(roster.keys)
-    kind = presence >= sides.face_presences
-    occupied = np.unique(2 * cell + kind)
-    files = np.bincount(2 * folders.columns[occupied // 2] + occupied % 2, minlength=contests)
 
-    fits = roster.compatible(name, named.name[look])
-    otherwise = np.where(fits, 1 + 20 * named.chance[look], 1 - named.chance[look])
-    allowed = (rules.decided.barred.get(look, name) == 0) & (rules.name[look] < 0)
-    weight = seen.values**3 * (seen.values / sides.size[look]) ** 0.5 * otherwise
-    weight *= allowed | fits
-    lead = weight / (total(contest, weight, contests)[contest] + 1e-12)
-    strength = np.array([roster.mentions[m].strength for m in mention[cell[example]].tolist()])
-    trust = strength * np.minimum(seen.values, _FOLDER_TRUST)
-    chance = trust / (trust + 1 - strength + 1e-12) * lead
-    chance *= np.minimum(2 * seen.values / files[contest], 1) * allowed
 
-    best = winners(look, chance, sides.looks)
-    best = best[best >= 0]
-    best = best[chance[best] > np.maximum(named.chance[look[best]], 0.05)]
-    won = look[best]
-    keeps = fits[best] & (named.chance[won] > 0.5)
-    named.name[won] = np.where(keeps, named.name[won], name[best])
-    named.chance[won], named.anchor[won] = chance[best], presence[example[best]]
-    named.folder[won], named.second[won] = mention[cell[example[best]]], -1
+def spell(
+    confirmed: Mapping[int, str], roster: Roster, groups: Ints, name: Ints, cited: Ints
+) -> list[str | None]:
+    """A group's confirmed spelling, or else the best of its own mentions', or else the roster's.
+
+    To the roster, "Mr Smith" and "Dr Smith" are one name, and each group must keep its own.
+    """
+    own, decided = defaultdict(list), defaultdict(list)
+    citing = np.flatnonzero(cited >= 0)
+    for group, index in zip(groups[citing].tolist(), cited[citing].tolist(), strict=True):
+        spelling = roster.mentions[index].name
+        own[group, roster.numbers[spelling]].append(spelling)
+    for unit, given in confirmed.items():
+        decided[int(groups[unit]), roster.numbers[given]].append(given)
+    spelt = {k: v[0] if len(set(v)) == 1 else fullest(v) for k, v in (own | decided).items()}
+    usual = {number: spelling for spelling, number in sorted(roster.numbers.items())}
+    keys = zip(groups.tolist(), name.tolist(), strict=True)
+    return [spelt.get(key) or usual.get(key[1]) for key in keys]

@@ -1,205 +1,155 @@
-"""Looks become people: by decision, by a face that speaks with a voice, and by a shared name."""
+"""Clusters become people: by decision, by a face that speaks with a voice, by name, by likeness.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal, NamedTuple
+It is the same agglomeration that made the clusters. A group may now have both a face and a voice,
+and all that speaks for two groups being one person is added up.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints
-from castlist.link.arrays.sparse import by_index, total, winners
-from castlist.link.cluster.agglomeration import SAME_NAME
-from castlist.link.cluster.calibration import sigmoid
-from castlist.link.constraints import Held, Rules, tolerable
-from castlist.link.resolve.modalities import Sides
+from castlist.link import parameters as p
+from castlist.link.arrays.neighbours import found, nearest
+from castlist.link.arrays.sparse import Sparse, hubs
+from castlist.link.cluster.agglomeration import agglomerate, renumbering
+from castlist.link.cluster.centroids import prior
+from castlist.link.cluster.linkage import Names, given_names
+from castlist.link.constraints import FORBIDDEN, Rules
+from castlist.link.resolve.modalities import Both
+from castlist.link.resolve.mouths import Mouths
 from castlist.link.resolve.names import Named
-from castlist.link.resolve.speaking import Join
 from castlist.link.roster import Roster
-
-_SUREST_JOIN = 0.98
-"""However much a mouth is watched, it may be miming."""
-_AGREEING = 4.0
-"""The most that a join gains from the likeness of two faces, or of two voices."""
-_ANOTHER_LOOK = 0.5
-"""What a join loses in log-odds when it gives a person a second face or a second voice."""
-_YEAR = 365.25 * 86400
-_AGEING, _MOST_AGEING = 0.4, 3.0
-"""What each year between two looks excuses of their difference, in log-odds, and up to what."""
-_RIVALS = 4
-"""Of the looks that have a name, each is compared with this many of the largest."""
+from castlist.link.terms import Terms, sigmoid
 
 
 class Step(NamedTuple):
-    """A reason that two looks are one person, along which a name can pass."""
+    """A merge of two groups, by an edge between a cluster of each. A name can pass along it."""
 
     one: int
     two: int
-    """A unit of each."""
-    chance: float
-    why: Join | Literal["decision", "likeness"]
+    terms: dict[str, float]
+    """Of the log-odds that the two are one person, whatever they are called."""
 
+    @property
+    def log_odds(self) -> float:
+        return sum(self.terms.values())
 
-@dataclass
-class _Person:
-    faces: list[int]
-    voices: list[int]
-    size: int
-    name: int
-    chance: float
-    held: Held
+    @property
+    def probability(self) -> float:
+        return float(sigmoid(self.log_odds))
 
 
 class People:
-    """A union-find over looks. A look that nothing touches costs nothing."""
+    """A `Linkage` of clusters. `rules` has a row a cluster, and `bundle` an entry a unit."""
 
-    def __init__(self, sides: Sides, roster: Roster, rules: Rules, named: Named) -> None:
-        self._sides, self._roster, self._rules, self._named = sides, roster, rules, named
-        self._people: dict[int, _Person] = {}
-        self._look: Ints = sides.look[sides.presence]
-        self._unit = winners(self._look, sides.membership[sides.presence], sides.looks)
-        self.of_look: Ints = np.arange(sides.looks)
+    def __init__(
+        self, both: Both, roster: Roster, rules: Rules, named: Named, mouths: Mouths, bundle: Ints
+    ) -> None:
+        count, has = len(both.size), np.flatnonzero(named.probability > 0.5)
+        self.groups: Ints = np.arange(count)
         self.steps: list[Step] = []
-        self.conflicts: list[Step] = []
-
-    def unite_decided(self, together: Sequence[Sequence[int]]) -> None:
-        for units in together:
-            one_of = {int(self._look[unit]): unit for unit in units}
-            for look, unit in one_of.items():
-                if self._unite(int(self._look[units[0]]), look, decided=True):
-                    self.steps.append(Step(units[0], unit, 1.0, "decision"))
-        confirmed = np.flatnonzero(self._rules.confirmed >= 0)
-        for looks in by_index(self._rules.confirmed[confirmed], confirmed).values():
-            # Namesakes who were told apart each get the confirmed looks that are most like them.
-            pairs = [(self._likeness(one, two), one, two) for one, two in self._rivals(looks)]
-            for _, one, two in sorted(pairs, reverse=True):
-                self._unite(one, two)
-
-    def unite_speaking(self, joins: Sequence[Join]) -> None:
-        for join in joins:
-            if self.of_look[join.face] == self.of_look[join.voice]:
-                log_odds = join.log_odds
-            else:
-                log_odds = join.log_odds + self._second_looks(join.face, join.voice)
-            if log_odds <= 0:
-                continue
-            chance = _SUREST_JOIN * float(sigmoid(log_odds))
-            step = Step(join.concurrence.track, join.concurrence.voice, chance, join)
-            if self._disagree(self._person(join.face), self._person(join.voice)):
-                self.conflicts.append(step)
-            elif self._unite(join.face, join.voice):
-                self.steps.append(step)
-
-    def unite_strays(self) -> None:
-        """Someone who is both seen and heard recurs more than either look shows, and so is a
-        likelier owner for a stray face or voice than they were when looks were formed."""
-        joined = [person for person in self._people.values() if person.faces and person.voices]
-        size = np.zeros(self._sides.looks, int)
-        for person in joined:
-            size[person.faces + person.voices] = person.size
-        # A voice that one file has joined to a face is still a stray.
-        small = np.flatnonzero((size == 0) | (self._sides.size == 1))
-        for strays, looks, log_odds in self._sides.owners(small, size):
-            log_odds[self.of_look[strays] == self.of_look[looks]] = -np.inf
-            odds, owners = np.exp(log_odds.clip(-30, 30)), self.of_look[looks]
-            best = winners(strays, log_odds, len(size))
-            rivals = total(strays, odds * (owners != owners[best[strays]]), len(size))
-            best = best[best >= 0]
-            for pair in sorted(best[log_odds[best] > 0].tolist(), key=lambda pair: -odds[pair]):
-                stray, look = int(strays[pair]), int(looks[pair])
-                agree = not self._disagree(self._person(stray), self._person(look))
-                if agree and self._unite(stray, look):
-                    chance = odds[pair] / (1 + odds[pair] + rivals[stray])
-                    self.steps.append(Step(self._unit[stray], self._unit[look], chance, "likeness"))
-
-    def unite_namesakes(self, taken: Floats, denied: set[tuple[int, int]]) -> None:
-        """One name on two looks is one person unless they are unlike, and years excuse some of
-        that. `denied` are the faces and voices that were seen not to belong together."""
-        sides, named = self._sides, self._named
-        sure = np.flatnonzero(named.chance > 0.5)
-        sure = sure[np.bincount(named.name[sure], minlength=1)[named.name[sure]] > 1]
-        for looks in by_index(named.name[sure], sure).values():
-            faces = [look for look in looks if sides.is_face(look)]
-            voices = [look for look in looks if not sides.is_face(look)]
-            for alike in faces, voices:
-                dates = {look: taken[sides.file[sides.members(look)]] for look in alike}
-                dated = sorted((np.nanmin(d), k) for k, d in dates.items() if np.isfinite(d).any())
-                pairs = {(a[1], b[1]) for a, b in pairwise(dated)}
-                scored = [
-                    (sides.nearest_members(a, b) + _ageing(dates[a], dates[b]), a, b)
-                    for a, b in pairs | set(self._rivals(alike))
-                ]
-                for log_ratio, one, two in sorted(scored, reverse=True):
-                    if log_ratio + SAME_NAME > 0:
-                        self._unite(one, two)
-            one_each = all(len({*self.of_look[alike]}) == 1 for alike in (faces, voices))
-            if (
-                one_each
-                and denied.isdisjoint((face, voice) for face in faces for voice in voices)
-                and self._second_looks(faces[0], voices[0]) + SAME_NAME > 0
-            ):
-                self._unite(faces[0], voices[0])
-
-    def _rivals(self, looks: list[int]) -> list[tuple[int, int]]:
-        looks = sorted(looks, key=lambda look: (-self._sides.size[look], -self._named.chance[look]))
-        return [(one, two) for at, two in enumerate(looks) for one in looks[: min(at, _RIVALS)]]
-
-    def _likeness(self, one: int, two: int) -> float:
-        comparable = self._sides.is_face(one) == self._sides.is_face(two)
-        return self._sides.resemblance([one], [two]) if comparable else 0.0
-
-    def _second_looks(self, face: int, voice: int) -> float:
-        """Where either already has the other's kind, how well the two of that kind agree."""
-        one, two = self._person(face), self._person(voice)
-        return sum(
-            min(self._sides.resemblance(first, second) - _ANOTHER_LOOK, _AGREEING)
-            for first, second in ((one.faces, two.faces), (one.voices, two.voices))
-            if first and second
+        self._both, self._rules, self._size = both, rules, both.size.copy()
+        self._mouths = mouths.ratios
+        self._decided = Sparse.of(both.cluster[both.identity], bundle)
+        self._decided = self._decided.where(
+            np.bincount(self._decided.columns)[self._decided.columns] > 1
         )
+        posteriors = Sparse.of(has, named.name[has], named.probability[has])
+        self._names = Names(posteriors, roster, count)
+        # Each group's row among the face centroids, and among the voices'; -1 for none.
+        self._centroids = [m.clusters.centroids for m in both.modalities]
+        self._centroids = [each.take(np.arange(len(each.sizes))) for each in self._centroids]
+        voice = self.groups - both.face_clusters
+        self._rows = np.stack([np.where(voice < 0, self.groups, -1), np.maximum(voice, -1)])
 
-    def _disagree(self, one: _Person, two: _Person) -> bool:
-        both = min(one.chance, two.chance) >= 0.5
-        return both and not self._roster.compatible(np.array(one.name), np.array(two.name))
+        size, sure = both.size.astype(float), np.where(named.probability > 0.5, named.name, -1)
+        first, second = hubs(self._decided.columns, size[self._decided.rows], p.HUBS)
+        strongest = np.argsort(-self._mouths.values, kind="stable")
+        self._one, self._two = np.hstack(
+            [
+                (self._decided.rows[first], self._decided.rows[second]),
+                hubs(rules.confirmed, size, p.HUBS),
+                (self._mouths.rows[strongest], self._mouths.columns[strongest]),
+                hubs(sure, size, p.HUBS),
+                *self._alike_in_recordings(),
+            ]
+        )
+        agglomerate(self, self._one, self._two)
+        self.conflicts = self._conflicts(mouths.ratios)
 
-    def _person(self, look: int) -> _Person:
-        root = int(self.of_look[look])
-        if root not in self._people:
-            is_face, named = self._sides.is_face(root), self._named
-            self._people[root] = _Person(
-                faces=[root] if is_face else [],
-                voices=[] if is_face else [root],
-                size=int(self._sides.size[root]),
-                name=int(named.name[root]),
-                chance=float(named.chance[root]),
-                held=Held.of(self._rules, [root]),
+    def log_odds(self, a: Ints, b: Ints) -> Floats:
+        terms, cost = self._terms(a, b), self._rules.cost(a, b, self._size)
+        same, different = self._names.compare(a, b)
+        # A voice that is seen not to come from a face is not that face's, even under its name.
+        same *= terms["the mouth moves with the sound"] >= 0
+        before = given_names(terms.pop("prior"), same, different, cost, p.SAME_NAME)
+        decided = terms.pop("decided")
+        inferred = before + sum(terms.values()) - cost
+        return inferred + np.where(decided > 0, FORBIDDEN / 2, -FORBIDDEN * (different > 0))
+
+    def merge(self, a: Ints, b: Ints, edges: Ints) -> None:
+        terms = Terms.of(len(a), self._terms(a, b))
+        for row, (one, two) in enumerate(zip(self._one[edges], self._two[edges], strict=True)):
+            step = terms.row(row, {})
+            if "decided" in step:
+                step = {"decided": step["decided"]}
+            else:
+                step["no join is certain"] = min(p.SUREST_STEP - sum(step.values()), 0)
+            self.steps.append(Step(int(one), int(two), step))
+        for rows, centroids in zip(self._rows, self._centroids, strict=True):
+            both = (rows[a] >= 0) & (rows[b] >= 0)
+            centroids.merge(rows[a[both]], rows[b[both]])
+            rows[a] = np.where(rows[a] >= 0, rows[a], rows[b])
+        self._size[a] += self._size[b]
+        moved, mouths = renumbering(len(self.groups), a, b), self._mouths
+        self.groups, self._rules = moved[self.groups], self._rules.regroup(moved)
+        self._names, self._decided = self._names.regroup(moved), self._decided.union(moved)
+        self._mouths = Sparse.of(moved[mouths.rows], moved[mouths.columns], mouths.values)
+
+    def _terms(self, a: Ints, b: Ints) -> dict[str, Floats]:
+        """All that says whether each two groups are one person, but for their names."""
+        before, likeness = np.full(len(a), -np.log(p.FEWEST_PEOPLE)), np.zeros((2, len(a)))
+        for side, modality in enumerate(self._both.modalities):
+            rows, centroids = self._rows[side], self._centroids[side]
+            at = np.flatnonzero((rows[a] >= 0) & (rows[b] >= 0))
+            one, two, scale = rows[a[at]], rows[b[at]], modality.identities.likeness
+            likeness[side, at] = centroids.compare(one, two, scale)[0].clip(None, p.SUREST_LIKENESS)
+            # Someone who is both seen and heard recurs more than either cluster shows.
+            first = centroids.summary(one)._replace(size=self._size[a[at]])
+            before[at] = prior(
+                scale, first, centroids.summary(two)._replace(size=self._size[b[at]])
             )
-        return self._people[root]
+        cells = np.stack([self._mouths.find(a, b), self._mouths.find(b, a)])
+        mouths = np.append(self._mouths.values, 0)[cells].sum(axis=0)
+        confirmed = self._rules.confirmed
+        decided = (confirmed[a] == confirmed[b]) & (confirmed[a] >= 0)
+        decided[decided] = self._rules.cost(a[decided], b[decided], self._size) == 0
+        decided |= self._decided.dot(a, self._decided, b) > 0
+        return {
+            "prior": np.where((cells >= 0).any(axis=0), np.maximum(before, p.UNSEEN), before),
+            "the faces are alike": likeness[0],
+            "the voices are alike": likeness[1],
+            "the mouth moves with the sound": mouths,
+            "decided": p.CERTAIN * decided,
+        }
 
-    def _unite(self, a: int, b: int, decided: bool = False) -> bool:
-        """Whether the two looks are now one person's."""
-        if self.of_look[a] == self.of_look[b]:
-            return True
-        if self._person(a).size < self._person(b).size:
-            a, b = b, a
-        larger, smaller = self._person(a), self._person(b)
-        if larger.held.forbids(smaller.held):
-            return False
-        if not (decided or tolerable(larger.held.seen_with(smaller.held), smaller.size)):
-            return False
-        del self._people[int(self.of_look[b])]
-        self.of_look[smaller.faces + smaller.voices] = self.of_look[a]
-        larger.faces += smaller.faces
-        larger.voices += smaller.voices
-        larger.size += smaller.size
-        larger.held.take(smaller.held)
-        if smaller.chance > larger.chance:
-            larger.name, larger.chance = smaller.name, smaller.chance
-        return True
+    def _alike_in_recordings(self) -> list[Ints]:
+        """Each cluster that is in a recording, or confirmed, with the nearest others that are."""
+        pairs = []
+        for first, centroids in zip((0, self._both.face_clusters), self._centroids, strict=True):
+            rows = np.flatnonzero(centroids.traits.recorded > 0)
+            means = centroids.means[rows]
+            pairs.append(first + rows[np.stack(found(nearest(means, means, p.HUBS + 1)[0]))])
+        return pairs
 
-
-def _ageing(one: Floats, two: Floats) -> float:
-    one, two = one[np.isfinite(one)], two[np.isfinite(two)]
-    if not (len(one) and len(two)):
-        return 0.0
-    gap = max(one.min() - two.max(), two.min() - one.max(), 0)
-    return min(_AGEING * float(gap) / _YEAR, _MOST_AGEING)
+    def _conflicts(self, mouths: Sparse) -> list[Step]:
+        """A face and a voice that would be one person, if they did not have two names."""
+        a, b = self.groups[mouths.rows], self.groups[mouths.columns]
+        cells = np.flatnonzero((a != b) & (mouths.values > 0))
+        terms = Terms.of(len(cells), self._terms(a[cells], b[cells]))
+        clash = (terms.log_odds({}) > 0) & (self._names.compare(a[cells], b[cells])[1] > 0)
+        return [
+            Step(int(mouths.rows[cells[row]]), int(mouths.columns[cells[row]]), terms.row(row, {}))
+            for row in np.flatnonzero(clash).tolist()
+        ]

@@ -1,1 +1,1 @@
-"""Texts to candidates: who in a file each name may be, and the prior on that."""
+"""Texts to candidates: who in a file each name may be, and why. `table` lists the sources."""

@@ -8,7 +8,7 @@ import numpy as np
 from castlist.core.arrays import Floats, unit
 from castlist.core.calibration import Calibration
 from castlist.core.observations import Speech, Turn
-from castlist.core.span import Span, union
+from castlist.core.span import Span, covered, union
 from castlist.voices.diarise.speakers import find_speakers
 
 _PAUSE = 1.5  # seconds. A longer silence ends a turn
@@ -46,7 +46,7 @@ def voice_vector(speech: Speech, spans: Sequence[Span]) -> Floats:
 
     Each window counts by the time that it shares with them. Where none shares any, it is zero.
     """
-    seconds = _overlaps(speech.windows, spans)
+    seconds = covered(speech.windows, spans)
     heard = np.flatnonzero(seconds)
     vectors = unit(speech.vectors[heard].astype(np.float32))
     return unit(seconds[heard].astype(np.float32) @ vectors)
@@ -54,20 +54,9 @@ def voice_vector(speech: Speech, spans: Sequence[Span]) -> Floats:
 
 def without(speech: Speech, spans: Sequence[Span]) -> Speech:
     """The speech with all trace of these spans gone: each window that touches one is dropped."""
-    kept = _overlaps(speech.windows, spans) == 0
+    kept = covered(speech.windows, spans) == 0
     edges = [-np.inf, *np.ravel(union(spans)), np.inf]
     between = [Span(*edge) for edge in zip(edges[::2], edges[1::2], strict=True)]
     regions = [np.clip(speech.regions, *span) for span in between]
     left = np.concatenate([part[part[:, 1] > part[:, 0]] for part in regions])
     return replace(speech, regions=left, windows=speech.windows[kept], vectors=speech.vectors[kept])
-
-
-def _overlaps(windows: Floats, spans: Sequence[Span]) -> Floats:
-    """The seconds of each window that the spans cover."""
-    edges = np.ravel(union(spans))
-    if not len(edges):
-        return np.zeros(len(windows))
-    steps = np.diff(edges, prepend=edges[0])
-    covered = np.cumsum(steps * (np.arange(len(edges)) % 2))
-    seconds: Floats = np.diff(np.interp(windows, edges, covered), axis=1)[:, 0]
-    return seconds

@@ -1,0 +1,84 @@
+"""Average linkage of faces, or of voices, with their likely names as evidence."""
+
+import numpy as np
+
+from castlist.core.arrays import Floats, Ints
+from castlist.link import parameters as p
+from castlist.link.arrays.sparse import Sparse, total
+from castlist.link.cluster.agglomeration import renumbering
+from castlist.link.cluster.calibration import Likeness
+from castlist.link.cluster.centroids import Centroids
+from castlist.link.constraints import Rules
+from castlist.link.roster import Roster
+
+
+class Names:
+    """What each group is likely to be called. `posteriors` is group by name."""
+
+    def __init__(self, posteriors: Sparse, roster: Roster, count: int) -> None:
+        self.posteriors, self._roster = posteriors, roster
+        self._mass = total(posteriors.rows, posteriors.values, count)
+        self._best = roster.likeliest(posteriors, count)
+
+    def regroup(self, groups: Ints) -> "Names":
+        return Names(self.posteriors.regroup(groups), self._roster, len(groups))
+
+    def compare(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        """The probability that each two groups have the same name, and that they have two."""
+        same, different = np.zeros((2, len(a)))
+        both = np.flatnonzero((self._best[a] >= 0) & (self._best[b] >= 0))
+        # Each is compared with the other's likeliest name, which spares comparing every two names.
+        for first, second in (a[both], b[both]), (b[both], a[both]):
+            pair, cell = self.posteriors.cells(second)
+            alias = self._roster.aliases.get(self.posteriors.columns[cell], self._best[first][pair])
+            share = self.posteriors.values[cell] / self._mass[second][pair] / 2
+            same[both] += total(pair, share * alias**2, len(both))
+            different[both] += total(pair, share * (alias == 0), len(both))
+        named = np.minimum(self._mass[a], 1) * np.minimum(self._mass[b], 1)
+        return named * same, named * different
+
+
+def given_names(
+    prior: Floats, same: Floats, different: Floats, cost: Floats, namesakes: float
+) -> Floats:
+    """The prior log-odds of one person, once it is known what the two are likely to be called.
+
+    `namesakes` is those log-odds for two with one name. Two who are seen together and both
+    named have two names, whichever has which.
+    """
+    same, different = same * (cost == 0), different + same * (cost > 0)
+    odds = np.exp(prior) * (1 - different * (1 - p.OTHER_NAME)) + same * np.exp(namesakes)
+    log_odds: Floats = np.log(odds)
+    return log_odds
+
+
+class AverageLinkage:
+    """log-odds = likeness + prior, given names - the cost of cannot-link constraints."""
+
+    def __init__(
+        self,
+        points: Centroids,
+        likeness: Likeness,
+        rules: Rules | None = None,
+        names: Names | None = None,
+    ) -> None:
+        self.groups: Ints = np.arange(len(points.sizes))
+        self.centroids = points.take(self.groups)
+        self._likeness, self._rules, self._names = likeness, rules, names
+
+    def log_odds(self, a: Ints, b: Ints) -> Floats:
+        ratio, prior = self.centroids.compare(a, b, self._likeness)
+        cost, likely = np.zeros(len(a)), np.flatnonzero(ratio > 0)
+        if self._rules is not None:
+            cost[likely] = self._rules.cost(a[likely], b[likely], self.centroids.sizes)
+        if self._names is not None:
+            agreement = self._names.compare(a[likely], b[likely])
+            prior[likely] = given_names(prior[likely], *agreement, cost[likely], 0)
+        return ratio + prior - cost
+
+    def merge(self, a: Ints, b: Ints, edges: Ints) -> None:
+        self.centroids.merge(a, b)
+        moved = renumbering(len(self.groups), a, b)
+        self.groups = moved[self.groups]
+        self._rules = self._rules and self._rules.regroup(moved)
+        self._names = self._names and self._names.regroup(moved)

@@ -1,0 +1,56 @@
+"""Adaptive score normalisation: a likeness counts for less where many people are as alike.
+
+Infants, blurred faces, and any faces that the embedder knows badly, lie close together. So each
+vector gets an impostor mean of its own, from its scores with the nearest of a *cohort*: the
+clusters' centroids, so that a person counts once however often they appear.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from castlist.core.arrays import Bools, Floats
+from castlist.link import parameters as p
+from castlist.link.arrays.neighbours import exact, found
+from castlist.link.arrays.vectors import sample
+from castlist.link.cluster.agglomeration import agglomerate
+from castlist.link.cluster.calibration import Likeness, closeness
+from castlist.link.cluster.centroids import Centroids
+from castlist.link.cluster.linkage import AverageLinkage
+
+
+def crowding(points: Centroids, likeness: Likeness, photos: Bools) -> Floats:
+    """How much closer than usual other people are to each point.
+
+    The densest crowd is first taken for one person, and so hides itself. Photos are therefore
+    clustered again with what crowding was found exaggerated, until it has come apart. Tracks are
+    not: one person's poor shots would come apart too, and pass for a crowd.
+    """
+    some = sample(points.means, p.COHORT)
+    members = points.take(some)
+    index, cosines = exact(members.means, members.means, min(p.NEIGHBOURS, len(some)))
+    pairs = found(np.where(likeness.log_ratio(cosines) > 0, index, -1))
+    for _ in range(p.COHORT_ROUNDS):
+        linkage = AverageLinkage(members, likeness)
+        agglomerate(linkage, *pairs)
+        cohort = linkage.centroids.means[linkage.centroids.sizes > 0]
+        excess = _excess(members.means, cohort, likeness)
+        members.traits.crowding[:] = excess * np.where(
+            photos[some] & (excess > 0), p.EXAGGERATION, 1
+        )
+    return _excess(points.means, cohort, likeness)
+
+
+def _excess(points: Floats, cohort: Floats, likeness: Likeness) -> Floats:
+    """How much closer each point's nearest in the cohort are than so many impostors would be.
+
+    The very nearest are skipped, as they may be the same person. A small cohort counts for less.
+    """
+    ranks = range(p.COHORT_SKIPPED, min(p.NEIGHBOURS, len(cohort) // 2))
+    if not ranks:
+        return np.zeros(len(points))
+    # The expected order statistics of a normal sample.
+    usual = np.mean([NormalDist().inv_cdf(1 - rank / len(cohort)) for rank in ranks])
+    close = closeness(exact(points, cohort, ranks.stop)[1][:, ranks.start :]).mean(axis=1)
+    excess: Floats = close - likeness.mean - likeness.deviation * usual
+    return excess * len(cohort) / (len(cohort) + p.FEWEST_PEOPLE)

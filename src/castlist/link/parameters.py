@@ -1,0 +1,211 @@
+"""Every number of the linker that was set by hand. The fitted ones are in `weights.json`.
+
+None depends on an embedder. Each says its unit and, in brackets, where it came from:
+
+- [news], [drama], [ages], [clips]: chosen with that data in view. `benchmarks/link_ablation.py`
+  switches each rule off and measures what is lost.
+- [case]: judged, so that a case in `tests/link` comes out right.
+- [cost]: trades time or memory against exactness.
+
+Log-odds and log likelihood ratios are natural logs. *Closeness* is -log(1 - cosine).
+"""
+
+from typing import Final
+
+# Everywhere.
+NEGLIGIBLE: Final = 0.02
+"""A probability that is not worth keeping or saying. [cost]"""
+CERTAIN: Final = 12.0
+"""The log-odds of what a person has decided. [case]"""
+ROUNDS: Final = 3
+"""Rounds of an estimate that feeds on itself. More changes nothing. [news]"""
+NEIGHBOURS: Final = 20
+"""How many nearest others each identity is compared with. [cost]"""
+
+# Score calibration: cluster/calibration.
+EVEN_SCORE: Final = 2.45
+"""Impostor deviations above the impostor mean at which a score favours neither side. [news]"""
+SLOPE: Final = 5.4
+"""Log likelihood ratio per unit of closeness, times the root of the impostor deviation. [news]"""
+SUREST_LIKENESS: Final = 10.0
+"""No likeness has a higher log likelihood ratio in a confidence: there are twins. [news]"""
+DEFAULT_THRESHOLD: Final = 0.35
+"""The cosine between one person and two, for a model whose makers give none. [clips]"""
+IMPOSTOR_DEVIATION: Final = 0.2
+"""In closeness, where nothing is known of it. [news]"""
+GENUINE_GAP: Final = 1.0
+"""How much closer one person's vectors are than impostors', as a starting value. [news]"""
+GENUINE_DEVIATION: Final = 0.4
+"""Their deviation, in closeness. [news]"""
+STARTING_PAIRS: Final = 30
+"""How many independent pairs the starting values count for. [news]"""
+SAMPLE: Final = 600
+"""Vectors from which the impostor scores are estimated. [cost]"""
+SOLVER_ROUNDS: Final = 30
+"""Rounds of expectation-maximisation, and of belief propagation. [cost]"""
+FEWEST_PEOPLE: Final = 12.0
+"""However few are in a collection, the next face may be somebody new. [drama]"""
+
+# Score normalisation: cluster/normalisation.
+COHORT: Final = 4000
+"""Identities that are sampled for the cohort. [cost]"""
+COHORT_SKIPPED: Final = 4
+"""The nearest in the cohort that are left out, as they may be the same person. [ages]"""
+COHORT_ROUNDS: Final = 4
+"""How often the cohort is clustered. [ages]"""
+EXAGGERATION: Final = 3.0
+"""The factor on a photo's crowding while it is. [ages]"""
+
+# Clustering: cluster/.
+SAME_IDENTITY: Final = 3.0
+"""The log-odds at which two tracks of a file are taken together for good. [drama]"""
+HALF_HEARD: Final = 1.5
+"""Seconds of speech at which a voice's vector is half noise. [drama]"""
+ENOUGH_SPEECH: Final = 5.0
+"""Seconds of speech with which it is sound, and a speaker no sliver of another. [drama]"""
+LEAST_RADIUS: Final = 0.25
+"""A centroid's least squared distance from the impostors' middle, as a share. [drama]"""
+ESTABLISHED: Final = 5
+"""Members with which a cluster's own tightness is half believed. [news]"""
+LIKELIEST_STRAY: Final = -0.5
+"""The highest prior log-odds that one more sample is of a cluster's person. [drama]"""
+UNLIKE: Final = -1.5
+"""The log likelihood ratio below which two neighbours give no reason to compare clusters. [cost]"""
+OTHER_NAME: Final = 0.02
+"""The factor on the odds of one person, for two who are given different names. [news]"""
+FIRM_NAME: Final = 0.9
+"""The probability of another name at which even a perfect likeness leaves its cluster. [case]"""
+BARS: Final = 4
+"""How often the log-odds that a merge needs are halved, down to 1, before they are 0. [cost]"""
+
+# Cannot-link constraints: constraints.
+SEEN_TOGETHER: Final = 5.0
+"""The log-odds against two faces of one picture being one person, as in a mirror. [case]"""
+HEARD_TOGETHER: Final = 15.0
+"""The same for two speakers of one file, whose shared room makes them sound alike. [case]"""
+STRAYS: Final = 0.5
+"""The log-odds of those that each further member of a group excuses. [drama]"""
+TOGETHER_ON_SCREEN: Final = 0.25
+"""Seconds. Tracks on either side of a cut may overlap by a frame or two. [drama]"""
+
+# Names: roster.
+ALIASES: Final = 8
+"""A bare "John" may stand for hundreds of names. The likeliest are followed. [cost]"""
+FULL_NAME: Final = 0.4
+"""The probability at which a full name counts as what a single word stands for. [news]"""
+EXTRA_WORD: Final = 0.7
+"""The factor on a spelling's support for each word after the second. [news]"""
+
+# Names that come with a photo: sources/caption and sources/position.
+WEAK_MENTION: Final = 12.0
+"""A mention of strength s adds log(s / (1 + this × (1 - s))) to the log-odds. [case]"""
+USUAL_FACE: Final = 0.22
+"""The usual width of the largest face, as a share of the picture. [news]"""
+USUAL_HEIGHT: Final = 0.35
+"""How far down the picture a subject's face usually is. [news]"""
+USUAL_FULL_NAMES: Final = 0.7
+"""The share of full names among mentions at which a lone word is fully suspect. [news]"""
+LONG_LIST: Final = 6
+"""Names beyond which a longer list says no more. [news]"""
+SHARPNESS: Final = 0.4
+"""Log-odds per log of sharpness. The items that the weights are fitted to have none. [news]"""
+PLACE_WEIGHT: Final = 1.5
+"""The weight of the log probability that a face is in the place given. [news]"""
+APPEARANCE_WHEN_PLACED: Final = 0.4
+"""The factor on the terms of how a face looks, where the name has a place. [news]"""
+MISPLACED: Final = 0.01
+"""How often a place is wrong, or is thrown out by a face that was not found. [case]"""
+COUNTED: Final = 0.9
+"""The probability that a caption counts one of the largest faces. [case]"""
+TILT: Final = 0.2
+"""The steepest slope of a row of people. [case]"""
+TILTS: Final = 9
+"""How many slopes are tried. [cost]"""
+
+# Names in recordings and folders: sources/title, speech, screen and path.
+WRONG_CUE: Final = 0.03
+"""Even a speaker's label is wrong this often, or the turns under it are. [case]"""
+REPLY: Final = 10.0
+"""Seconds within which someone who is thanked has spoken, or someone who is asked will. [case]"""
+LISTENING: Final = 1.5
+"""Seconds either side of a name caption in which to see who is speaking. [clips]"""
+LONE_FACE: Final = 0.8
+"""A face with this share of all that is shown is alone, and this sure of a name caption. [clips]"""
+NOBODY_SHOWN: Final = 0.05
+"""The weight of a name caption being nobody's, against 1 for a face that speaks. [clips]"""
+ASIDE: Final = 0.2
+"""The weight of a face that is not over its name caption, against 1 for one that is. [clips]"""
+TITLED: Final = 2.0
+"""The log-odds that the main face or voice of a recording is the person in its title. [case]"""
+WEAK_TITLE: Final = 3.3
+"""As `WEAK_MENTION`, for a title. [case]"""
+PROMINENCE: Final = 1.5
+"""The weight of the log of an identity's time, over the most prominent one's. [case]"""
+DUBBED: Final = 3.5
+"""The log-odds that a voice loses of a title if it only runs over silent mouths. [clips]"""
+CUTAWAYS: Final = 4.0
+"""Seconds over silent mouths that each second of being seen to speak excuses. [case]"""
+TITLE_RECURRENCE: Final = 2.5
+"""A source's `recurrence`. A host is heard under every guest's name. [case]"""
+TIMED_RECURRENCE: Final = 0.3
+"""The same for a name at a given time, which most files lack for most who are in them. [case]"""
+FOLDER_TRUST: Final = 4.0
+"""The most that recurring in a folder multiplies the odds of its word being a name. [case]"""
+FOLDER_LEAD: Final = 3.0
+"""Faces share a folder's name by the number of their files, to this power. [case]"""
+
+# Assignment: assign/.
+ALIKE: Final = 0.67
+"""Look-alikes are counted generously: as if there were the people to this power. [news]"""
+CONFIRMED_CAPTIONS: Final = 8.0
+"""A confirmed look-alike counts as this many captions. [case]"""
+RENAMED: Final = -3.0
+"""The log-odds that a name in a confirmed identity's file is another for that person. [case]"""
+STIFFNESS: Final = 50.0
+"""The precision of the prior that holds a collection's weights to the shipped ones. [news]"""
+MOST_MATCHINGS: Final = 600
+"""Up to this many, a file's matchings are summed exactly. [cost]"""
+
+# Mouths and voices: resolve/mouths. All but one are log likelihood ratios or log-odds.
+UNSEEN: Final = -1.0
+"""That a voice is that of a face shown meanwhile, before watching its mouth. [drama]"""
+SPEAKS: Final = 1.0
+"""Above this a mouth is seen to speak the sound, and below its negative not to. [drama]"""
+SILENT: Final = -2.0
+"""Below this a face is not taken to be speaking, though the voice is its owner's. [drama]"""
+ONE_SHOT: Final = -4.0
+"""The most that one shot can say against: the turn under it may be somebody else's. [drama]"""
+ONE_FILE: Final = 8.0
+"""The most that one file can say for. [drama]"""
+MISGROUPED: Final = 0.2
+"""The probability that a file's face or voice is not really its cluster's. [drama]"""
+VOICE_OVER: Final = 4.0
+"""The weight of the log of how seldom a voice is seen spoken in other files. [clips]"""
+
+# People and confidence: resolve/.
+SAME_NAME: Final = 3.0
+"""The prior log-odds that two clusters with one name are one person. [ages]"""
+HUBS: Final = 4
+"""Of the clusters that share a name, each is compared with this many of the largest. [cost]"""
+SUREST_STEP: Final = 4.0
+"""The highest log-odds of a join between clusters. A mouth may be miming. [case]"""
+SOUGHT: Final = 2.0
+"""The log-odds gained by a portrait or a face chosen to be named: it is of someone here. [drama]"""
+CORRECTED: Final = 0.2
+"""A caption for another name cuts the odds on a confirmed one to no less than this. [case]"""
+SUREST_NAME: Final = 0.999
+"""The highest probability of a cluster's name. [case]"""
+SAME_FILE: Final = 0.99
+"""The probability that a track has the name confirmed on another of its identity. [case]"""
+
+# The search for neighbours: arrays/neighbours. [cost]
+EXACT_SEARCH: Final = 30_000
+"""Up to this many vectors, it is exact."""
+CELL: Final = 400
+"""Vectors in a cell of the approximate index."""
+CELL_SAMPLE: Final = 16
+"""The cells are found from one vector in so many."""
+CELL_ROUNDS: Final = 6
+"""Rounds of k-means for that."""
+PROBES: Final = 20
+"""Cells that each query is compared with."""
