@@ -224,6 +224,41 @@ def test_an_edited_recording_keeps_its_name_and_forgetting(
     assert [row.status == "confirmed" for row in rows] == early and set(early) == {True, False}
 
 
+def test_a_voice_that_is_dubbed_into_a_named_turn_is_not_confirmed(album, data, ffmpeg):
+    clips = [data / f"readers/{n}.opus" for n in ("1688-142285-0000", "1688-142285-0001")]
+    path, whole = album.folder / "talk.wav", album.folder.with_name("whole.wav")
+    ffmpeg("-i", clips[0], "-i", clips[1], "-filter_complex", "concat=n=2:v=0:a=1", whole)
+    shutil.copyfile(whole, path)
+    album.label()
+    album.catalog.name_rows([row.id for row in album.rows("talk.wav")], "Ada Okafor")
+    other = data / "readers/3005-163389-0000.opus"
+    parts = ("-t", 10, "-i", whole, "-ss", 0.5, "-t", 6, "-i", other, "-ss", 16, "-i", whole)
+    ffmpeg(*parts, "-filter_complex", "concat=n=3:v=0:a=1", path)
+    album.label()
+    assert [row.name for row in album.rows("talk.wav")] == ["Ada Okafor", None, "Ada Okafor"]
+
+
+def test_two_named_turns_that_become_one_confirm_neither_and_are_reported(album, data, ffmpeg):
+    first, second = (data / f"readers/{n}.opus" for n in ("1688-142285-0000", "1998-15444-0000"))
+    pair = album.folder / "pair.wav"
+    ffmpeg("-i", first, "-i", second, "-filter_complex", "concat=v=0:a=1", pair)
+    album.label()
+    for row, name in zip(album.rows("pair.wav"), ("Ada Okafor", "Ben Li"), strict=True):
+        album.catalog.name_rows(row.id, name)
+    ffmpeg("-i", pair, album.folder / "pair.mp3")
+    pair.unlink()
+    (note,) = album.catalog.label(album.folder, jobs=1, speakers=1).notes
+    assert all(words in note.cause for words in ("pair.wav", "named Ada Okafor", "named Ben Li"))
+    assert "confirmed" not in {row.status for row in album.rows("pair.mp3")}
+
+
+def test_what_a_crop_under_another_name_lacks_is_reported(album, couple):
+    Image.open(couple).crop((300, 0, 600, 300)).save(couple.with_suffix(".png"))
+    couple.unlink()
+    (note,) = album.label().notes
+    assert "Left One" in note.cause and "Right One" not in note.cause
+
+
 def test_another_recording_under_the_same_name_takes_nothing(album, talk, data, ffmpeg):
     ffmpeg("-t", 36, "-i", data / "conversations/gecko.mp3", talk[0])
     (note,) = album.label().notes

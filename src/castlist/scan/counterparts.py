@@ -66,6 +66,16 @@ class Counterparts:
         """Where any stretch of the old time is now."""
         return moved(span, self._stretches)
 
+    def origins(self, key: int, span: Span) -> list[Span]:
+        """The parts of an old turn that are now in this span."""
+        turn = self.old[key].span
+        back = [
+            Stretch(now, -each.shift)
+            for each in self._stretches
+            for now in (moved(turn, [each]) if turn else ())
+        ]
+        return moved(span, back)
+
     def _align(self) -> tuple[list[Stretch], float | None]:
         """The stretches that were found, and the shift of the whole recording if it has one.
 

@@ -13,6 +13,7 @@ from castlist.core.span import Span
 from castlist.faces.perceptual import SAME_PICTURE, agreement, picture_hash
 from castlist.scan import tasks
 from castlist.scan.counterparts import Counterparts, reoriented
+from castlist.scan.heard_again import turn_heirs
 from castlist.scan.jobs import Job, run
 from castlist.scan.observe import PATIENCE, one
 from castlist.scan.parts import recut
@@ -111,12 +112,7 @@ def _follow(scan: Scan, db: Connection, edit: Edit) -> None:
     if _mend_again(db, found):
         found = Counterparts(db, edit, set(claims))
     erased = _forget_again(scan, db, found, {k: c[0] for k, c in claims.items() if k < 0})
-    places = anchors.row_places(db, [new.media])[new.media]
-    heirs = {key: rows for key, rows in found.faces.items() if key > 0}
-    for key, anchor in found.old.items():
-        if key > 0 and anchor.kind == "voice":
-            pieces = (anchor._replace(span=span) for span in found.spans(key))
-            heirs[key] = sorted({row for part in pieces for row in places.meant_by(part)})
+    heirs = {key: rows for key, rows in found.faces.items() if key > 0} | turn_heirs(found)
     _copy_claims(db, edit, claims, heirs)
     followed = erased | {key for key, rows in heirs.items() if rows}
     replaced = in_place and not files.files_of(db, [old.media])
@@ -135,6 +131,7 @@ def _follow(scan: Scan, db: Connection, edit: Edit) -> None:
         people = proposals.person_of_each(db, heirs).items()
         starts = (Proposal(row, who) for key, who in people for row in {*heirs[key]} - {*taken})
         proposals.put_proposals(db, starts)
+    if replaced or followed or any(map(found.spans, claims)):
         _report(scan, db, edit, [c for key in claims.keys() - followed for c in claims[key]])
     files.touch(db, [new.media])
 
@@ -240,9 +237,12 @@ def _report(scan: Scan, db: Connection, edit: Edit, lost: Sequence[Claim]) -> No
         f"{f'{n} {_ROWS[kind]}s' if n > 1 else f'a {_ROWS[kind]}'} that you {how}"
         for (kind, how), n in Counter((at.kind, how) for at, how in told.items()).items()
     ]
+    what = "has changed"
+    for former in () if edit.in_place else files.files_of(db, [edit.old.media])[:1]:
+        what = f"seems to be made from {former.path.name}"
     for file in files.files_of(db, [edit.new.media])[:1] if lines else ():
         scan.note(
             file.path,
-            f"has changed, and these were not found in it again: {'; '.join(lines)}. "
+            f"{what}, and these were not found in it again: {'; '.join(lines)}. "
             "If they are still there, decide again",
         )

@@ -1,0 +1,53 @@
+"""Which turns of an edited recording are those of the old one, and nobody else's."""
+
+from collections import defaultdict
+
+from castlist.core.anchor import Anchor, Places
+from castlist.core.observations import Speech
+from castlist.core.span import Span
+from castlist.scan.counterparts import Counterparts
+from castlist.store import anchors, observations, proposals
+from castlist.voices.diarise.turns import voice_vector
+
+_MOST_OTHERS = 0.2
+"""The share of a new turn that other people may have had. In poor sound, two voices become one."""
+_SAME_VOICE = 1 / 3
+"""On a scale from strangers' cosine to 1. Turns of 15 transcoded or filtered recordings kept 0.44
+or more, and none of 24 that were dubbed by somebody else reached 0.22."""
+
+
+def turn_heirs(found: Counterparts) -> dict[int, list[int]]:
+    """The new rows of each old turn. Pauses tell where it is now, but not who speaks there."""
+    db, (old, new, _) = found.db, found.edit
+    now = anchors.row_anchors(db, [new.media])[new.media]
+    places = Places({row: anchor for row, anchor in now.items() if anchor.kind == "voice"})
+    keys = [key for key, anchor in found.old.items() if key > 0 and anchor.kind == "voice"]
+    people = proposals.person_of_each(db, keys)
+    heirs = {key: set[int]() for key in keys}
+    seconds = defaultdict[int, dict[int | None, float]](lambda: defaultdict(float))
+    for key in keys:
+        for span in found.spans(key):
+            part = Anchor("voice", span, None)
+            heirs[key].update(places.meant_by(part))
+            for row, near in places.around(part).items():
+                seconds[row][people.get(key)] += span.overlap(near.span or span)
+    speech = observations.speech_of(db, old.media), observations.speech_of(db, new.media)
+
+    def is_heir(key: int, row: int) -> bool:
+        span = now[row].span
+        assert span
+        others = sum(time for who, time in seconds[row].items() if who != people.get(key))
+        if others > _MOST_OTHERS * span.duration:
+            return False
+        return key not in found.wanted or _is_same_voice(*speech, found.origins(key, span), span)
+
+    return {key: sorted(row for row in rows if is_heir(key, row)) for key, rows in heirs.items()}
+
+
+def _is_same_voice(old: Speech, new: Speech, was: list[Span], now: Span) -> bool:
+    """After a change of embedder there are no old vectors, and the pauses alone decide."""
+    if not len(old.vectors):
+        return True
+    strangers = float(old.decoys.mean()) if len(old.decoys) else 0
+    cosine = float(voice_vector(old, was) @ voice_vector(new, [now]))
+    return cosine - strangers >= _SAME_VOICE * (1 - strangers)
