@@ -78,6 +78,16 @@ def test_it_stays_out_until_it_is_named_also_where_the_library_moves(album):
     assert (summary.removed, summary.missing, summary.photos) == (0, 0, 12)
 
 
+def test_it_stays_out_when_it_is_moved_up_out_of_its_folder(album):
+    (sub := album.folder / "private").mkdir()
+    (album.folder / "b0.jpg").rename(sub / "b0.jpg")
+    album.label()
+    album.catalog.remove([sub])
+    (sub / "b0.jpg").rename(path := album.folder / "b0.jpg")
+    assert [album.label().removed for _ in range(2)] == [1, 1]
+    assert album.catalog.label(path, jobs=1).decoded == 1
+
+
 def test_a_copy_keeps_the_faces_and_decisions(album):
     shutil.copyfile(album.folder / "c2.jpg", album.folder / "copy.jpg")
     album.label()

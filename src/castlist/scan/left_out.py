@@ -41,9 +41,10 @@ def leave_out(
 
     starts = range(0, len(others), _FILES_A_JOB)
     run(pool, (identify(others[start : start + _FILES_A_JOB]) for start in starts))
+    labelled = {file.root for file in known.values()}
     with scan.database.write() as db:
         for entry, identity in identities.items():
-            if (depth := removed.depth_of(entry.path, identity, roots)) is not None:
+            if (depth := removed.depth_of(entry.path, identity, roots, labelled)) is not None:
                 removed.add(db, entry.path, depth, (identity, entry.size))
                 out.add(entry.path)
         back = [identity for entry, identity in identities.items() if entry.path not in out]

@@ -46,10 +46,17 @@ class Removed:
                 return not _is_named(place, depth, roots)
         return False
 
-    def depth_of(self, path: Path, identity: str, roots: Set[Path]) -> int | None:
-        """The depth of content that was removed from another path, unless a root names it."""
-        depth = self._contents.get(self._hash(identity)) if self else None
-        return None if depth is None or _is_named(path, depth, roots) else depth
+    def depth_of(
+        self, path: Path, identity: str, roots: Set[Path], labelled: Set[Path]
+    ) -> int | None:
+        """The depth of content that was removed from another path, unless a root names it.
+
+        A folder that is `labelled` already is not the removed one, though the file came up into it.
+        """
+        if (depth := self._contents.get(self._hash(identity)) if self else None) is None:
+            return None
+        depth = next((n for n, up in enumerate(path.parents[:depth]) if up in labelled), depth)
+        return None if _is_named(path, depth, roots) else depth
 
     def release(self, db: Connection, paths: Iterable[Path], identities: Iterable[str]) -> None:
         """Drop the marks of what has come in again."""
