@@ -9,8 +9,9 @@ from castlist.scan.counterparts import Counterparts
 from castlist.store import anchors, observations, proposals
 from castlist.voices.diarise.turns import voice_vector
 
-_MOST_OTHERS = 0.2
-"""The share of a new turn that other people may have had. In poor sound, two voices become one."""
+_OTHERS_SECONDS, _OTHERS_SHARE = 2.0, 1 / 3
+"""The most of a new turn that other people may have had. An edit moves a turn's end by a window or
+so, but in poor sound, such as an MP3 of 24 kb/s, two voices can become one long turn."""
 _SAME_VOICE = 1 / 3
 """On a scale from strangers' cosine to 1. Turns of 15 transcoded or filtered recordings kept 0.44
 or more, and none of 24 that were dubbed by somebody else reached 0.22."""
@@ -37,7 +38,7 @@ def turn_heirs(found: Counterparts) -> dict[int, list[int]]:
         span = now[row].span
         assert span
         others = sum(time for who, time in seconds[row].items() if who != people.get(key))
-        if others > _MOST_OTHERS * span.duration:
+        if others > min(_OTHERS_SECONDS, _OTHERS_SHARE * span.duration):
             return False
         return key not in found.wanted or _is_same_voice(*speech, found.origins(key, span), span)
 
