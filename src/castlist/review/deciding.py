@@ -23,6 +23,7 @@ Texts = Annotated[list[str], Body()]
 Ids = Annotated[list[str], Body(min_length=1)]
 Flag = Annotated[bool, Body()]
 Number = Annotated[int, Body(embed=True, ge=0, lt=2**63)]
+MaybeTime = Annotated[float | None, Body()]
 Within = Annotated[Scope, Body()]
 Screen = Annotated[list[Seen], Body()]
 
@@ -151,6 +152,24 @@ def add_face(
 ) -> Outcome:
     with sources.source(catalog.database, file).opened() as path:
         return catalog.add_face(path, box, name, same_as=same_as, new=new)
+
+
+@routes.post("/cut")
+def cut(catalog: Opened, id: Text, time: Annotated[float, Body()], seen: Screen) -> Outcome:
+    return catalog.cut(id, time, seen=seen)
+
+
+@routes.post("/move-ends")
+def move_ends(
+    catalog: Opened, id: Text, seen: Screen, start: MaybeTime = None, end: MaybeTime = None
+) -> Outcome:
+    return catalog.move_ends(id, start, end, seen=seen)
+
+
+@routes.post("/speakers")
+def speakers(catalog: Opened, file: Number, count: Annotated[int | None, Body()] = None) -> Outcome:
+    with sources.source(catalog.database, file).opened() as path:
+        return catalog.set_speakers(path, count)
 
 
 @routes.post("/undo")

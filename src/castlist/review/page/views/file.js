@@ -7,6 +7,7 @@ import { rowActions } from "../parts/actions.js";
 import { badgeAmong, nameOf, personLink, portrait, reasons } from "../parts/cards.js";
 import { drawBox } from "../parts/drawing.js";
 import { keepLabelsApart, layOutLabels } from "../parts/labels.js";
+import { mendingActions } from "../parts/mending.js";
 import { askName } from "../parts/naming.js";
 import { boxLabel, captions, fractions, frame, picture, place } from "../parts/stage.js";
 import { capital, clock, labelled } from "../words.js";
@@ -19,7 +20,7 @@ export async function fileView({ id, query, signal, visit }) {
   const chosen = h("section.panel.chosen", { "aria-live": "polite" });
   const describe = (row) => {
     memory.row = row?.id;
-    fill(chosen, row ? details(file, row) : hint(file));
+    fill(chosen, row ? details(file, row, memory) : hint(file));
   };
   const { stage, tool, onshown } =
     file.kind === "photo"
@@ -54,7 +55,7 @@ const hint = (file) =>
       : "Nobody was found in this file.",
   );
 
-function details(file, row) {
+function details(file, row, memory) {
   const person = file.people.find((each) => each.id === row.person);
   const when =
     row.start !== null && `${capital(row.presence)}, ${clock(row.start)} to ${clock(row.end)}`;
@@ -63,6 +64,7 @@ function details(file, row) {
     h("a.who.large", { href: personLink(row.person) }, portrait(row.face ? row : person), words),
     reasons([row]),
     h(".actions", null, rowActions([row], person)),
+    row.start !== null && !file.trouble && mendingActions(row, memory),
   ];
 }
 

@@ -1,10 +1,11 @@
 // A video or a recording, with boxes on its faces and a lane for each person.
 
-import { fill, h, icon } from "../dom.js";
+import { button, fill, h, icon } from "../dom.js";
 import { movingBoxes } from "../parts/boxes.js";
 import { nameOf, portrait } from "../parts/cards.js";
 import { layOutLabels } from "../parts/labels.js";
 import { lanes } from "../parts/lanes.js";
+import { askSpeakers } from "../parts/mending.js";
 import { playback } from "../parts/playback.js";
 import { frame, lost } from "../parts/stage.js";
 import { capital, clock } from "../words.js";
@@ -121,6 +122,10 @@ export function player(file, first, describe, { signal, visit }) {
       : h(".stage.sound", null, playing.media, trouble, !file.trouble && heard);
   return {
     onshown: update,
+    tool:
+      !file.trouble &&
+      file.rows.some((row) => row.kind === "voice") &&
+      button("Number of speakers…", () => askSpeakers(file)),
     stage: [
       stage,
       h(".controls", null, toggle, time, slider, state),

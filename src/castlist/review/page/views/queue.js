@@ -92,11 +92,9 @@ function buttons({ person, choices }, grid) {
   );
   const no =
     person.name &&
-    button(
-      rows.length > 1 ? "No, none" : "No",
-      () => rejectRows(rows, person, rows.every((row) => row.kind === "voice") ? "voice" : "rows"),
-      { key: "N" },
-    );
+    button(rows.length > 1 ? "No, none" : "No", () => rejectRows(rows, person, "voice"), {
+      key: "N",
+    });
   if (!kept.length) return h(".actions", null, no, skip);
   const yes = rows.length === 1 ? "Yes" : crossed.length ? `Yes, these ${kept.length}` : "Yes, all";
   const choice = (name, index) =>
