@@ -28,10 +28,12 @@ WATCH = """
 
 
 def wait_for(page, act):
-    """The milliseconds from an act until the view that follows it."""
+    """The milliseconds from an act, or from the yes to its dialog, until the next view."""
     before = page.evaluate("window.waits?.length ?? 0")
     act()
     while len(waits := page.evaluate("waits")) == before:
+        if page.locator("dialog").count():
+            page.keyboard.press("Enter")
         page.wait_for_timeout(50)
     page.wait_for_timeout(300)  # a reviewer looks, while the photo beside the question loads
     return waits[-1]
@@ -54,6 +56,12 @@ def measure(page, address, decisions):
     press("u", "undo")
     press("v", "first contact sheet")
     press("y", "a whole sheet")
+    press("p", "the wall again")
+    wait_for(page, page.locator(".card a").first.click)
+    for number in range(3):
+        page.keyboard.press("r")
+        page.keyboard.insert_text(f"Somebody Else the {number + 4}th")
+        press("Enter", "renaming the person in most files")
     return waits
 
 

@@ -25,6 +25,7 @@ def test_a_name_in_use_may_be_a_new_person(tab, site):
     tab.find("dialog").get_by_label("Another person with this name").check()
     tab.press("Enter")
     assert len(site.catalog.namesakes("Tony Blair")) == 2
+    expect(tab.find(".duplicates li").first).to_contain_text("The same name")
 
 
 def test_a_merge_shows_both_warns_and_keeps_the_chosen_name(tab, site):

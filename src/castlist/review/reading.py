@@ -66,12 +66,15 @@ def appearances(
 
 @routes.get("/people/{who}/lookalikes")
 def lookalikes(catalog: Opened, who: str) -> list[View]:
-    found = catalog.lookalikes(who)
+    """Namesakes come first, since confirming a name never merges those who have it."""
+    person, found = catalog.person(who), dict[str, View]()
+    for each in catalog.called(person.name) if person.name else ():
+        if each.id != person.id:
+            found[each.id] = {"score": 1, "match": "name"}
+    for alike in catalog.lookalikes(who):
+        found.setdefault(alike.person.id, {"score": alike.score, "match": alike.match})
     with catalog.database.read() as db:
-        cards = views.cards(db, [each.person.id for each in found])
-    return [
-        card | {"score": e.score, "match": e.match} for card, e in zip(cards, found, strict=True)
-    ]
+        return [card | found[card["id"]] for card in views.cards(db, found)]
 
 
 @routes.get("/people/{who}/merge/{other}")

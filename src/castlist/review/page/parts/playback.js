@@ -74,7 +74,8 @@ export function playback(file, start, signal) {
   /** This browser lacks a codec that others have. */
   function fallBack() {
     if (signal.aborted) return;
-    if (previewing) return fail("This browser cannot play the preview.");
+    if (previewing)
+      return fail(`This browser cannot play the preview. ${media.error?.message ?? ""}`);
     const time = player.time();
     [previewing, loaded] = [true, null];
     seek(time);
@@ -89,6 +90,7 @@ export function playback(file, start, signal) {
   media.ontimeupdate = media.onseeked = onchange;
   signal.addEventListener("abort", () => {
     [target, wanted] = [player.time(), false];
+    previews.clear();
     URL.revokeObjectURL(media.src);
     media.removeAttribute("src");
     media.load();

@@ -167,7 +167,8 @@ function duplicateList(person, alike) {
   const people = alike.filter(({ match, score }) => match === "resemblance" || score >= LIKELY);
   if (!people.length) return h("p.muted", null, "Nobody else looks or sounds like them.");
   const how = ({ match, score }) =>
-    match === "resemblance" ? "A guess between face and voice" : `${percent(score)} by ${match}`;
+    ({ resemblance: "A guess between face and voice", name: "The same name" })[match] ??
+    `${percent(score)} by ${match}`;
   const item = (other) => {
     const join = button("Merge…", () => merge(person, other, toResult));
     join.ariaLabel = `Merge with ${called(other)}`;
@@ -175,7 +176,11 @@ function duplicateList(person, alike) {
       "span",
       null,
       nameOf(other),
-      h("span.facts", null, `${how(other)} · ${count(other.files, "file")}`),
+      h(
+        "span.facts",
+        null,
+        [how(other), years(other), count(other.files, "file")].filter(Boolean).join(" · "),
+      ),
     );
     return h(
       "li",

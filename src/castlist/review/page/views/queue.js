@@ -9,7 +9,7 @@ import { contextPanel } from "../parts/context.js";
 import { askName, whose } from "../parts/naming.js";
 import { finished, reviewHeading } from "../parts/progress.js";
 import { ids, tileGrid } from "../parts/tiles.js";
-import { clock, count, rowsInWords } from "../words.js";
+import { capital, clock, count, rowsInWords, years } from "../words.js";
 
 export async function queueView({ status: coming, signal }) {
   const [[question], status] = await Promise.all([get("questions"), coming]);
@@ -55,6 +55,7 @@ export async function queueView({ status: coming, signal }) {
 function remarks(person, rows) {
   const unseen = person.faces + person.turns - rows.length;
   const notes = [
+    years(person) && `${capital(years(person))}.`,
     `In ${count(person.files, "file")}.`,
     unseen > 0 && `Your answer also bears on ${count(unseen, "other appearance")}.`,
     rows.length > 1 && "Cross out any that do not belong.",
