@@ -1,7 +1,8 @@
 """The public face of a catalog: everything that the commands and the review page can do."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeAlias
@@ -62,6 +63,8 @@ class Catalog(Deciding):
         paths: Place | Iterable[Place],
         *,
         manifest: Place | None = None,
+        columns: Mapping[str, str] | None = None,
+        encoding: str | None = None,
         cast: Place | None = None,
         exclude: str | Iterable[str] = (),
         speakers: int | None = None,
@@ -82,7 +85,7 @@ class Catalog(Deciding):
         request = Request(
             _paths(paths), manifest, cast, several(exclude), speakers, jobs, scheduler, rescan
         )
-        found = survey(request)
+        found = survey(replace(request, columns=columns or {}, encoding=encoding))
         self.database.create()
         with self.database.alone():
             scanned = scan(self.database, self._models(device, rescan), request, found, progress)

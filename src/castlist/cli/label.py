@@ -8,6 +8,7 @@ import typer
 from castlist.cli.console import count, progress_bars, show
 from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, Device, DeviceOption, ModelsOption
 from castlist.cli.people import show_people
+from castlist.core.errors import UsageError
 
 if TYPE_CHECKING:
     from castlist.scan.run import Summary
@@ -20,7 +21,18 @@ def label(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Folders or files.")],
     manifest: Annotated[
         Path | None,
-        typer.Option(metavar="CSV", help="A table with the columns file and caption, or names."),
+        typer.Option(metavar="TABLE", help="CSV, XLSX or ODS: files, with captions or names."),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="HEADER=KIND",
+            help="What a manifest's column holds, such as Scan=file or Who=names. Can be repeated.",
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A manifest's, such as cp1252. Default: UTF-8."),
     ] = None,
     cast: Annotated[
         Path | None,
@@ -57,6 +69,8 @@ def label(
         summary = opened.label(
             paths,
             manifest=manifest,
+            columns=dict(map(_header_and_kind, column or ())),
+            encoding=encoding,
             cast=cast,
             exclude=exclude or (),
             speakers=speakers,
@@ -80,6 +94,13 @@ def label(
         show(f"Not read, {kind}: {len(unread):,} ({examples}{more})")
     if summary.problems:
         raise typer.Exit(1)
+
+
+def _header_and_kind(option: str) -> tuple[str, str]:
+    header, _, kind = option.rpartition("=")
+    if not header.strip():
+        raise UsageError(f"--column {option}: write HEADER=KIND, such as Scan=file")
+    return header.strip(), kind.strip().lower()
 
 
 def _in_words(summary: "Summary") -> str:

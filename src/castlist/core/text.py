@@ -1,10 +1,15 @@
 """Text that comes with a file, and the names found in it."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from castlist.core.box import Box
 from castlist.core.span import Span
+
+_UNIT, _RECORD = "\x1f", "\x1e"
+_SEPARATOR = re.compile(f"[{_UNIT}{_RECORD}]")
 
 Source: TypeAlias = Literal[
     "caption",  # prose about a photo: embedded, in a sidecar or in a manifest
@@ -18,6 +23,8 @@ Source: TypeAlias = Literal[
     "subtitle",  # one cue
     "screen",  # text that holds still in a video's picture
     "cast",  # the name of a portrait or voice sample given with `--cast`
+    "date",  # when a manifest says that it was made: `1931-05-17`, `1931-05` or `1931`
+    "columns",  # a manifest's other cells, which name nobody: see `pack_cells`
 ]
 
 Role: TypeAlias = Literal[
@@ -66,6 +73,14 @@ class Place:
     either_way: bool = False
 
 
+class Life(NamedTuple):
+    """What a catalogue's heading gives beside the name. An id is `SCHEME:VALUE`."""
+
+    born: str = ""
+    died: str = ""
+    ids: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     """A name in a text.
@@ -84,8 +99,19 @@ class Mention:
     box: Box | None = None
     strength: float = 1.0
     detail: str = ""
+    life: Life | None = None
 
 
 def valid(text: str) -> str:
     """Without what a file's name or a JSON escape can hold, but Unicode text cannot."""
     return text.encode(errors="replace").decode()
+
+
+def pack_cells(cells: Iterable[tuple[str, str]]) -> Text:
+    """Headers and values as one plain text, in which a name can be blanked like any other."""
+    pairs = (_UNIT.join(_SEPARATOR.sub(" ", part) for part in cell) for cell in cells)
+    return Text("columns", _RECORD.join(pairs))
+
+
+def unpack_cells(text: Text) -> list[tuple[str, str]]:
+    return [cell.partition(_UNIT)[::2] for cell in text.text.split(_RECORD)]

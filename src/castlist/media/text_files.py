@@ -5,13 +5,17 @@ import re
 from pathlib import Path
 from typing import Any
 
-from castlist.core.errors import UnreadableError
+from castlist.core.errors import UnreadableError, UsageError
 
 MEGABYTE = 1 << 20
 SUBTITLES = (".vtt", ".srt", ".ass", ".ssa")
 SIDECARS = (".xmp", ".json", ".txt", ".description", *SUBTITLES)
 # Bytes that UTF-8 does not allow, or letters with the zeros of UTF-16 between them.
 _UNDECODED = re.compile("[\udc80-\udcff]|(?:[A-Za-z\\d]\0){3}")
+
+
+class NotUtf8Error(UnreadableError):
+    """A text file is in another encoding."""
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -32,9 +36,20 @@ def read_text(path: Path, limit: int, problems: list[str] | None = None) -> str:
     if bad := _UNDECODED.search(text):
         problem = f"line {len(text[: bad.end()].splitlines())} is not UTF-8: save the file as UTF-8"
         if problems is None:
-            raise UnreadableError(problem)
+            raise NotUtf8Error(problem)
         problems.append(problem)
     return _UNDECODED.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def read_encoded(path: Path, limit: int, encoding: str) -> str:
+    """A file's text, in the encoding that the user says it has."""
+    data = read_bytes(path, limit)
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError as error:
+        raise UsageError(f"{encoding!r} is no encoding: give one such as cp1252") from error
+    except UnicodeError as error:
+        raise UnreadableError(f"is not in the encoding {encoding}: {error}") from error
 
 
 def read_json(path: Path, limit: int) -> Any:

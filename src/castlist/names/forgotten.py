@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 
 from castlist.core.text import Mention, Source, Text
 from castlist.names.aliases import name_key
+from castlist.names.headings import bare_name, blank_details, long_names
 from castlist.names.runs import PART, WORD, Runs, Words, is_tail, words_of
 from castlist.names.spelling import given_first, name_words
 from castlist.names.words import (
@@ -98,8 +99,13 @@ class Forgotten:
         """The text and its mentions, without any name that was forgotten. Once is enough."""
         if not self.hashes:
             return text, tuple(mentions)
-        gone = {each.name for each in mentions if self.has(each.name, identity)}
-        kept = [each for each in mentions if each.name not in gone]
+        kept, gone = [], set()
+        for each in mentions:
+            forms = each.name, *long_names(bare_name(each), each.life)
+            if any(self.has(form, identity) for form in forms):
+                gone.add(each.name)
+            else:
+                kept.append(each)
         if kept and text.source in _ONE_NAME:
             return text, tuple(kept)
         spared = {words_of(given_first(each.name), word) for each in kept for word in (WORD, PART)}
@@ -168,7 +174,7 @@ class _Blanking:
                     pieces += [text[done:start], BLANK]
                 done = max(done, end)
             text = "".join(pieces) + text[done:]
-        return text
+        return blank_details(text, BLANK) if self.source in ("names", "columns") else text
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         for word in (WORD, PART) if _RUN_TOGETHER.search(text) else (WORD,):

@@ -1,56 +1,203 @@
-"""A table that gives files their captions or names."""
+"""A table that gives files their captions, names and dates: see docs/catalogues.md."""
 
-from collections import Counter
+import html
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
-from castlist.core.errors import CastlistError
-from castlist.core.text import Source, Text
-from castlist.media.tables import FileFinder, read_table
+from castlist.core.errors import CastlistError, UnreadableError
+from castlist.core.text import Text, pack_cells
+from castlist.media.kinds import kind_by_name
+from castlist.media.tables import NoHeaderError, Sheet, read_sheets
+from castlist.media.text_files import NotUtf8Error
+from castlist.names import columns
+from castlist.names.dates import Order, order_of, read_date
+from castlist.names.headings import SCHEMES, details, outside_id, without_details
 from castlist.names.spelling import MAX_NAMES
 from castlist.names.terse import listed_names
 
-_FILE = ("file", "sourcefile", "filename", "file_name", "path")
-_COLUMNS: dict[Source, tuple[str, ...]] = {
-    "names": ("names", "name"),
-    "caption": ("caption", "captions", "description"),
+_NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "null", "nan", "none", "\\n"}
+_ENTRIES = re.compile(r"[;；|\n](?![^()]*\))")
+_MARKUP = re.compile(r"</?(?:[abiu]|em|strong|span|font)(?: [^<>]*)?>", re.IGNORECASE)
+_BREAK = re.compile(r"</?(?:p|br|div|li|ul)(?: [^<>]*)?/?>", re.IGNORECASE)
+_HTML = re.compile(r"<|&#?\w+;")
+_EXAMPLES = 3
+_ADVICE = {
+    NotUtf8Error: ", or give its encoding, such as --encoding cp1252 or --encoding utf-16",
+    NoHeaderError: ". Say which column is which, such as --column 'Scan=file' --column 'Who=names'",
 }
-_NOTHING = {"", "-", "n/a", "#n/a", "null", "nan", "none"}
 
 
-def read_manifest(path: Path) -> dict[Path, list[Text]]:
-    """The texts of each row's file, by absolute path, whether or not the file exists."""
-    wanted = tuple(name for names in _COLUMNS.values() for name in names)
-    table = read_table(path, required=(_FILE, wanted), spill="names")
-    file = next(name for name in _FILE if name in table.columns)
-    columns = {
-        source: column
-        for source, names in _COLUMNS.items()
-        if (column := next((name for name in names if name in table.columns), None))
-    }
-    finder = FileFinder(path)
-    texts: dict[Path, dict[Text, None]] = {}
-    counts: Counter[Path] = Counter()
-    for line, cells in table.rows:
-        found = [
-            Text(source, cells[column].replace("\N{NO-BREAK SPACE}", " "))
-            for source, column in columns.items()
+@dataclass
+class Said:
+    """What all the rows of one file say."""
+
+    texts: dict[Text, None] = field(default_factory=dict)
+    others: dict[tuple[str, str], None] = field(default_factory=dict)
+    count: int = 0
+
+    def as_texts(self) -> list[Text]:
+        return [*self.texts, *([pack_cells(self.others)] if self.others else [])]
+
+
+class Manifest(NamedTuple):
+    """`texts` are by the file's cell, as written. `notes` say what was passed over."""
+
+    path: Path
+    texts: dict[str, list[Text]]
+    notes: list[str]
+
+
+def read_manifest(
+    path: Path, mapping: Mapping[str, str] | None = None, encoding: str | None = None
+) -> Manifest:
+    """`mapping` says what the columns with these headers hold."""
+    reader = _Reader(columns.checked(mapping or {}))
+    lacking = partial(columns.lacking, mapping=reader.mapping)
+    is_list = partial(columns.is_list, mapping=reader.mapping)
+    try:
+        for sheet in read_sheets(path, lacking, is_list, encoding):
+            reader.read(sheet)
+    except UnreadableError as error:
+        raise CastlistError(f"{path}: {error}{_ADVICE.get(type(error), '')}") from error
+    notes = [
+        f"{what}: {', '.join(list(some)[:_EXAMPLES])}"
+        + f" and {len(some) - _EXAMPLES:,} more" * (len(some) > _EXAMPLES)
+        for what, some in reader.passed.items()
+    ]
+    return Manifest(path, {file: said.as_texts() for file, said in reader.files.items()}, notes)
+
+
+class _Reader:
+    def __init__(self, mapping: Mapping[str, str]) -> None:
+        self.mapping = mapping
+        self.order: Order | None = None
+        self.files: defaultdict[str, Said] = defaultdict(Said)
+        self.passed: defaultdict[str, dict[str, None]] = defaultdict(dict)
+
+    def read(self, sheet: Sheet) -> None:
+        if not sheet.header:
+            self.passed["sheets without such a header are not read"][sheet.name] = None
+            return
+        if columns.is_export(sheet.header):
+            raise UnreadableError("is castlist's own export, whose suggestions are no evidence")
+        layout = columns.layout_of(sheet.header, self.mapping)
+        if (dated := layout.single.get("date")) is not None:
+            self.order = order_of(cells[dated] for _, cells in sheet.rows)
+        # A title and a date are also kept as they are written.
+        used = {layout.single.get("caption"), layout.single["file"]}
+        used.update(index for person in layout.people for index in person.columns.values())
+        for number, written in sheet.rows:
+            line = f"row {number} of {sheet.name}" if sheet.name else f"line {number}"
+            cells = [_value(cell) for cell in written]
+            texts, others = self._people(layout.people, sheet.header, cells, layout.single["file"])
+            texts += self._single({kind: cells[at] for kind, at in layout.single.items()}, texts)
+            kept = ((sheet.header[at], written[at]) for at in range(len(cells)) if at not in used)
+            others += [cell for cell in kept if cell[1]]
+            if not (files := _files(cells[layout.single["file"]])) and texts:
+                self.passed["rows that name no file are not read"][line] = None
+            for file in files:
+                self._add(file, texts, others, line)
+
+    def _add(
+        self, file: str, texts: Sequence[Text], others: Sequence[tuple[str, str]], line: str
+    ) -> None:
+        said = self.files[file]
+        for text in (text for text in texts if text not in said.texts):
+            said.texts[text] = None
+            is_list = text.source == "names"
+            said.count += len(listed_names(without_details(text.text))) if is_list else 1
+        said.others.update(dict.fromkeys(others))
+        if said.count > MAX_NAMES:
+            raise UnreadableError(
+                f"{line} gives {file} more than the limit of {MAX_NAMES:,} names and captions"
+                " for one file"
+            )
+
+    def _single(self, cells: Mapping[str, str], names: Sequence[Text]) -> Iterator[Text]:
+        """A title is read only for want of anything better."""
+        if caption := cells.get("caption"):
+            yield Text("caption", caption)
+        elif not names and (title := cells.get("title")) and not _is_file(title, cells["file"]):
+            yield Text("title", title)
+        if day := read_date(written := cells.get("date", ""), self.order):
+            yield Text("date", day)
+            if not self.order and day != read_date(written, "day first"):
+                self.passed["only the year is used where day and month are unclear"][written] = None
+        elif re.search(r"\d", written):
+            self.passed["dates without one clear year are not used"][written] = None
+
+    def _people(
+        self, people: Sequence[columns.Person], header: Sequence[str], row: Sequence[str], file: int
+    ) -> tuple[list[Text], list[tuple[str, str]]]:
+        """The lists of those who are shown, and everybody else under their role."""
+        lists, others = defaultdict[object, list[str]](list), []
+        for person in people:
+            cells = {kind: row[at] for kind, at in person.columns.items()}
             # In a listing of a folder, the column `name` is the file's.
-            if cells[column].casefold() not in _NOTHING and not _is_file(cells[column], cells[file])
-        ]
-        if cells[file]:
-            known = texts.setdefault(listed := finder.find(cells[file]), {})
-            for text in (text for text in found if text not in known):
-                known[text] = None
-                counts[listed] += len(listed_names(text.text)) if text.source == "names" else 1
-            if counts[listed] > MAX_NAMES:
-                raise CastlistError(
-                    f"{path}: line {line} gives {cells[file]} more than the limit of"
-                    f" {MAX_NAMES:,} names and captions for one file"
-                )
-        elif found:
-            raise CastlistError(f"{path}: line {line} names no file")
-    return {listed: list(known) for listed, known in texts.items()}
+            if not (name := _name(cells)) or _is_file(name, row[file]):
+                continue
+            for heading, role in _headings(name, cells):
+                kind = columns.role_of(role) if person.shown else "not shown"
+                if kind == "shown":
+                    lists[person.series if person.number else id(person)].append(heading)
+                else:
+                    others.append((role or header[min(person.columns.values())], heading))
+                if kind == "unknown":
+                    self.passed["people in these roles are not taken to be shown"][role] = None
+        return [Text("names", "; ".join(each)) for each in lists.values()], others
+
+
+def _value(cell: str) -> str:
+    """Web systems export their descriptions with the markup."""
+    cell = (
+        html.unescape(_BREAK.sub("\n", _MARKUP.sub("", cell))).strip()
+        if _HTML.search(cell)
+        else cell
+    )
+    return "" if cell.casefold() in _NOTHING else cell.replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _files(cell: str) -> list[str]:
+    """One cell may list a record's several files."""
+    parts = [part.strip() for part in re.split(r"[;|\n]|, ", cell) if part.strip()]
+    return parts if all(kind_by_name(Path(part)) for part in parts) else [cell]
 
 
 def _is_file(cell: str, file: str) -> bool:
     return cell == PureWindowsPath(file).name
+
+
+def _name(cells: Mapping[str, str]) -> str:
+    if "surname" not in cells:
+        return cells.get("names") or cells.get("makers", "")
+    given = " ".join(filter(None, (cells.get("forename"), cells.get("particle"))))
+    return ", ".join(filter(None, (cells["surname"], given)))
+
+
+def _headings(name: str, cells: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Each heading with its role. Cells that are lists of one length go together entry by entry."""
+    own = {kind: cell for kind, cell in cells.items() if kind in columns.DETAILS and cell}
+    own = {kind: cell for kind, cell in own.items() if not kind.endswith(("name", "particle"))}
+    if not own:
+        yield name, ""
+        return
+    entries = _ENTRIES.split(name)
+    lists = {kind: _ENTRIES.split(cell) for kind, cell in own.items()}
+    for at, entry in enumerate(entry.strip() for entry in entries):
+        of = {kind: each[at].strip() for kind, each in lists.items() if len(each) == len(entries)}
+        role = of.get("role", own.get("role", ""))
+        if "role" not in of and len(lists.get("role", ())) > 1 and len(entries) > 1:
+            role = f"{len(lists['role'])} roles for {len(entries)} names"
+        if len(listed_names(without_details(entry))) == 1:
+            ids = (outside_id(scheme, of.get(scheme, "")) for scheme in SCHEMES)
+            life = of.get("life", "").strip("()")
+            entry += f" ({life})" if life and not without_details(f"({life})") else ""
+            born, died = (read_date(of.get(kind, "")) for kind in ("born", "died"))
+            entry += details(born, died, filter(None, ids))
+        if entry:
+            yield entry, role

@@ -7,12 +7,13 @@ from castlist.core.progress import Progress, silent
 from castlist.core.text import Mention, Text
 from castlist.models.folder import Models
 from castlist.names.captions import read_caption
+from castlist.names.headings import heading_mentions
 from castlist.names.paths import is_wordy
 from castlist.names.prose import Name, prepare, whole_names
 from castlist.names.spelling import MAX_PROSE, plain, title_case
 from castlist.names.spoken import has_spoken_cue, label_mentions, spoken_mentions
 from castlist.names.tagger import find_people, ordinary_words
-from castlist.names.terse import listed_mentions, stated_mention, terse_mentions, terse_prompt
+from castlist.names.terse import stated_mention, terse_mentions, terse_prompt
 
 _TERSE = ("keyword", "file name", "folder")
 _LOWER_WORD = re.compile(r"(?<![\w'’])[^\W\d_A-Z]{2,}(?!\w)")
@@ -73,7 +74,9 @@ def _mentions(models: Models, text: Text, prompt: str, names: Sequence[Name]) ->
         case "caption" | "title":
             return read_caption(prompt, names, text.source)
         case "names":
-            return listed_mentions(text)
+            return heading_mentions(text)
+        case "date" | "columns":
+            return []
         case "people" | "region" | "cast":
             return [stated_mention(text)]
         case "subtitle":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from castlist.core.errors import CastlistError
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.names.aliases import likeness, name_key
-from castlist.names.forgotten import Forgotten, name_hashes, others_hashes
+from castlist.names.forgotten import BLANK, Forgotten, is_full, name_hashes, others_hashes
 from castlist.names.spelling import fold
 from castlist.people.erase import erase_rows
 from castlist.people.lookup import people_meant
@@ -91,8 +91,21 @@ def _is_only_written(db: Connection, who: str) -> bool:
     try:
         people_meant(db, who)
     except CastlistError:
-        return bool(records_to_forget(db, who, ())) or fold(who) in map(fold, _mentioned(db))
+        if records_to_forget(db, who, ()) or fold(who) in map(fold, _mentioned(db)):
+            return True
+        return _is_in_columns(db, who)
     return False
+
+
+def _is_in_columns(db: Connection, who: str) -> bool:
+    """A manifest's other columns have no mentions, but may name a photographer or a donor."""
+    if not is_full(who):
+        return False
+    only = Forgotten(b"", name_hashes(b"", who))
+    kept = (each.text for _, _, each in texts.all_readings(db) if each.text.source == "columns")
+    return any(
+        only.blank("", text, ())[0].text.count(BLANK) > text.text.count(BLANK) for text in kept
+    )
 
 
 def _mentioned(db: Connection) -> dict[str, set[int]]:

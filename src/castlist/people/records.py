@@ -11,8 +11,9 @@ from castlist.core.errors import CastlistError, UsageError
 from castlist.core.proposals import MIN_CONFIDENCE, Record
 from castlist.core.text import Mention, valid
 from castlist.names.aliases import name_key
+from castlist.names.headings import joined
 from castlist.people.lookup import person_meant, spelling
-from castlist.store import queries, records
+from castlist.store import queries, records, texts
 from castlist.store.database import Connection
 
 if TYPE_CHECKING:
@@ -100,7 +101,29 @@ def record_of(db: Connection, number: int) -> Record:
     """Everybody has one, though it may hold no more than their id and the name that they show."""
     stored = records.records_of(db, [number]).get(number) or Record(queries.person_id(number), None)
     shown = (each.name for each in queries.people_by_id(db, [number], MIN_CONFIDENCE))
-    return replace(stored, name=stored.name or next(shown, None))
+    return _with_heading(db, number, replace(stored, name=stored.name or next(shown, None)))
+
+
+def _with_heading(db: Connection, number: int, record: Record) -> Record:
+    """With the dates and ids that a manifest gives their name in their own files.
+
+    What a person has said of the record wins, also where they have taken something off it.
+    """
+    keys = set(map(name_key, record.names))
+    said = texts.mentions_of(db, {key.media for key in queries.keys_of(db, [number]) if key.name})
+    lives = joined(
+        m.life for own in said.values() for m in own if m.life and name_key(m.name) in keys
+    )
+    if len(lives) != 1:
+        return record
+    (born, died, ids), facts = lives[0], records.facts_about(db, number)
+    fields, dropped = {f.field for f in facts}, {f.value for f in facts if f.field == "drop"}
+    return replace(
+        record,
+        born=record.born if "born" in fields else born or None,
+        died=record.died if "died" in fields else died or None,
+        ids=tuple(dict.fromkeys((*record.ids, *(each for each in ids if each not in dropped)))),
+    )
 
 
 def describe(decision: "Decision", number: int, details: Details) -> None:

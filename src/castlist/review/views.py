@@ -122,7 +122,8 @@ def file(db: Connection, source: Source) -> View:
                 "names": [mention.name for mention in mentions],
             }
             for _, text, mentions in readings
-            if text.text and (mentions or text.source not in (*_PATH_SOURCES, "screen"))
+            if text.text
+            and (mentions or text.source not in (*_PATH_SOURCES, "screen", "columns", "date"))
         ],
     }
 

@@ -1,15 +1,25 @@
 """What the user says of files from outside them: a manifest's rows, and the cast's names."""
 
+import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from castlist.core.anchor import cast_subject
 from castlist.core.errors import UsageError
-from castlist.core.text import Text, valid
-from castlist.names.manifest import read_manifest
-from castlist.scan.walk import Entry, Problem, is_there
+from castlist.core.text import Mention, Text, valid
+from castlist.media.kinds import kind_by_name
+from castlist.media.tables import FileFinder, written_path
+from castlist.names.aliases import name_key
+from castlist.names.headings import bare_name, joined, told_apart
+from castlist.names.manifest import Manifest
+from castlist.scan.listed import Finder, Known
+from castlist.scan.state import Scan
+from castlist.scan.walk import Entry, is_there
 from castlist.store import anchors, decisions, files, observations
+from castlist.store import texts as stored_texts
 from castlist.store.database import Connection
 
 
@@ -21,16 +31,76 @@ class Given(NamedTuple):
     cast: bool
 
 
-def from_manifest(path: Path) -> tuple[Given, list[Problem]]:
-    if not path.is_file():
-        raise UsageError(f"the manifest {path} does not exist")
-    texts = read_manifest(path)
-    missing = [
-        Problem(file, f"is listed in {path.name}, but missing")
-        for file in texts
-        if not is_there(file)
-    ]
-    return Given(path, texts, cast=False), missing
+def from_manifest(scan: Scan, manifest: Manifest, entries: Sequence[Entry]) -> Given:
+    """Find each row's file, once the catalog has every file where it now lies."""
+    beside = FileFinder(manifest.path)
+    paths = {cell: beside.find(cell) for cell in manifest.texts}
+    meant = {cell: [path] for cell, path in paths.items() if os.path.isfile(path)}  # noqa: PTH113
+    if len(meant) < len(paths):
+        known = _known(scan, entries)
+        # A table that lies among its files speaks of those, not of another folder's `IMG_1.jpg`.
+        if any(len(written_path(cell).parts) == 1 for cell in meant):
+            home = manifest.path.parent.resolve()
+            known = {
+                p: each for p, each in known.items() if p.parent.resolve().is_relative_to(home)
+            }
+        finder = Finder(known)
+        for cell in (cell for cell in paths if cell not in meant):
+            found = [paths[cell]] if paths[cell] in known else finder.find(cell)
+            if len(found) > 1 and not finder.are_one(found):
+                scan.report(
+                    manifest.path,
+                    f"`{cell}` may be any of {len(found):,} files, such as {found[0]} or"
+                    f" {found[-1]}, so its row is not read: give its folder too",
+                )
+                continue
+            meant[cell] = found or [paths[cell]]
+            if not any(map(is_there, meant[cell])):
+                scan.report(meant[cell][0], f"is listed in {manifest.path.name}, but missing")
+    for note in manifest.notes:
+        scan.note(manifest.path, note)
+    texts: defaultdict[Path, dict[Text, None]] = defaultdict(dict)
+    for cell, found in meant.items():
+        for path in found:
+            texts[path].update(dict.fromkeys(_said_of(path, text) for text in manifest.texts[cell]))
+    return Given(manifest.path, {path: list(own) for path, own in texts.items()}, cast=False)
+
+
+def _known(scan: Scan, entries: Sequence[Entry]) -> dict[Path, Known]:
+    """The whole catalog counts, so that a scan of one folder takes no other's rows for its own."""
+    with scan.database.read() as db:
+        stored = {file.path: Known(file.root, file.media) for file in files.all_files(db)}
+    return {entry.path: Known(entry.root, entry.path) for entry in entries} | stored
+
+
+def _said_of(path: Path, text: Text) -> Text:
+    """A photo's title says who is in it, and a recording's what it is about."""
+    is_caption = text.source == "title" and kind_by_name(path) == "photo"
+    return Text("caption", text.text) if is_caption else text
+
+
+def tell_namesakes_apart(db: Connection) -> None:
+    """Where headings give one name to several people, each is named with their dates or id."""
+    readings = stored_texts.with_headings(db)
+    lives = defaultdict(set)
+    for mention in (m for _, _, reading in readings for m in reading.mentions):
+        if mention.life:
+            lives[name_key(bare_name(mention))].add(mention.life)
+    people = {key: joined(own) for key, own in lives.items()}
+
+    def named(mention: Mention) -> Mention:
+        if not mention.life:
+            return mention
+        name = told_apart(bare := bare_name(mention), mention.life, people[name_key(bare)])
+        return mention if name == mention.name else replace(mention, name=name)
+
+    changed = set()
+    for number, media, reading in readings:
+        if (mentions := tuple(map(named, reading.mentions))) != reading.mentions:
+            stored_texts.rewrite(db, number, reading._replace(mentions=mentions))
+            changed.add(media)
+    if changed:
+        files.touch(db, changed)
 
 
 def from_cast(folder: Path, entries: Iterable[Entry]) -> Given:

@@ -1,7 +1,7 @@
 """One scan, from the user's paths to a catalog that is ready to be linked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +12,11 @@ from castlist.core.progress import Progress
 from castlist.core.proposals import KINDS, MIN_CONFIDENCE
 from castlist.models.folder import Models
 from castlist.names.forgotten import Forgotten
+from castlist.names.manifest import Manifest, read_manifest
 from castlist.scan import amend, jobs
 from castlist.scan.embedders import adopt_embedders
 from castlist.scan.follow import follow_edits
-from castlist.scan.given import Given, from_cast, from_manifest, unusable_cast
+from castlist.scan.given import Given, from_cast, from_manifest, tell_namesakes_apart, unusable_cast
 from castlist.scan.intake import Intake
 from castlist.scan.left_out import leave_out
 from castlist.scan.moves import follow_moves
@@ -42,6 +43,8 @@ class Request:
     jobs: int | None = None
     scheduler: str | None = None
     rescan: bool = False
+    columns: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
 
 
 class Survey(NamedTuple):
@@ -49,6 +52,7 @@ class Survey(NamedTuple):
 
     roots: list[Path]
     entries: list[Entry]
+    manifest: Manifest | None
     given: list[Given]
     cast: set[Path]
     problems: list[Problem]
@@ -88,10 +92,13 @@ def survey(request: Request) -> Survey:
     for option, value in (("speakers", request.speakers), ("jobs", request.jobs)):
         if value is not None and value < 1:
             raise UsageError(f"{option} must be 1 or more")
-    roots, given, problems = list(request.paths), [], list[Problem]()
+    roots, given, manifest = list(request.paths), [], None
     if request.manifest:
-        manifest, problems = from_manifest(absolute(request.manifest))
-        given.append(manifest)
+        if not (table := absolute(request.manifest)).is_file():
+            raise UsageError(f"the manifest {table} does not exist")
+        manifest = read_manifest(table, request.columns, request.encoding)
+    elif request.columns or request.encoding:
+        raise UsageError("columns and an encoding are those of a manifest: give one")
     walk = Walk(request.exclude)
     folder = request.cast and absolute(request.cast)
     if folder and not folder.is_dir():
@@ -101,7 +108,7 @@ def survey(request: Request) -> Survey:
     if folder:
         given.append(from_cast(folder, entries))
         cast = set(given[-1].texts)
-    return Survey(roots, entries, given, cast, problems + walk.problems, walk.passed_over)
+    return Survey(roots, entries, manifest, given, cast, walk.problems, walk.passed_over)
 
 
 def scan(
@@ -140,8 +147,11 @@ def scan(
         with database.write() as db:
             missing = follow_moves(state, db, known, {entry.path for entry in entries}, roots)
         follow_edits(state, pool)
-        for given in found.given:
+        listed = [from_manifest(state, found.manifest, found.entries)] if found.manifest else []
+        for given in (*listed, *found.given):
             jobs.run(pool, amend.given_jobs(state, given, found.roots))
+        with database.write() as db:
+            tell_namesakes_apart(db)
         if request.speakers:
             paths = (entry.path for entry in found.entries if entry.path not in found.cast)
             jobs.run(pool, amend.recut_jobs(state, paths, request.speakers))

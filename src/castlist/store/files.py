@@ -15,6 +15,14 @@ from castlist.store.database import Connection, among
 
 _UNDER = "path = ? OR (path > ? AND path < ?)"
 _DONE = "scanned AND NOT (partial OR due)"
+TAKEN = """coalesce((
+    SELECT iif(instr(date(files.taken, 'unixepoch'), day) = 1, files.taken,
+        1.0 * strftime('%s', substr(day || '-01-01', 1, 10)))
+    FROM (SELECT json_extract(text, '$.text') AS day FROM texts
+        WHERE file = files.id AND origin IS NOT NULL AND json_extract(text, '$.source') = 'date')
+), files.taken)"""
+"""When a file was made. A manifest's date wins over the file's own, which may be a scanner's,
+unless that agrees with it and says more."""
 
 
 class Content(NamedTuple):
@@ -200,7 +208,7 @@ def set_all_unread(db: Connection) -> None:
 def get_media(db: Connection, media: Iterable[int]) -> dict[int, Media]:
     found = db.execute(
         "SELECT media.id, identity, orientation, kind, width, height, duration, rate, timecode,"
-        " taken, missing, path FROM media JOIN files ON media = media.id"
+        f" {TAKEN}, missing, path FROM media JOIN files ON media = media.id"
         " WHERE media.id IN (SELECT value FROM json_each(?)) ORDER BY media.id, missing, path",
         (among(media),),
     )

@@ -53,6 +53,10 @@ def facts_of(db: Connection, decisions: Iterable[int]) -> list[Fact]:
     return _facts(db, "decision", decisions)
 
 
+def facts_about(db: Connection, record: int) -> list[Fact]:
+    return _facts(db, "record", with_merged(db, [record]))
+
+
 def heirs(db: Connection) -> dict[int, int]:
     """The record that each merged one is now a part of."""
     into = {each.record: int(each.value) for each in _facts(db, "field", ["into"])}

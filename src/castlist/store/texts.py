@@ -136,6 +136,16 @@ def mentions_of(
     return found
 
 
+def with_headings(db: Connection) -> list[tuple[int, int, Reading]]:
+    """Each text that gives somebody life dates or ids, with its own id and its media."""
+    found = db.execute(
+        "SELECT id, media, digest, text, mentions FROM texts"
+        " WHERE origin IS NOT NULL AND instr(mentions, ?)",
+        ('"life":[',),
+    )
+    return [(n, media, _reading(*stored)) for n, media, *stored in found]
+
+
 def own_readings(db: Connection, file: int) -> list[Reading]:
     """What a file and its sidecars say, without what a manifest or the cast says of it."""
     found = db.execute(

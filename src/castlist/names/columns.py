@@ -1,0 +1,198 @@
+"""What each column of a catalogue holds, by its header in any language or by the user's word."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from castlist.core.errors import UnreadableError, UsageError
+from castlist.names.headings import SCHEMES
+from castlist.names.spelling import fold
+
+DETAILS = ("surname", "forename", "particle", "role", "born", "died", "life", *SCHEMES)
+KINDS = ("file", "names", "caption", "title", "date", *DETAILS, "other")
+"""What the user may say that a column holds."""
+
+_RANKED = {
+    "file": ("file", "picture", "number"),
+    "caption": ("caption", "description"),
+    "title": ("title",),
+    "date": ("date",),
+}
+"""One column of each kind is read: that whose header is the first in these lists of words."""
+_NUMBER = re.compile(r"\d+")
+_PLURAL_OR_LANGUAGE = re.compile(r"[(\[][^\W\d_]{1,2}[)\]]")
+
+
+class Person(NamedTuple):
+    """The columns that give one person, or one list of people, by their kinds.
+
+    Those with the same `series`, such as `name 1` and `name 2`, are one list in order.
+    """
+
+    columns: dict[str, int]
+    series: str
+    number: int
+    shown: bool
+
+
+class Layout(NamedTuple):
+    single: dict[str, int]
+    """The file, the caption, the title and the date."""
+    people: list[Person]
+
+
+class _Column(NamedTuple):
+    at: int
+    kind: str
+    key: str
+    number: int
+    mapped: bool
+
+
+@lru_cache(maxsize=4096)
+def key_of(header: str) -> str:
+    """The form in which headers and roles are compared: `File name` is `FileName`."""
+    return re.sub(r"[\W_]", "", fold(re.sub("[°º№]", "", header)))
+
+
+@cache
+def words() -> dict[str, list[list[str]]]:
+    """For each kind of word, each language's."""
+    found = defaultdict(list)
+    for language in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).values():
+        for kind, phrases in language.items():
+            found[kind].append([key_of(phrase) for phrase in phrases.split(",")])
+    return found
+
+
+@cache
+def _kinds() -> dict[str, str]:
+    own = {scheme + tail: scheme for scheme in SCHEMES for tail in ("", "id", "nr", "uri", "url")}
+    listed = ((kind, each) for kind, lists in words().items() for each in lists if kind != "months")
+    return own | {key: kind for kind, keys in listed for key in keys}
+
+
+def role_of(role: str) -> Literal["shown", "not shown", "unknown"]:
+    """A whole phrase must be known: the `father of the sitter` is no sitter."""
+    kinds = {_kinds().get(key_of(part)) for part in re.split(r"[,;/*:(]", role)}
+    if not key_of(role) or kinds & {"shown", "parts", "names"}:
+        return "not shown" if "makers" in kinds and "shown" not in kinds else "shown"
+    return "not shown" if "makers" in kinds else "unknown"
+
+
+def checked(mapping: Mapping[str, str]) -> dict[str, str]:
+    for header, kind in mapping.items():
+        if kind not in KINDS:
+            raise UsageError(f"the column `{header}` cannot be `{kind}`: give {', '.join(KINDS)}")
+    return dict(mapping)
+
+
+def _columns(header: Sequence[str], mapping: Mapping[str, str]) -> list[_Column]:
+    mapped, found = {key_of(name): kind for name, kind in mapping.items()}, []
+    for index, name in enumerate(header):
+        whole, number = key_of(name), _NUMBER.search(name)
+        key = _NUMBER.sub("", key_of(_PLURAL_OR_LANGUAGE.sub("", name.removeprefix("dc:"))))
+        kind = mapped.get(whole) or _kinds().get(key, "other")
+        kind = "names" if kind == "shown" else kind
+        found.append(
+            _Column(index, kind, key, int(number[0][:9]) if number else 0, whole in mapped)
+        )
+    return found
+
+
+def lacking(header: Sequence[str], mapping: Mapping[str, str]) -> list[str]:
+    """The columns for want of which this row is not the header."""
+    kinds, keys = {each.kind for each in _columns(header, mapping)}, set(map(key_of, header))
+    lacks = [f"`{name}`" for name in mapping if key_of(name) not in keys]
+    if kinds.isdisjoint(_RANKED["file"]):
+        lacks.append("`file`")
+    if kinds.isdisjoint(("names", "name", "surname", "title", *_RANKED["caption"])):
+        lacks.append("`names` or `caption`")
+    return lacks
+
+
+def is_list(name: str, mapping: Mapping[str, str]) -> bool:
+    """Whether a column's cells may hold several names."""
+    (column,) = _columns([name], mapping)
+    return column.kind == "names"
+
+
+def is_export(header: Sequence[str]) -> bool:
+    """Whether castlist wrote the table, even if columns have since been taken out or moved."""
+    keys = set(map(key_of, header))
+    return "confidence" in keys and not keys.isdisjoint(("status", "evidence", "box"))
+
+
+def layout_of(header: Sequence[str], mapping: Mapping[str, str]) -> Layout:
+    columns, single = _columns(header, mapping), {}
+    for kind, lists in _RANKED.items():
+        if found := [each for each in columns if each.kind in lists]:
+            best = min(
+                found, key=lambda c: (not c.mapped, lists.index(c.kind), c.key != "sourcefile")
+            )
+            if sum(header[each.at] == header[best.at] for each in found) > 1:
+                raise UnreadableError(f"the header has the column `{header[best.at]}` twice")
+            single[kind] = best.at
+    return Layout(single, _people(_with_names_settled(columns, header)))
+
+
+def _with_names_settled(columns: list[_Column], header: Sequence[str]) -> list[_Column]:
+    """A plain `Name` is a surname beside `Vorname`, and `Nome` a forename beside `Cognome`.
+
+    Beside a column of people it is the object's name.
+    """
+    kinds = {each.kind for each in columns}
+    plain = [header[each.at] for each in columns if each.kind == "name"]
+    if "surname" in kinds:
+        kind = "other" if "forename" in kinds else "forename"
+    else:
+        kind = "surname" if "forename" in kinds else "other" if "names" in kinds else "names"
+    if kind != "other" and "role" not in kinds and len(set(plain)) < len(plain):
+        raise UnreadableError(f"the header has the column `{plain[0]}` twice")
+
+    def settled(column: _Column) -> _Column:
+        if column.kind == "name":
+            return column._replace(kind="names" if column.number and kind == "other" else kind)
+        # Spanish `Nombres` are forenames beside `Apellidos`.
+        is_part = column.key == "nombres" and kind == "forename" and not column.mapped
+        return column._replace(kind="forename") if is_part else column
+
+    return [settled(each) for each in columns]
+
+
+def _people(columns: Sequence[_Column]) -> list[Person]:
+    """A detail is of the person with its number, or else of the nearest one before it."""
+    heads = {
+        c.at: Person({c.kind: c.at}, c.key, c.number, c.kind != "makers")
+        for c in columns
+        if c.kind in ("names", "surname", "makers")
+    }
+    shown = [index for index, person in heads.items() if person.shown]
+    for column in (c for c in columns if c.kind in DETAILS and c.at not in heads):
+        owners = list(heads)
+        if column.kind in ("forename", "particle"):
+            owners = [index for index in heads if "surname" in heads[index].columns]
+        elif column.kind == "role":
+            owners = shown
+        owners = [at for at in owners if heads[at].number == column.number] or owners
+        free = [at for at in owners if column.kind not in heads[at].columns]
+        # Where the first of its kind stands before everybody, each stands before its person.
+        leads = min(c.at for c in columns if c.kind == column.kind) < min(owners, default=0)
+        before = [at for at in owners if at < column.at and not leads][-1:]
+        if (owner := next((at for at in (*before, *free) if at in free), None)) is None:
+            continue
+        between = columns[min(owner, column.at) + 1 : max(owner, column.at)]
+        # An id that stands elsewhere may be the object's, or a place's.
+        is_apart = any(each.kind not in DETAILS for each in between) or owner > column.at
+        if not (column.kind in SCHEMES and is_apart and not (column.mapped or column.number)):
+            heads[owner].columns[column.kind] = column.at
+    # One role column beside several name columns may speak of any of them.
+    roles = [c.at for c in columns if c.kind == "role"]
+    if len(roles) == 1 and not columns[roles[0]].number:
+        for index in shown:
+            heads[index].columns["role"] = roles[0]
+    return sorted(heads.values(), key=lambda person: person.number)
