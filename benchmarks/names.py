@@ -1,86 +1,89 @@
-"""Finding the people in captions: castlist against the `transformers` pipeline on the same model.
+"""The name tagger of CASTLIST_MODELS, or the default: its F1 for people by word, and its time.
 
-    python benchmarks/names.py CAPTIONS.txt [--every N] [--start N] [--cache FILE] [--differences]
+    python benchmarks/names.py DATA [--only languages|captions] [--sentences N]
 
-Both run on one thread, are timed by CPU time after loading, and read one caption a line. The
-pipeline reads each line as it is, in float32; batching does not speed it up on a CPU. `--cache`
-keeps its answers and times, so leave it out when comparing speeds on another machine.
-
-The people are the same when the tagged words are. Credits are left out of that comparison, since
-castlist cuts them before tagging; so are initials and punctuation, which its names tidy.
+DATA has `languages/ner` and `captions/news.txt`. The tagger is given running text, and a word
+counts as found if it starts inside a name. A language's F1 is the mean over its test sets.
+Time is CPU time on one thread, after loading.
 """
 
 import argparse
-import json
+import csv
 import re
+import sys
 import time
+from collections import defaultdict
 from pathlib import Path
+from statistics import mean
 
-from castlist.core.text import Text
 from castlist.models.folder import Models
-from castlist.models.spec import DEFAULTS, read_specs
-from castlist.names.mentions import find_mentions
-from castlist.names.prose import prepare
-from castlist.names.spelling import fold
 from castlist.names.tagger import find_people
 
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+from people_head.corpora import read_columns
 
-def run_pipeline(captions, cache):
-    """Each caption's people and seconds."""
-    known = json.loads(cache.read_text()) if cache and cache.exists() else {}
-    if missing := [caption for caption in captions if caption not in known]:
-        import torch
-        from transformers import pipeline
-
-        torch.set_num_threads(1)
-        spec = read_specs(DEFAULTS)["name_tagger"]
-        tag = pipeline("ner", spec.repository, revision=spec.revision, aggregation_strategy="first")
-        tag("Ada Okafor warms up.")
-        for caption in missing:
-            start = time.process_time()
-            people = [
-                caption[e["start"] : e["end"]] for e in tag(caption) if e["entity_group"] == "PER"
-            ]
-            known[caption] = people, time.process_time() - start
-        if cache:
-            cache.write_text(json.dumps(known))
-    return [known[caption] for caption in captions]
+LABELS = Path(__file__).with_name("caption-people.csv")
 
 
-def words(names):
-    return {fold(word) for name in names for word in re.findall(r"\w{2,}", name)}
+def inside(starts, spans):
+    return [any(span[0] <= start < span[1] for span in spans) for start in starts]
+
+
+def scores(pairs):
+    """Precision, recall and F1, from whether each word is a person's and was found."""
+    right = sum(true and found for true, found in pairs)
+    true, found = (sum(column) for column in zip(*pairs, strict=True))
+    return 100 * right / max(found, 1), 100 * right / true, 200 * right / (true + found)
+
+
+def show(name, pairs):
+    precision, recall, f1 = scores(pairs)
+    print(f"{name:42} precision {precision:.1f}  recall {recall:.1f}  F1 {f1:.1f}", flush=True)
+    return f1
+
+
+def languages(models, folder, most):
+    by_language = defaultdict(list)
+    for path in sorted(folder.glob("*/*-test.*")):
+        sentences = read_columns(path)[:most]
+        found = find_people(models, [sentence.text for sentence in sentences])
+        pairs = [
+            (tag.endswith("PER"), hit)
+            for (_, spans, tags), people in zip(sentences, found, strict=True)
+            for tag, hit in zip(tags, inside([start for start, _ in spans], people), strict=True)
+        ]
+        by_language[path.name[:2]].append(show(f"{path.parent.name}/{path.name}", pairs))
+    means = {language: mean(each) for language, each in sorted(by_language.items())}
+    print(*(f"{name} {f1:.1f}" for name, f1 in means.items()), f"mean {mean(means.values()):.1f}")
+
+
+def captions(models, path):
+    lines = path.read_text(encoding="utf-8").splitlines()
+    find_people(models, ["Ada Okafor warms up."])
+    start = time.process_time()
+    found = find_people(models, lines)
+    print(f"{len(lines)} captions in {time.process_time() - start:.1f} s")
+    pairs = []
+    with LABELS.open(encoding="utf-8") as file:
+        for row in csv.DictReader(line for line in file if not line.startswith("#")):
+            line = int(row["line"]) - 1
+            people = [[int(end) for end in span.split("-")] for span in row["people"].split()]
+            starts = [word.start() for word in re.finditer(r"[^\W\d_]+", lines[line])]
+            pairs += zip(inside(starts, people), inside(starts, found[line]), strict=True)
+    show("English captions", pairs)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("captions", type=Path)
-    parser.add_argument("--every", type=int, default=1)
-    parser.add_argument("--start", type=int, default=0)
-    parser.add_argument("--cache", type=Path)
-    parser.add_argument("--differences", action="store_true")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=["languages", "captions"])
+    parser.add_argument("--sentences", type=int, help="only the first so many of each test set")
     given = parser.parse_args()
-    captions = given.captions.read_text(encoding="utf-8").splitlines()[given.start :: given.every]
-    theirs = run_pipeline(captions, given.cache)
-
-    models = Models()
-    find_mentions(models, [Text("caption", "Ada Okafor warms up.")])
-    start = time.process_time()
-    prepared = [prepare(caption) for caption in captions]
-    found = find_people(models, prepared)
-    seconds = time.process_time() - start
-
-    same = 0
-    for text, people, (reference, _) in zip(prepared, found, theirs, strict=True):
-        ours = words(text[person.start : person.end] for person in people)
-        expected = words(reference) & words([text])
-        same += ours == expected
-        if given.differences and ours != expected:
-            print(f"{text}\n  only pipeline {expected - ours}\n  only castlist {ours - expected}")
-    count, peer = len(captions), sum(seconds for _, seconds in theirs)
-    print(
-        f"pipeline {peer / count * 1000:.0f} ms a caption, castlist {seconds / count * 1000:.0f} ms"
-    )
-    print(f"{peer / seconds:.2f}x, with the same people in {same} of {count} ({same / count:.1%})")
+    models = Models(device="cpu")
+    if given.only != "captions":
+        languages(models, given.data / "languages/ner", given.sentences)
+    if given.only != "languages":
+        captions(models, given.data / "captions/news.txt")
 
 
 if __name__ == "__main__":

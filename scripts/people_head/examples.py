@@ -60,8 +60,8 @@ def _recased(sentences: list[Sentence]) -> Iterator[Sentence]:
     chance = random.Random(1).random
     for each in sentences:
         draw = chance() * max(1, len(each.tags) / 12)
-        recase = str.lower if draw < 0.2 else str.title if draw < 0.23 else str.upper
-        if draw < 0.26 and (text := recase(each.text)) != each.text and len(text) == len(each.text):
+        recase = str.lower if draw < 0.26 else str.title if draw < 0.29 else str.upper
+        if draw < 0.31 and (text := recase(each.text)) != each.text and len(text) == len(each.text):
             yield each._replace(text=text)
 
 
@@ -74,18 +74,17 @@ def sentences(ner: Path, more: Path) -> tuple[list[Sentence], dict[str, list[Sen
         *_some(read_columns(more / "en_ewt-ud-test.iob2") + english[600:], 2000),
         *_some(read_columns(ner / "uner/pt_bosque-ud-train.iob2.gz"), 2600),
         *_some(read_columns(ner / "uner/zh_gsdsimp-ud-train.iob2.gz"), 1800),
-        *_some(read_columns(more / "sk_snk-ud-train.iob2"), 2200),
+        *_some(read_columns(more / "sk_snk-ud-train.iob2"), 2000),
         *_some(read_factrueval(more / "factRuEval-2016/testset"), 1600),
         *german[150:],
         *_some(_newspaper(ner / "europeana/enp_FR.bnf.bio.gz"), 500),
         *_some(_newspaper(ner / "europeana/enp_NL.kb.bio.gz"), 300),
-        *(writer.sentence() for _ in range(11_000)),
+        *(writer.sentence() for _ in range(24_000)),
     ]
     development = {
         "en": english[:600],
         "pt": read_columns(ner / "uner/pt_bosque-ud-dev.iob2.gz")[:500],
         "zh": read_columns(ner / "uner/zh_gsdsimp-ud-dev.iob2.gz"),
-        "sk": read_columns(more / "sk_snk-ud-dev.iob2")[:500],
         "ru": read_factrueval(more / "factRuEval-2016/devset")[:400],
         "de": german[:150],
     }

@@ -14,8 +14,9 @@ RECIPES = {
     "dlib-resnet.onnx": dlib_resnet.convert,
     "silero-6.2.onnx": lambda target: target.write_bytes(sources.unpack(sources.SILERO)[0]),
     "campplus-192.onnx": campplus.export,
-    "bert-ner.onnx": tagger.export,
-    "bert-ner-tokenizer.json": tagger.write_tokenizer,
+    "distilbert.safetensors": lambda target: tagger.copy("graph", target),
+    "distilbert-tokenizer.json": lambda target: tagger.copy("tokenizer", target),
+    "people-head-1.safetensors": tagger.copy_head,
 }
 
 

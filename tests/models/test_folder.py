@@ -55,7 +55,7 @@ def test_the_defaults_are_pinned_and_set_up_like_the_test_models(models, monkeyp
         for key in ("free_size", "fix_weights", "int8", "preprocessing", "calibration"):
             assert getattr(spec, key) == getattr(models.spec(role), key)
     assert defaults.calibration("face_embedder").threshold == 0.363
-    for role in ("face_detector", "speech_detector"):
+    for role in ("face_detector", "speech_detector", "name_tagger"):
         assert defaults.fingerprint(role) == models.fingerprint(role)
 
 

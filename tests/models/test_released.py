@@ -74,3 +74,13 @@ def test_a_listing_that_asks_for_retired_rewrites_gives_the_same_model(dlib_fold
     retired = '[face_embedder]\nwinograd = true\nint8 = "pictures"\n'
     (tmp_path / "models.toml").write_text(listing.replace("[face_embedder]\n", retired))
     assert Models(tmp_path).spec("face_embedder") == Models(dlib_folder).spec("face_embedder")
+
+
+def test_the_earlier_tagger_serves_a_folder_that_has_no_other_but_no_catalog_asks_for_it(tmp_path):
+    (bert := tmp_path / "dslim/bert-base-NER/onnx/model.onnx").parent.mkdir(parents=True)
+    bert.touch()
+    assert Models(tmp_path).spec("name_tagger").repository == "dslim/bert-base-NER"
+    todays = read_specs(DEFAULTS)["name_tagger"]
+    (weights := tmp_path / str(todays.repository) / todays.file).parent.mkdir(parents=True)
+    weights.touch()
+    assert Models(tmp_path).matching([LARGE_MARGIN]).spec("name_tagger") == todays

@@ -50,7 +50,7 @@ def test_a_split_prelu_gives_the_same_values_for_any_slope(tmp_path):
 
 def test_integers_and_split_prelus_are_for_the_cpu_alone(models):
     tagger, embedder = models.spec("name_tagger"), models.spec("face_embedder")
-    assert runtime.rewrites(tagger, CPU) == ["quantise_weights"]
-    assert runtime.rewrites(tagger, CUDA) == []
+    assert runtime.rewrites(tagger, CPU) == ["head", "quantise_weights"]
+    assert runtime.rewrites(tagger, CUDA) == ["head"]
     assert runtime.rewrites(embedder, CPU) == ["fix_weights", "split_prelu"]
     assert runtime.rewrites(embedder, CUDA) == ["fix_weights"]

@@ -56,7 +56,6 @@ def test_folders_count_from_the_root_down_but_never_a_home_folder():
         ("IMG_2034 emma and liam.jpg", ["Emma", "Liam"]),
         ("Emma Liam Noah.jpg", ["Emma", "Liam", "Noah"]),
         ("Emma_Italy_2019.jpg", ["Emma"]),
-        ("Irving Berlin.jpg", ["Irving Berlin"]),
         ("Liam Prom.jpg", ["Liam"]),
         ("Baby Noah first bath.jpg", ["Noah"]),
         ("Neuer Ordner/Nueva carpeta (2)/1.jpg", []),

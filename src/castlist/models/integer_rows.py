@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, numpy_helper
+from onnx import NodeProto, numpy_helper
 from onnx.helper import make_node
 
 from castlist.models.graphs import opset_of
@@ -19,6 +19,8 @@ from castlist.models.graphs import opset_of
 _WEIGHT_LEVELS = 63
 _SMALLEST = 1 << 16
 """A smaller matrix, such as the classifier's, costs nothing and is better left exact."""
+_RUNTIME = "com.microsoft"
+"""The domain of ONNX Runtime's own operators."""
 _CONSTANTS: dict[str, NDArray[Any]] = {
     "rows/step": np.array(1 / 127, np.float32),
     "rows/zero": np.array(128, np.uint8),
@@ -43,7 +45,7 @@ def quantise_rows(source: Path, target: Path) -> None:
         values = numpy_helper.to_array(weight)
         scale = np.maximum(np.abs(values).max(0), np.float32(1e-12)) / _WEIGHT_LEVELS
         added[f"{weight.name}/int"] = np.round(values / scale).astype(np.int8)
-        added[f"{weight.name}/scale"] = scale * _CONSTANTS["rows/step"]
+        added[f"{weight.name}/scale"] = scale
         if node.input[0] not in quantised:
             quantised.add(node.input[0])
             nodes += _quantise(node.input[0], opset)
@@ -53,6 +55,8 @@ def quantise_rows(source: Path, target: Path) -> None:
     kept += [numpy_helper.from_array(value, name) for name, value in added.items() if name in used]
     inputs = [port for port in graph.input if port.name not in tensors]
     graph.CopyFrom(onnx.helper.make_graph(nodes, graph.name, inputs, graph.output, kept))
+    if all(each.domain != _RUNTIME for each in model.opset_import):
+        model.opset_import.append(onnx.helper.make_opsetid(_RUNTIME, 1))
     onnx.save(model, target)
 
 
@@ -67,15 +71,15 @@ def _quantise(x: str, opset: int) -> list[NodeProto]:
         make_node("Abs", [x], [f"{x}/abs"]),
         peak,
         make_node("Add", [f"{x}/max", "rows/tiny"], [f"{x}/peak"]),
-        make_node("Div", [x, f"{x}/peak"], [f"{x}/unit"]),
+        make_node("Reciprocal", [f"{x}/peak"], [f"{x}/shrink"]),
+        make_node("Mul", [x, f"{x}/shrink"], [f"{x}/unit"]),
         make_node("QuantizeLinear", [f"{x}/unit", "rows/step", "rows/zero"], [f"{x}/int"]),
     ]
 
 
 def _multiply(x: str, weight: str, y: str) -> list[NodeProto]:
+    inputs = [f"{x}/int", f"{weight}/int", "rows/step", f"{weight}/scale", "rows/zero"]
     return [
-        make_node("MatMulInteger", [f"{x}/int", f"{weight}/int", "rows/zero"], [f"{y}/sums"]),
-        make_node("Cast", [f"{y}/sums"], [f"{y}/float"], to=TensorProto.FLOAT),
-        make_node("Mul", [f"{y}/float", f"{weight}/scale"], [f"{y}/columns"]),
+        make_node("MatMulIntegerToFloat", inputs, [f"{y}/columns"], domain=_RUNTIME),
         make_node("Mul", [f"{y}/columns", f"{x}/peak"], [y]),
     ]

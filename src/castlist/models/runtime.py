@@ -20,7 +20,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
-REWRITES = 3
+REWRITES = 4
 """Part of each cached graph's key: raise it when a rewrite changes."""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ class Tagging:
 
     labels: tuple[str, ...]
     max_tokens: int = 512
+    threshold: float = 0.5
+    """The least score of a name that is reported."""
 
 
 class Found(NamedTuple):
@@ -69,7 +72,11 @@ def ordinary_words(models: Models, words: Sequence[str]) -> set[str]:
     if tokenizer.encode("A").ids == tokenizer.encode("a").ids:
         return set()  # An uncased tagger knows every name in lower case.
     encoded = (tokenizer.encode(word.lower(), add_special_tokens=False) for word in words)
-    return {word for word, tokens in zip(words, encoded, strict=True) if len(tokens) == 1}
+    whole = {word for word, tokens in zip(words, encoded, strict=True) if len(tokens) == 1}
+    # In a vocabulary of many languages "ada" is a word too, in Indonesian.
+    line = " ".join(words)
+    (names,) = find_people(models, [line])
+    return whole.difference(*(line[name.start : name.end].split() for name in names))
 
 
 def find_people(
@@ -79,7 +86,8 @@ def find_people(
     if not texts:
         return []
     read = _read(models, texts, progress)
-    return [_names(read[text]) for text in texts]
+    least = models.preprocessing("name_tagger", Tagging).threshold
+    return [[name for name in _names(text, read[text]) if name.score >= least] for text in texts]
 
 
 def _read(models: Models, texts: Sequence[str], progress: Progress) -> dict[str, list[_Word]]:
@@ -87,6 +95,7 @@ def _read(models: Models, texts: Sequence[str], progress: Progress) -> dict[str,
     person = np.array([label.rpartition("-")[2] in _PERSON for label in tagging.labels])
     if not person.any():
         raise ModelError("the name tagger has no label for people, such as B-PER, in models.toml")
+    names = np.array(tagging.labels)[person]
     words: dict[str, dict[int, _Word]] = {text: {} for text in texts}
     encodings = ((text, tokenizer.encode(text)) for text in words if text)
     windows = [(text, each) for text, first in encodings for each in (first, *first.overflowing)]
@@ -94,8 +103,9 @@ def _read(models: Models, texts: Sequence[str], progress: Progress) -> dict[str,
     for batch in _batches(windows):
         odds = _run(models, [window.ids for _, window in batch], len(person))
         for (text, window), rows in zip(batch, odds, strict=True):
-            labels = [tagging.labels[best] if person[best] else "" for best in rows.argmax(-1)]
-            _keep_words(words[text], window, labels, rows[:, person].sum(-1))
+            chances = rows[:, person].sum(-1)
+            labels = np.where(chances > 0.5, names[rows[:, person].argmax(-1)], "")
+            _keep_words(words[text], window, labels.tolist(), chances.tolist())
         progress("captions", done := done + len(batch), len(windows))
     return {text: sorted(found.values()) for text, found in words.items()}
 
@@ -135,10 +145,11 @@ def _keep_words(words: dict[int, _Word], window: Any, labels: Any, person: Any) 
     for word, (token, start, end) in spans.items():
         margin = min(token, len(window) - token)
         if word not in words or margin > words[word].margin:
-            words[word] = _Word(start, end, labels[token], float(person[token]), margin)
+            words[word] = _Word(start, end, labels[token], person[token], margin)
 
 
-def _names(words: list[_Word]) -> list[Found]:
+def _names(text: str, words: list[_Word]) -> list[Found]:
+    """Runs of people's words. Punctuation is part of a name only between two of its words."""
     runs: list[list[_Word]] = []
     inside = False
     for word in words:
@@ -147,4 +158,5 @@ def _names(words: list[_Word]) -> list[Found]:
                 runs.append([])
             runs[-1].append(word)
         inside = bool(word.label)
-    return [Found(run[0].start, run[-1].end, sum(w.person for w in run) / len(run)) for run in runs]
+    spelt = ([w for w in run if any(map(str.isalnum, text[w.start : w.end]))] for run in runs)
+    return [Found(run[0].start, run[-1].end, fmean(w.person for w in run)) for run in spelt if run]
