@@ -2,8 +2,8 @@
 
     python benchmarks/decisions.py NEWS.db LARGE.db --faces 100000
 
-NEWS.db is the news photos labelled with their manifest. It is multiplied as in synthetic.py, and the
-person in most photos gets 3,000 more. LARGE.db is kept for the next run, and a copy is decided on.
+NEWS.db is the news photos labelled with their manifest. It is multiplied as in synthetic.py, and
+the person in most photos gets 3,000 more. LARGE.db is kept for the next run: a copy is decided on.
 """
 
 import argparse
@@ -28,7 +28,7 @@ MORE, ROUNDS = 3000, 12
 
 
 def add_photos(catalog, person):
-    """Each is one of theirs with its caption. Its face is a blend of two, and of another person's."""
+    """Each is one of theirs with its caption. Its face is a blend of two of theirs, with noise."""
     chance = np.random.default_rng(0)
     with catalog.database.write() as db:
         rows = proposals.rows_of(db, [queries.person_number(person.id)])
@@ -100,7 +100,9 @@ def main():
     times["all"] = [each for own in times.values() for each in own]
     print(f"{'milliseconds':28} median  worst   CPU median  worst")
     for what, own in times.items():
-        figures = (f(column) * 1000 for column in zip(*own, strict=True) for f in (statistics.median, max))
+        figures = (
+            f(column) * 1000 for column in zip(*own, strict=True) for f in (statistics.median, max)
+        )
         print("{:28} {:6.0f} {:6.0f} {:12.0f} {:6.0f}".format(what, *figures))
     copy.unlink()
 

@@ -6,7 +6,7 @@ import pytest
 
 from castlist import CastlistError, Seen, StaleError
 from castlist.core.errors import UsageError
-from castlist.people import decide
+from castlist.people import carry
 
 
 def changed(album, before):
@@ -42,15 +42,18 @@ def test_a_large_person_is_renamed_and_merged_as_a_small_one_is(album, monkeypat
     def play():
         album.catalog.name("Hamid Karzai", "Uncle")
         album.catalog.merge("Uncle", "Tony Blair", name="Both")
+        album.catalog.ignore("Pete Sampras")
         return [(row.person, row.name, row.status) for row in album.catalog.rows()]
 
     start, small = album.state(), play()
-    album.catalog.undo(), album.catalog.undo()
-    monkeypatch.setattr(decide, "_CARRIED", 1)
+    for _ in range(3):
+        album.catalog.undo()
+    monkeypatch.setattr(carry, "_LARGE", 1)
     monkeypatch.setattr("castlist.people.relink._TINY_CATALOG", 0)
     monkeypatch.setattr("castlist.people.scope._LARGE_PERSON", 1)
     assert play() == small
-    album.catalog.undo(), album.catalog.undo()
+    for _ in range(3):
+        album.catalog.undo()
     assert album.state() == start
 
 

@@ -7,7 +7,7 @@ import pytest
 from albums import PEOPLE
 
 from castlist import CastlistError, StaleError
-from castlist.people import relink
+from castlist.people import carry, relink, scope
 from castlist.people.load import load_standing
 from castlist.store import observations
 
@@ -66,6 +66,9 @@ def look(catalog):
 def test_only_what_was_shown_or_in_scope_is_ever_settled(album, seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(relink, "_TINY_CATALOG", 0)
+    if seed % 4 == 3:
+        monkeypatch.setattr(carry, "_LARGE", 3)
+        monkeypatch.setattr(scope, "_LARGE_PERSON", 3)
     chance, catalog, counts = random.Random(seed), album.catalog, Counter()
     screens = [look(catalog), look(catalog)]
     for step in range(60):
@@ -80,7 +83,7 @@ def test_only_what_was_shown_or_in_scope_is_ever_settled(album, seed, monkeypatc
         if chance.random() < 0.1 and (made := [e for e in catalog.history() if e.undoable]):
             catalog.undo(chance.choice(made).number)
         else:
-            (call, scope), state = act(catalog, screens[client], chance), album.state()
+            (call, meant), state = act(catalog, screens[client], chance), album.state()
             try:
                 call()
             except CastlistError as error:
@@ -90,7 +93,7 @@ def test_only_what_was_shown_or_in_scope_is_ever_settled(album, seed, monkeypatc
                 counts["done"] += 1
                 after = settled(catalog)
                 touched = {id for id in before if differs(before[id], after.get(id))}
-                assert touched <= {row.id for row in scope}
+                assert touched <= {row.id for row in meant}
         if chance.random() < 0.7:
             screens[client] = look(catalog)
         names = {(row.person, row.name) for row in catalog.rows() if row.name}

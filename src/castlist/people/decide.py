@@ -9,24 +9,20 @@ from typing import Literal, TypeAlias
 from castlist.core.errors import UsageError
 from castlist.core.proposals import KINDS, MIN_CONFIDENCE
 from castlist.names.aliases import name_key
+from castlist.people import carry
 from castlist.people.index import Index
 from castlist.people.outcome import Naming, Outcome, outcome_of
 from castlist.people.relink import relink_around
-from castlist.people.scope import SURE
 from castlist.people.seen import Screen, check
-from castlist.people.standing import DECIDED, RENAMED
 from castlist.store import decisions, files, proposals, queries, records
 from castlist.store.database import Connection, Database
 from castlist.store.decisions import Verb
-from castlist.store.proposals import Proposal
 from castlist.store.queries import Key
 
 Scope: TypeAlias = Literal["rows", "voice", "person"]
 
 _STAYERS = 16
 """How many of a person's faces, and of their turns, stand for them when others leave."""
-_CARRIED = 100
-"""A person with more rows than this is renamed without being linked again."""
 _SEEDS = 20
 """How many of a whole person's rows are linked again in any case."""
 
@@ -49,7 +45,7 @@ class Decision:
     naming: Naming | None = None
     outcome: Outcome = field(init=False)
     _described: dict[int, None] = field(default_factory=dict)
-    _carried: list[tuple[Sequence[Key], int, str]] = field(default_factory=list)
+    _carried: list[tuple[Sequence[Key], int, str | None]] = field(default_factory=list)
     _keys: dict[int, list[Key]] = field(default_factory=dict)
 
     def keys_of(self, person: int) -> list[Key]:
@@ -85,9 +81,10 @@ class Decision:
         if verb in ("leaves", "is nothing"):
             # A name may rest on one confirmed row alone.
             self.shaken.update(by_person(key for key in keys if key.confirmed))
-        if verb in ("together", "ignored", "unignored"):
-            self.seeds.update(key.n for own in by_person(keys).values() for key in own[:_SEEDS])
-        elif verb != "stays":
+        if verb in ("together", "unignored"):
+            for own in by_person(keys).values():
+                self.seeds.update(key.n for key in own[: 1 if carry.is_large(own) else _SEEDS])
+        elif verb not in ("stays", "ignored"):
             # Settling one face can free a name for another in the same photo.
             photos = {key.media for key in keys if key.anchor.span is None}
             self.seeds.update(proposals.rows_in(self.db, photos), (key.n for key in keys))
@@ -123,26 +120,13 @@ class Decision:
             self.claim("is not", keys, name, person)
         self.part(keys, person, name)
 
-    def carry(self, keys: Sequence[Key], person: int, name: str) -> None:
-        """Let all these rows of somebody have this person and name.
-
-        Linking thousands again takes seconds, and would only say what the decision does.
-        """
-        if len(keys) > _CARRIED and any(key.confidence >= SURE for key in keys):
+    def carry(self, keys: Sequence[Key], person: int, name: str | None) -> None:
+        """Let all these rows of somebody have this person and name or, with none, be ignored."""
+        if carry.can_rename(keys) if name else carry.is_large(keys):
             self._carried.append((keys, person, name))
         else:
             self.shaken.update(by_person(keys))
-
-    def _put_carried(self) -> list[Proposal]:
-        replaced = list[Proposal]()
-        why = [proposals.to_json([evidence]) for evidence in (RENAMED, DECIDED)]
-        for keys, person, name in self._carried:
-            old = proposals.proposals_of(self.db, (key.n for key in keys)).values()
-            proposals.rename(self.db, (each.row for each in old), person, name, *why)
-            before = {each.person for each in old if each.person}
-            proposals.sum_people(self.db, {person, *before}, name_key)
-            replaced += old
-        return replaced
+            self.seeds.update(key.n for key in keys[:_SEEDS])
 
     def finish(self, index: Index, action: str) -> None:
         db = self.db
@@ -152,10 +136,10 @@ class Decision:
             return
         if self._described:
             records.index_aliases(db, name_key)
-        replaced = self._put_carried()
+        replaced = [old for each in self._carried for old in carry.carry(db, *each)]
         if self.seeds or self.names:
             replaced += relink_around(db, index, self.seeds, self.names, self.shaken)
-        replaced = list({each.row: each for each in reversed(replaced)}.values())
+        replaced = carry.earliest(replaced)
         decisions.keep_replaced(db, self.number, replaced)
         outcome = outcome_of(db, action, self.number, self.subjects, replaced, self.scope)
         self.outcome = replace(

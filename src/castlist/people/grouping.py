@@ -10,7 +10,7 @@ from castlist.core.errors import UsageError
 from castlist.core.observations import Face
 from castlist.core.proposals import MIN_CONFIDENCE, Person
 from castlist.names.aliases import name_key
-from castlist.people import naming
+from castlist.people import carry, naming
 from castlist.people.decide import Decision, Scope, by_person
 from castlist.people.lookup import ignored_meant, person_meant, rows_meant, spelling
 from castlist.people.records import clean_name
@@ -103,12 +103,20 @@ def merge(decision: Decision, who: str, other: str, chosen: str | None) -> None:
         if gone in recorded and kept not in recorded:
             decision.fact(kept, "called", name)
         naming.rename(decision, kept, name)
-    for person, each in pair.items():
-        own = decision.keys_of(person)
-        decision.claim("together", own, name, person)
+    for person in gone, kept:
+        own, each = decision.keys_of(person), pair[person]
+        unchanged = (person, each.name) == (kept, name)
+        # Thousands who keep their name need only a few to stand for them.
+        few = unchanged and carry.can_rename(own)
+        decision.claim(
+            "together",
+            naming.emblems(decision, kept, decision.keys_of(gone)) if few else own,
+            name,
+            person,
+        )
         if name is None:
             decision.shaken.add(person)
-        elif (person, each.name) != (kept, name):
+        elif not unchanged:
             stated = records.confirmed_elsewise(db, person) if each.name != name else set()
             decision.claim("is", [key for key in own if key.n in stated], name, kept)
             decision.carry(own, kept, name)
@@ -124,7 +132,7 @@ def merge(decision: Decision, who: str, other: str, chosen: str | None) -> None:
 def ignore(decision: Decision, who: str) -> None:
     keys = decision.subjects = decision.keys_of(person := person_meant(decision.db, who))
     decision.claim("ignored", keys, decision.name_of(person, MIN_CONFIDENCE), person)
-    decision.shaken.add(person)
+    decision.carry(keys, person, None)
 
 
 def unignore(decision: Decision, who: str) -> None:

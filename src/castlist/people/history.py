@@ -86,8 +86,8 @@ def _clauses(
     if action in ("cut", "move", "speakers"):
         yield from map(_mend, stored.mended(db, number))
     if action == "merge" and tied:
-        both = " and ".join(f"{_who(each.record)} ({_rows(each)})" for each in tied)
-        yield f"merged {both}" + (f" as {tied[0].name}" if tied[0].name else "")
+        kept = _who(tied[-1].record, tied[-1].name) if len(tied) > 1 else "somebody"
+        yield f"merged {_who(tied[0].record)}, with {_rows(tied[0])}, into {kept}"
         return
     if action == "split" and tied:
         yield f"split off {_rows(tied[0])}"

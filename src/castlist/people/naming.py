@@ -132,7 +132,7 @@ def name_some(
     _confirm(decision, shown, holder.name, record)
     strangers = any(key.person != holder.person for key in moving)
     if holder.person and strangers:
-        _tie(decision, [*moving, *_emblems(decision, holder.person, moving)], holder.name)
+        _tie(decision, [*moving, *emblems(decision, holder.person, moving)], holder.name)
     elif strangers and len(moving) > len(shown):
         _tie(decision, moving, holder.name)
     _say_whose(decision, shown, holder, record, new)
@@ -162,7 +162,7 @@ def name_whole(
         tied += [*shown, *(key for kind in KINDS for key in _of_kind(everyone, kind)[:1])]
         if record and record != person:
             absorb(decision, record, person)
-            tied += _emblems(decision, record, everyone)
+            tied += emblems(decision, record, everyone)
         _tie(decision, tied, name)
         if record:
             decision.carry(everyone, record, name)
@@ -247,7 +247,7 @@ def _of_kind(keys: Sequence[Key], kind: str) -> list[Key]:
     return [key for key in keys if key.anchor.kind == kind]
 
 
-def _emblems(decision: Decision, person: int, joining: Sequence[Key]) -> list[Key]:
+def emblems(decision: Decision, person: int, joining: Sequence[Key]) -> list[Key]:
     """The row that is most surely the person, and their voice in each file where turns join them.
 
     Two voices in one file are otherwise taken for two people, and the newcomer would oust them.

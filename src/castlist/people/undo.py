@@ -1,9 +1,11 @@
 """Taking back a decision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from castlist.core.errors import CastlistError, StaleError
+from castlist.core.proposals import Record
 from castlist.names.aliases import name_key
+from castlist.people import carry
 from castlist.people.index import Index
 from castlist.people.mend import Recut, reshaping, unmend
 from castlist.people.outcome import Outcome, outcome_of
@@ -30,39 +32,77 @@ def undo(database: Database, index: Index, number: int | None, recut: Recut) -> 
     with database.write() as db:
         number, action = _meant(db, number)
         claims, facts = decisions.claims_of(db, number), records.facts_of(db, [number])
-        kept = decisions.replaced_by(db, number)
         places = anchors.row_places(db, {claim.media for claim in claims})
         claimed = [(c, row) for c in claims for row in places[c.media].meant_by(c.anchor)]
-        people = proposals.people_of(db, (row for _, row in claimed))
-        people.update(records.heirs(db).get(fact.record, fact.record) for fact in facts)
-        names = {name for claim in claims for name in (claim.name, claim.given) if name}
-        names.update(n for record in records.records_of(db, people).values() for n in record.names)
-        cut, counts = mends.mends_of(db, number), mends.counts_of(db, number)
-        decisions.drop_decision(db, number)
-        seeds, made = set[int](), list[int]()
-        for media in cut:
-            with reshaping(db, media, seeds):
-                made += unmend(db, number, media)
-        for count in counts:
-            if not mends.pass_count_on(db, number, count):
-                with reshaping(db, count.media, seeds):
-                    recut(db, count.media, count.before)
-        _drop_added(db, claims)
-        records.index_aliases(db, name_key)
+        claimed = [(claim, row) for claim, row in claimed if claim.verb != "stays"]
+        about = {claim.record for claim, _ in claimed} | {fact.record for fact in facts}
+        before, kept = (
+            records.records_of(db, filter(None, about)),
+            decisions.replaced_by(db, number),
+        )
+        seeds = set[int]()
+        made = _drop(db, number, claims, seeds, recut)
         files.touch(db, places, linked=True)
         replaced = []
         if kept is not None and not seeds:
             replaced = restore(db, [Proposal(*each) for each in kept])
         elif action != "skip" and settings.get(db, "fit") is not None:
             decisions.drop_replaced(db)
-            replaced = _part_merged(db, claimed)
-            names.update(n for each in records.records_of(db, people).values() for n in each.names)
-            seeds |= proposals.rows_in(db, places) | proposals.rows_of(db, people)
-            replaced += relink_around(db, index, seeds, names)
-            replaced = list({each.row: each for each in reversed(replaced)}.values())
-        made += (row for claim, row in claimed if claim.verb != "stays")
-        keys = queries.keys_by_number(db, made)
+            replaced = _link_again(db, index, claimed, before, seeds)
+        keys = queries.keys_by_number(db, [*made, *(row for _, row in claimed)])
         return outcome_of(db, action, number, keys, replaced)
+
+
+def _drop(
+    db: Connection, number: int, claims: Sequence[Claim], seeds: set[int], recut: Recut
+) -> list[int]:
+    """Delete the decision, and the rows that it made. Returns those that take their place."""
+    cut, counts, made = mends.mends_of(db, number), mends.counts_of(db, number), list[int]()
+    decisions.drop_decision(db, number)
+    for media in cut:
+        with reshaping(db, media, seeds):
+            made += unmend(db, number, media)
+    for count in counts:
+        if not mends.pass_count_on(db, number, count):
+            with reshaping(db, count.media, seeds):
+                recut(db, count.media, count.before)
+    _drop_added(db, claims)
+    records.index_aliases(db, name_key)
+    return made
+
+
+def _link_again(
+    db: Connection,
+    index: Index,
+    claimed: Sequence[tuple[Claim, int]],
+    before: Mapping[int, Record],
+    seeds: set[int],
+) -> list[Proposal]:
+    """`before` is the records that the decision was about, as they were with it."""
+    whose, after = (
+        proposals.person_of_each(db, (row for _, row in claimed)),
+        records.records_of(db, before),
+    )
+    # Rows that were only tied to the person that they are still with change as that person does.
+    moved = {row for c, row in claimed if c.verb != "together" or c.record != whose.get(row)}
+    shaken = {whose.get(row) for claim, row in claimed if claim.verb in ("ignored", "unignored")}
+    replaced, names = _part_merged(db, claimed), {c.given for c, _ in claimed}
+    shaken.update(proposals.people_of(db, (each.row for each in replaced)))
+    for person, old in before.items():
+        new = after.get(person) or Record(old.id, None)
+        if new.names == old.names:
+            continue
+        names.update(old.names, new.names)
+        keys = queries.keys_of(db, [person])
+        if new.name and new.aliases == old.aliases and carry.can_rename(keys):
+            replaced += carry.carry(db, keys, person, new.name)
+        else:
+            shaken.add(person)
+    tied = {whose.get(row) for claim, row in claimed if claim.verb == "together"}
+    shaken.update(n for n in tied if n and not carry.can_rename(queries.keys_of(db, [n])))
+    people = set(filter(None, shaken))
+    seeds |= proposals.rows_in(db, proposals.media_of(db, moved)) | proposals.rows_of(db, people)
+    return carry.earliest(replaced + relink_around(db, index, seeds, filter(None, names), people))
 
 
 def _meant(db: Connection, number: int | None) -> tuple[int, str]:

@@ -66,6 +66,14 @@ def rename(
     )
 
 
+def ignore(db: Connection, rows: Iterable[int]) -> None:
+    db.execute(
+        "UPDATE rows SET name = NULL, confidence = 0, confirmed = 0, ignored = 1, evidence = '[]'"
+        " WHERE n IN (SELECT value FROM json_each(?))",
+        (among(rows),),
+    )
+
+
 def drop_names(db: Connection) -> None:
     """Leave each row its person, so that ids last, and nothing else of the linker's."""
     db.execute("UPDATE rows SET name = NULL, confidence = 0, confirmed = 0, evidence = '[]'")
