@@ -79,16 +79,16 @@ def test_confirming_two_people_of_one_name_leaves_them_two(album, how, dates):
     assert album.row("b3.jpg").person == rows[-1].person
 
 
-def test_confirming_does_not_merge_with_a_namesake_of_the_cast(album):
+def test_somebody_of_the_cast_and_a_namesake_stay_two(album):
     (cast := album.folder.parent / "cast").mkdir()
-    shutil.move(album.folder / "c2.jpg", cast / "Tony Blair.jpg")
-    album.label(
-        cast=cast, manifest=album.write_manifest({f"b{i}.jpg": "Tony Blair" for i in range(4)})
-    )
+    shutil.move(album.folder / "c2.jpg", cast / "Karl Meier.jpg")
+    album.label(cast=cast, manifest=album.write_manifest({}))
     people = [album.row(name).person for name in ("b0.jpg", "c0.jpg")]
-    assert people[0] != people[1]
-    album.catalog.confirm(person=people[0])
+    album.catalog.name(people[0], "Karl Meier", new=True)
+    album.catalog.confirm()
+    album.label(rescan=True)
     assert [album.row(name).person for name in ("b0.jpg", "c0.jpg")] == people
+    assert {each.id for each in album.catalog.called("Karl Meier")} == {*people}
 
 
 def test_a_name_in_use_means_that_person_or_a_new_one(album):
