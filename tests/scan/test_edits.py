@@ -139,6 +139,17 @@ def test_saved_under_another_name_with_the_original_deleted(album, new_name):
     assert named([album.row(new_name)]) == [("Ada Okafor", "confirmed")]
 
 
+def test_an_edit_takes_nothing_from_a_deleted_file_that_shows_the_same(album):
+    edit(album.folder / "c2.jpg", "resized", album.folder / "small.jpg")
+    album.label()
+    album.catalog.name_rows(album.row("c2.jpg").id, "Ada Okafor")
+    album.catalog.name_rows(album.row("small.jpg").id, "Ada Li")
+    (album.folder / "small.jpg").unlink()
+    edit(album.folder / "c2.jpg")
+    album.label()
+    assert album.row("c2.jpg").name == "Ada Okafor"
+
+
 def test_a_scan_that_was_stopped_follows_at_the_next(album, monkeypatch):
     decide(album)
     edit(album.folder / "c2.jpg")

@@ -58,7 +58,10 @@ def follow_moves(
     deleted = [file for file in missing if _was_deleted(file)]
     _report_lapsed(scan, db, [file for file in deleted if not file.missing])
     files.set_missing(db, (file.id for file in missing), {file.id for file in deleted})
-    edits.suspect(db, _successors(missing, present, {file.id for file in arrived.values()}))
+    # A file that was itself edited or moved has a past of its own.
+    others = {file.media for file in moved}
+    new = {f.id for f in arrived.values() if f.path not in before and f.media not in others}
+    edits.suspect(db, _successors(missing, present, new))
     return len(missing)
 
 
