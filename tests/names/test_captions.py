@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from castlist.core.text import Place, Text
 from castlist.names.captions import read_caption
+from castlist.names.finding import with_names
 from castlist.names.mentions import find_mentions
 from castlist.names.prose import prepare, whole_names
 from castlist.names.tagger import Found
@@ -23,7 +24,7 @@ KNOWN = re.compile("|".join([*PEOPLE, "Okafor"]))
 def read(caption):
     text = prepare(caption.format(*PEOPLE))
     found = [Found(*name.span(), 1.0) for name in KNOWN.finditer(text)]
-    return read_caption(text, whole_names(text, found))
+    return read_caption(Text("caption", caption), with_names(text, whole_names(text, found)))
 
 
 def short(mention):
@@ -59,13 +60,13 @@ def short(mention):
         ("L to R: {0}, {1}", "L1 L2"),
         ("{0}, from left, {1} and {2} pose.", "L1 L2 L3"),
         ("{0}, {1} and {2} (L-R) pose.", "L1 L2 L3"),
-        ("{0}, joined by, from left, {1} and {2}, speaks about {3}.", "- L1 L2 -"),
+        ("{0}, joined by, from left, {1} and {2}, speaks about {3}.", "- L1 L2 x"),
         ("From left, {0}, an unidentified aide, the President and {1}.", "L1 L4"),
         ("From left: unknown, {0}, two unidentified men, ?, {1}", "L2 L6"),
         ("From left: {0}, her husband, {1}, and {2}.", "L1 L2 L3"),
         ("From left, {0}, the club's chair; {1}, a nurse; and {2}.", "L1 L2 L3"),
         ("From left, Sen. {0}, R-Ariz., Rep. {1}, D-N.Y., and {2}.", "L1 L2 L3"),
-        ("From left, {0} and {1}. They met {2} later.", "L1 L2 -"),
+        ("From left, {0} and {1}. They met {2} later.", "L1 L2 x"),
         (
             "Front row, from left: {0}, {1}. Back row: {2}, {3}.",
             "L1/front L2/front L1/back L2/back",
@@ -82,8 +83,8 @@ def short(mention):
         ("{0}, widow of the late President {1}, holds a photo of {2}.", "- x x"),
         ("A poster of opposition leader {0} hangs over {1}.", "x -"),
         ("A portrait of {0}, 1911.", "-"),
-        ("{0} (AP Photo/{1}) Photo by {2}. {3}/Getty Images © 2019 {4}", "-"),
-        ("{0} waves. REUTERS/{1}", "-"),
+        ("{0} (AP Photo/{1}) Photo by {2}. {3}/Getty Images © 2019 {4}", "- x x x x"),
+        ("{0} waves. REUTERS/{1}", "- x"),
         ("{0} is taken by {1} to the dock.", "- -"),
         ("{0} (photo at left) with {1}", "- -"),
         ("{0} &amp; {1}&nbsp;(R) say &ldquo;hi&rdquo;<br>", "- R1"),
@@ -91,7 +92,7 @@ def short(mention):
         ("ADA OKAFOR (L) AND BEN LI", "L1 -"),
         ("{0} Jr. (L) and {1} Jr., right, sit.", "L1 R1"),
         ("{0} speaks. Okafor, right, won.", "R1"),
-        ("{0} walks {1}, the family dog.", "-"),
+        ("{0} walks {1}, the family dog.", "- x"),
     ],
 )
 def test_conventions(caption, expected):
@@ -106,10 +107,16 @@ def test_a_whole_list_says_how_many_stand_in_it():
     assert among("{0}, joined by, from left, {1} and {2}.") == {None}
 
 
-def test_people_who_are_only_spoken_of_come_last_and_weak():
-    ada, ben, cy = read("{0}'s lawyer {1} arrives. The judge was {2}.")
-    assert (ben.order, cy.order, ada.order) == (0, 1, 2)
-    assert ada.strength < cy.strength < ben.strength == 1
+def test_each_name_has_its_role_and_only_those_present_a_rank():
+    found = read("{0}'s sister {1} leaves {2} Hospital with {3}. Absent: {4}. Photograph: {5}")
+    assert [m.reason for m in found] == ["topic", None, "namesake", None, "missing", "credit"]
+    assert [m.order for m in found] == [None, 0, None, 1, None, None]
+
+
+def test_a_name_is_less_sure_in_a_language_that_is_not_understood():
+    (known,), (finnish,) = read("A nurse talks with {0}."), read("Nainen katsoo patsasta {0}.")
+    assert known.strength > 0.9
+    assert finnish.role == "absent" or finnish.strength < 0.8
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from castlist.names.paths import path_texts
 
 
 def names(models, *texts):
-    return [mention.name for each in find_mentions(models, texts) for mention in each]
+    return [m.name for each in find_mentions(models, texts) for m in each if m.role == "subject"]
 
 
 @pytest.mark.parametrize(

@@ -29,10 +29,19 @@ Source: TypeAlias = Literal[
 
 Role: TypeAlias = Literal[
     "subject",  # may be one of the people seen or heard
-    "absent",  # said not to be there: not pictured, the late, a credit, a headline's topic
+    "host",  # is heard in a recording, but is not who it is about
+    "absent",  # is not there, for a `Reason`
     "speaker",  # is heard during the span
     "previous speaker",  # "Thanks, Ada"
     "next speaker",  # "Over to Ada"
+]
+
+Reason: TypeAlias = Literal[
+    "missing",  # is said not to be there
+    "credit",  # made, gave or sent the file
+    "topic",  # is spoken of, mourned or portrayed
+    "owner",  # of the house, the phone or the dog
+    "namesake",  # a place, a prize or a brand bears the name
 ]
 
 
@@ -42,6 +51,9 @@ class Text:
 
     Where the label was read off the start of the words, `lead` is that start as written, such as
     `ADA (whispering):`. It may be words after all, as `Warning:` is.
+
+    `follows` is what bears on it from just before: a cue that asks for a name, or the kind of
+    folder that this one is in.
     """
 
     source: Source
@@ -50,6 +62,7 @@ class Text:
     box: Box | None = None
     speaker: str | None = None
     lead: str = ""
+    follows: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +99,8 @@ class Mention:
     """A name in a text.
 
     `order` is its rank among the text's people, or None where order means nothing. `strength` is
-    how sure the reader is that this is a person's name in this role. `detail` is the words that
-    a person would check.
+    the probability that this is a person's name in this role. `detail` is the words that a person
+    would check.
     """
 
     name: str
@@ -100,6 +113,7 @@ class Mention:
     strength: float = 1.0
     detail: str = ""
     life: Life | None = None
+    reason: Reason | None = None
 
 
 def valid(text: str) -> str:

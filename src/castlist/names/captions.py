@@ -1,75 +1,48 @@
 """The people in a caption: who is there, in what order, where, and who is only spoken of."""
 
-import re
-from bisect import bisect_left, bisect_right, insort
+from bisect import insort
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from heapq import merge
 
-from castlist.core.text import Mention, Place, Source
+from castlist.core.text import Mention, Text
 from castlist.names.aliases import likeness
-from castlist.names.positions import SENTENCE_END, find_places
-from castlist.names.prose import Name
+from castlist.names.cues import find_cues
+from castlist.names.positions import find_places
+from castlist.names.roles import features, predict, written_mention
 from castlist.names.spelling import name_words
+from castlist.names.tokens import Passage
 
-_NOT_SHOWN = (
-    r"(?:not (?:pictured|shown|seen|present|visible|in (?:the )?(?:photo|picture|frame))"
-    r"|unseen|out of (?:frame|shot)|off[ -]camera|absent)"
-)
-_TITLES = r"(?:(?!(?:and|with|as|at|in|to|by|while|during|before|after)\b)[\w.'’-]+\ ){0,6}"
-_ABSENT_AFTER = re.compile(
-    rf"(?:,[^,()]{{1,40}})?(?:,| ?[(\[]|,? (?:who )?(?:is|was)) ?{_NOT_SHOWN}(?=[,.;)\]]|$)",
-    re.IGNORECASE,
-)
-_ABSENT_LIST = re.compile(
-    rf"\b(?:{_NOT_SHOWN}(?: from (?:the )?\w+)?(?::| are| is| were| was| [–—-])|missing:)",
-    re.IGNORECASE,
-)
-_OTHER_NAME = re.compile(r"\b(?:known as|nicknamed?|alias|aka|a\.k\.a\.) [\"“]?$", re.IGNORECASE)
-_ABSENT_BEFORE = re.compile(
-    rf"""(?:\b(?:the|his|her|their)\ late(?!\ \d)
-      | \b(?:posters?|banners?|placards?|statues?|busts?|effig(?:y|ies)|murals?|masks?|cutouts?)
-        \ (?:of|showing|depicting|with\ (?:\w+\ ){{1,2}}of)
-      | \b(?:hold|held|carr|kiss|display|past|beside|beneath|under|near|next\ to|front\ of)\w*
-        \ (?:up\ )?(?:\w+\ ){{0,2}}(?:photo(?:graph)?|picture|portrait|image|painting)s?\ of
-      | \b(?:funeral|grave|tomb|coffin|casket|memory|death|murder|killing|assassination)\ (?:of|for)
-      | \b(?:named\ (?:after|for)|memorial\ (?:to|for)|vigil\ for|USS)
-    )\ {_TITLES}$""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_SPOKEN_OF = re.compile(
-    rf"""\b(?:(?:wife|husband|widow|mother|father|sons?|daughters?|brother|sister|relatives?|family
-        |supporters?|fans?|opponents?|critics?|policies|home|house|office|trial|release)\ of
-      |(?:lawyer|attorney|spokes\w+)\ for|against|about|according\ to
-    )\ {_TITLES}$""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_INDIRECT = 0.35
-"""The strength of a name that the caption only speaks of: "wife of ...", "...'s travel ban"."""
-_BACKGROUND = 0.6
-"""That of a name which first comes after the opening sentence, where the story is told."""
 _CONTEXT = 40
 
 
-def read_caption(text: str, names: Sequence[Name], source: Source = "caption") -> list[Mention]:
-    """One mention for each person, however often the caption returns to them."""
-    names = [
-        name
-        for index, name in enumerate(names)
-        if not (index and _OTHER_NAME.search(text, names[index - 1].end, name.start))
+def read_caption(text: Text, passage: Passage) -> list[Mention]:
+    """One mention for each person, however often a caption or a title returns to them."""
+    cues = find_cues(passage) if text.source == "caption" else []
+    everyone = range(len(passage.names))
+    found = features(passage, text, find_places(passage, cues, everyone))
+    mentions = [
+        written_mention(name.name, text.source, predict(own, text.source), name.score)
+        for name, own in zip(passage.names, found, strict=True)
     ]
-    places = find_places(text, names) if source == "caption" else {}
-    absent = _absent_spans(text)
-    opening = SENTENCE_END.search(text, names[0].end) if names else None
+    # "Ada, widow of Ben, left" places Ada.
+    places = find_places(passage, cues, {i for i in everyone if mentions[i].role != "absent"})
+    people = _once_each(
+        replace(mention, place=places.get(i), detail=excerpt(passage.text, name.start, name.end))
+        for i, (mention, name) in enumerate(zip(mentions, passage.names, strict=True))
+    )
+    if text.source != "caption":
+        return people
+    present = [index for index, person in enumerate(people) if person.role == "subject"]
+    order = {index: rank for rank, index in enumerate(present)}
+    return [replace(person, order=order.get(index)) for index, person in enumerate(people)]
+
+
+def _once_each(mentions: Iterable[Mention]) -> list[Mention]:
     people: list[Mention] = []
     holders: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
-    for index, name in enumerate(names):
-        later = bool(opening and name.start > opening.start())
-        before = text[max(name.start - 120, names[index - 1].end if index else 0) : name.start]
-        mention = _mention(text, name, before, source, places.get(index), later)
-        if (at := bisect_right(absent, (name.start, len(text)))) and name.start < absent[at - 1][1]:
-            mention = replace(mention, role="absent", place=None)
+    for mention in mentions:
         offered, sought = _index_keys(mention.name)
         sharing = merge(*(holders[key] for key in sought))
         same = next((i for i in sharing if _same(people[i], mention)), len(people))
@@ -79,12 +52,7 @@ def read_caption(text: str, names: Sequence[Name], source: Source = "caption") -
             people[same] = _joined(people[same], mention)
         for key in offered:
             insort(holders[key], same)
-    if source != "caption":
-        return people
-    present = [i for i, person in enumerate(people) if person.role == "subject"]
-    present.sort(key=lambda i: people[i].strength <= _INDIRECT)
-    order = {index: rank for rank, index in enumerate(present)}
-    return [replace(person, order=order.get(index)) for index, person in enumerate(people)]
+    return people
 
 
 def excerpt(text: str, start: int, end: int) -> str:
@@ -92,26 +60,6 @@ def excerpt(text: str, start: int, end: int) -> str:
     left = text.rfind(" ", 0, max(start - _CONTEXT, 0)) + 1
     right = text.find(" ", end + _CONTEXT)
     return ("…" if left else "") + (text[left:] if right < 0 else text[left:right] + "…")
-
-
-def _absent_spans(text: str) -> list[tuple[int, int]]:
-    """From each "Not pictured:" to the end of its sentence."""
-    ends = [*(end.start() for end in SENTENCE_END.finditer(text)), len(text)]
-    return [(cue.end(), ends[bisect_left(ends, cue.end())]) for cue in _ABSENT_LIST.finditer(text)]
-
-
-def _mention(
-    text: str, name: Name, before: str, source: Source, place: Place | None, later: bool
-) -> Mention:
-    detail = excerpt(text, name.start, name.end)
-    after = text[name.end : name.end + 120]
-    if place:
-        return Mention(name.name, source, place=place, detail=detail)
-    if _ABSENT_AFTER.match(after) or _ABSENT_BEFORE.search(before):
-        return Mention(name.name, source, "absent", strength=name.score, detail=detail)
-    indirect = _SPOKEN_OF.search(before) or re.match(r"['’]s\b|s?['’] ", after)
-    weight = _INDIRECT if indirect else _BACKGROUND if later else 1.0
-    return Mention(name.name, source, strength=round(name.score * weight, 3), detail=detail)
 
 
 def _index_keys(name: str) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
@@ -129,20 +77,21 @@ def _same(earlier: Mention, later: Mention) -> bool:
     if earlier.place and later.place and earlier.place != later.place:
         return False
     is_wife = later.name.startswith("Mrs") and not earlier.name.startswith("Mrs")
-    if is_wife and later.strength > _BACKGROUND:
+    if is_wife and later.role != "absent":
         return False
     first, second = name_words(earlier.name), name_words(later.name)
     if len(second) == 1:
         return second[0] in first
     if len(first) == 1:
         return first[0] == second[-1]
+    if first[: len(second)] == second[: len(first)] and "-" in earlier.name + later.name:
+        return True
     return first[0] == second[0] and likeness(earlier.name, later.name) >= 0.9
 
 
 def _joined(earlier: Mention, later: Mention) -> Mention:
     name = max(earlier.name, later.name, key=lambda name: len(name_words(name)))
-    if later.place and not earlier.place:
-        return replace(later, name=name)
-    if later.role == "absent" and not earlier.place and earlier.strength <= _INDIRECT:
-        return replace(later, name=name)
-    return replace(earlier, name=name, strength=max(earlier.strength, later.strength))
+    if bool(later.place) != bool(earlier.place):
+        return replace(later if later.place else earlier, name=name)
+    # The first mention says why the name is there. Only "not pictured" overrules it.
+    return replace(later if later.reason == "missing" and not earlier.place else earlier, name=name)

@@ -17,8 +17,8 @@ from castlist.media.text_files import NotUtf8Error
 from castlist.names import columns
 from castlist.names.dates import Order, order_of, read_date
 from castlist.names.headings import SCHEMES, details, outside_id, without_details
+from castlist.names.listed import listed_names
 from castlist.names.spelling import MAX_NAMES
-from castlist.names.terse import listed_names
 
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "null", "nan", "none", "\\n"}
 _ENTRIES = re.compile(r"[;；|\n](?![^()]*\))")

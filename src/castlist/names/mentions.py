@@ -1,22 +1,22 @@
 """From texts of every source to mentions. The tagger reads only what could hold a name."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from castlist.core.progress import Progress, silent
 from castlist.core.text import Mention, Text
 from castlist.models.folder import Models
 from castlist.names.captions import read_caption
+from castlist.names.finding import with_names
 from castlist.names.headings import heading_mentions
 from castlist.names.paths import is_wordy
-from castlist.names.prose import Name, prepare, whole_names
-from castlist.names.spelling import MAX_PROSE, plain, title_case
+from castlist.names.prose import prepare, whole_names
+from castlist.names.spelling import MAX_PROSE, plain
 from castlist.names.spoken import has_spoken_cue, label_mentions, spoken_mentions
-from castlist.names.tagger import find_people, ordinary_words
-from castlist.names.terse import stated_mention, terse_mentions, terse_prompt
+from castlist.names.tagger import find_people
+from castlist.names.terse import apart, stated_mention, terse_mentions, terse_prompt
+from castlist.names.tokens import Name
 
 _TERSE = ("keyword", "file name", "folder")
-_LOWER_WORD = re.compile(r"(?<![\w'’])[^\W\d_A-Z]{2,}(?!\w)")
 
 
 def needs_tagger(texts: Iterable[Text]) -> bool:
@@ -29,7 +29,7 @@ def find_mentions(
 ) -> list[list[Mention]]:
     """Each text's mentions, which depend on that text alone."""
     distinct = list(dict.fromkeys(texts))
-    prompts = {text: _cased(models, text, prompt) for text in distinct if (prompt := _prompt(text))}
+    prompts = {text: prompt for text in distinct if (prompt := _prompt(text))}
     found = find_people(models, list(prompts.values()), progress)
     names = {
         text: whole_names(prompt, people)
@@ -47,32 +47,17 @@ def _prompt(text: Text) -> str:
     if text.source in _TERSE:
         return terse_prompt(text) if is_wordy(text.text) else ""
     if text.source == "subtitle":
-        return prepare(plain(text.text[:MAX_PROSE])) if has_spoken_cue(text.text) else ""
+        return prepare(plain(text.text[:MAX_PROSE])) if has_spoken_cue(text) else ""
     if text.source in ("caption", "title"):
         prose = prepare(text.text[:MAX_PROSE])
         return prose if is_wordy(prose) else ""
     return ""
 
 
-def _cased(models: Models, text: Text, prompt: str) -> str:
-    """Give text that was typed without capitals the ones by which the tagger knows a name."""
-    # A camera's `IMG_2034` does not show that whoever added to it types capitals.
-    is_bare = text.source in _TERSE and (" " not in text.text or prompt[1:].islower())
-    if not (text.text.islower() or is_bare):
-        return prompt
-    ordinary = ordinary_words(models, _LOWER_WORD.findall(prompt))
-
-    def cased(word: re.Match[str]) -> str:
-        is_name = word[0] not in ordinary and is_wordy(word[0])
-        return title_case(word[0]) if is_name else word[0]
-
-    return _LOWER_WORD.sub(cased, prompt)
-
-
 def _mentions(models: Models, text: Text, prompt: str, names: Sequence[Name]) -> list[Mention]:
     match text.source:
         case "caption" | "title":
-            return read_caption(prompt, names, text.source)
+            return read_caption(text, with_names(prompt, names))
         case "names":
             return heading_mentions(text)
         case "date" | "columns":
@@ -80,13 +65,17 @@ def _mentions(models: Models, text: Text, prompt: str, names: Sequence[Name]) ->
         case "people" | "region" | "cast":
             return [stated_mention(text)]
         case "subtitle":
-            return label_mentions(text) + spoken_mentions(text, prompt, names)
+            return label_mentions(text) + spoken_mentions(
+                text, with_names(prompt, names, spoken=True)
+            )
         case "screen":
             from castlist.names.screen import screen_mentions
 
             return screen_mentions(text, lambda line: _names_in(models, line))
+        case "keyword":
+            return terse_mentions(text, with_names(prompt, names))
         case _:
-            return terse_mentions(text, prompt, names)
+            return terse_mentions(text, with_names(prompt, list(apart(prompt, names))))
 
 
 def _names_in(models: Models, line: str) -> list[str]:

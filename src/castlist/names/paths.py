@@ -1,22 +1,17 @@
 """File and folder names as weak evidence: the parts of them that could be somebody's name."""
 
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
 
 from castlist.core.text import Source, Text, valid
 from castlist.names.spelling import plain
+from castlist.names.tokens import is_given, read_passage
 from castlist.names.words import FILING
 
 # yt-dlp's `[id]`, and any run of hexadecimal digits long enough to be a hash or part of a UUID.
 _CODES = re.compile(r"\[[\w-]{6,}\]|(?<![a-z])(?=[a-f]*\d)[a-f\d]{8,}(?![a-z])", re.IGNORECASE)
-# What a system calls a new folder or file, in languages whose words the tagger takes for names.
-_UNTITLED = re.compile(
-    r"\b(?:neuer ordner|nueva carpeta|nouveau dossier|nuova cartella|nova pasta|nieuwe map"
-    r"|ny mappe?|nowy folder|uusi kansio|yeni klasör|sin título|sem título|sans titre"
-    r"|senza titolo|ohne titel|unbenannt|naamloos|eigene bilder|neue aufnahme)\b",
-    re.IGNORECASE,
-)
 # It would pass for a code, and `Peter's iPhone` for `Peter's`.
 _DEVICE = re.compile(r"i(?:Phone|Pad|Pod)")
 _TOKEN = re.compile(r"[^\W_]+(?:['’][^\W\d_]+)?")
@@ -36,13 +31,32 @@ def path_texts(path: Path, root: Path) -> list[Text]:
     """
     parts = path.parts
     first = len(root.parts) - 1 if parts[: len(root.parts)] == root.parts else len(parts)
-    named: list[tuple[Source, str]] = [("file name", path.stem)]
+    named: list[tuple[Source, str, Path | None]] = [("file name", path.stem, None)]
     named += [
-        ("folder", parts[index])
+        ("folder", parts[index], path.parents[len(parts) - 1 - index] if index > first else None)
         for index in range(len(parts) - 2, max(first, 1) - 1, -1)
         if not (parts[index - 1] in _HOMES and index <= 3)
     ]
-    return [Text(source, text) for source, name in named if (text := _if_wordy(name))]
+    return [
+        Text(source, text, follows=_sorts(parent) if parent else ())
+        for source, name, parent in named
+        if (text := _if_wordy(name))
+    ]
+
+
+@lru_cache(maxsize=256)
+def _sorts(folder: Path) -> tuple[str, ...]:
+    """Among `Ada Okafor` and `Ben Li`, `Oluwaseun Adeyemi` is no place."""
+    inside = [readable(name).split() for name in next(os.walk(folder), ("", [], []))[1]]
+    named = sum(0 < len(words) < 4 and is_given(words[0]) for words in inside)
+    return sorting(folder.name) or (("gallery",) if named >= max(len(inside) / 2, 2) else ())
+
+
+def sorting(folder: str) -> tuple[str, ...]:
+    """Whether a folder sorts those in it by person, as `Portraits` does, or by journey."""
+    tokens = read_passage(readable(plain(valid(folder)))).tokens
+    kinds = {"gallery": ("gallery",), "trip": ("trip", "place")}
+    return tuple(kind for kind, shown in kinds.items() if any(t.has(*shown) for t in tokens))
 
 
 @lru_cache(maxsize=4096)
@@ -53,7 +67,12 @@ def _if_wordy(name: str) -> str:
 
 def is_wordy(name: str) -> bool:
     """Whether any word of a file's name, a folder's or a keyword could be part of a name."""
-    return any(map(is_telling, _WORD.findall(readable(name))))
+    words = readable(name)
+    if not any(map(is_telling, _WORD.findall(words))):
+        return False
+    passage = read_passage(words)
+    kept = (passage.spelt(token) for token in passage.tokens if not token.has("filing"))
+    return any(is_telling(word) for phrase in kept for word in _WORD.findall(phrase))
 
 
 def readable(name: str) -> str:
@@ -63,7 +82,7 @@ def readable(name: str) -> str:
         runs = re.findall(r"\d+|\D+", _CAMEL.sub(" ", found[0]))
         return "" if len(runs) > 3 or _SCRAMBLED.search(found[0]) else " ".join(runs)
 
-    name = _DEVICE.sub("Phone", _UNTITLED.sub(" ", _CODES.sub(" ", name)))
+    name = _DEVICE.sub("Phone", _CODES.sub(" ", name))
     return " ".join(_TOKEN.sub(spaced, name).replace("_", " ").split())
 
 

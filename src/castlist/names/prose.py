@@ -3,11 +3,12 @@
 import html
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from castlist.names.lexicon import words_for
 from castlist.names.spelling import could_be_name, fold, plain, tidy, title_case
 from castlist.names.tagger import Found
-from castlist.names.words import PARTICLES, STRAY, TITLES
+from castlist.names.tokens import IS_HAN, Name, is_given, read_passage
+from castlist.names.words import PARTICLES, STRAY
 
 _TAGS = re.compile(r"</?(?:a|b|i|u|p|br|em|div|span|strong)\b[^<>]{0,300}>|https?://\S+|\*\*")
 # Text that went through a tokeniser, with spaces around its punctuation.
@@ -18,28 +19,9 @@ _DETOKENISE = [
     (re.compile(r"(?<!^FILE)(?<=\w) - (?=\w)"), "-"),
     (re.compile(r'" ([^"]{1,40}?) "'), r'"\1"'),
 ]
-_CAPITALISED = r"[^\W\da-z_][\w'’-]{0,30}(?:(?<=\b\w)\.)?"
-_BYLINE = rf"{_CAPITALISED}(?:\ ?[/ ]\ ?(?:(?:de|van|von|da|for|via)\ )?{_CAPITALISED}){{0,7}}"
-_AGENCY = r"(?:AP|AFP|EPA|VOA|UPI|PA|NPR|Reuters|REUTERS|Getty|Corbis|Xinhua|Bloomberg|Pool|POOL)"
-_CREDITED = r"""(?i:
-    (?:photo(?:graph)?s?|image|picture|portrait|print|foto)(?:\ taken)?,?\ by
-  | (?:photographed|scanned)\ by | (?:^|(?<=[.(])\ ?)(?:taken|shot)\ by
-  | (?:photo\ )?credit(?:\ should\ read:?|s?:) | (?:photo\ )?courtesy(?:\ of)?:?
-  | photographer: | copyright:? | (?<=[.!?]\ )(?:photo(?:graph)?|foto|image|picture):
-)"""
-_CREDIT = re.compile(
-    rf"""
-      \((?=[^()]{{0,150}}(?:[\w.]{{2}}\ ?/\ ?\w\w|©|\b(?:(?i:photos?|credit|courtesy)|{_AGENCY})\b))
-        (?![^()]{{0,150}}\b(?:left|right|cent(?:er|re)|not\ in)\b)[^()]{{1,200}}\)
-    | (?:(?<!\w){_CREDITED}\ ?©?|©|\([cC]\)(?=\ ?\d{{4}}))\ ?(?:\d{{4}},?\ )?{_BYLINE}
-    | \b{_AGENCY}(?:\ (?i:photo|images))?\ ?/\ ?{_BYLINE}
-    | \b(?:{_CAPITALISED}\ ){{0,2}}{_CAPITALISED}\ ?/\ ?{_AGENCY}\b
-    """,
-    re.VERBOSE,
-)
 _SHOUTED = re.compile(r"\b[^\W\da-z_]{2,}(?:(?:[ '’-]|\.? [A-Z]\.? )[^\W\da-z_]+\b)*\b")
 _GIVEN_NAME = re.compile(r"\b[A-Z][a-zé]+ $")
-_SMALL = frozenset("a an the and or of in on at to by for from with is are".split())  # noqa: SIM905
+_SMALL = words_for("and") | words_for("of") | words_for("with") | words_for("at", "en")
 # What may stand between two parts of one name: a hyphen, initials, a nickname, particles.
 _WITHIN = re.compile(
     rf"""[-'’]|\.?\ (?:[A-Z]\.\ ?)+|(?:\ (?i:{"|".join(sorted(PARTICLES))}))+[ -]
@@ -52,23 +34,12 @@ _TAIL = re.compile(
 )
 _HEAD = re.compile(r"(?:\b[^\W\da-z_][a-z]+-|\b[OD]['’]|\b(?:al|el)-)$")
 _MRS = re.compile(r"(?<!r\. and )(?<!r and )(?<!& )\bMrs\.? $")
-_NICKNAME = re.compile(r' ?["“][^"“”]*["”]')
-_PET = "(?:dog|cat|puppy|kitten|horse|pony)"
-_PET_BEFORE = re.compile(rf"\b{_PET},? $")
-_PET_AFTER = re.compile(rf", (?:the|his|her|their|our|my|a) (?:\w+ )?{_PET}(?:[,.;]|$)")
-
-
-class Name(NamedTuple):
-    """A whole name, and where it is in its text."""
-
-    name: str
-    start: int
-    end: int
-    score: float
+_NICKNAME = re.compile(r' ?["“][^"“”]*["”]|[][]')
+_LEADING = ("title", "office", "credit", "maker", "picture", "from_left", "from_right")
 
 
 def prepare(text: str) -> str:
-    """One line of ordinary prose: no markup, no credits, and no names in capitals."""
+    """One line of ordinary prose: no markup, and no names in capitals."""
     lines = _TAGS.sub(" ", html.unescape(html.unescape(text))).splitlines()
     kept = [line for line in map(plain, lines) if line]
     # A line break ends a sentence, unless the line was only wrapped.
@@ -79,7 +50,7 @@ def prepare(text: str) -> str:
     if len(_TOKENISED.findall(text)) > 1 or text.endswith(" ."):
         for pattern, replacement in _DETOKENISE:
             text = pattern.sub(replacement, text)
-    return plain(_SHOUTED.sub(_unshout, _CREDIT.sub(" ", text)))
+    return plain(_SHOUTED.sub(_unshout, text))
 
 
 def _unshout(found: re.Match[str]) -> str:
@@ -94,7 +65,7 @@ def _unshout(found: re.Match[str]) -> str:
 
 
 def whole_names(text: str, found: Iterable[Found]) -> list[Name]:
-    """Join what the tagger split, finish what it cut short, and drop titles and pets."""
+    """Join what the tagger split, finish what it cut short, and drop titles."""
     joined: list[Found] = []
     for part in found:
         if joined and _continues(text, joined[-1], part):
@@ -111,10 +82,9 @@ def whole_names(text: str, found: Iterable[Found]) -> list[Name]:
         if wife := _MRS.search(text, max(start - 16, 0), start):
             start = wife.start()
         name = tidy(_NICKNAME.sub("", text[start:end]).strip("\"“”'‘’ "))
-        is_pet = _PET_BEFORE.search(text, max(start - 12, 0), start) or _PET_AFTER.match(text, end)
         # The tagger does not see an unreadable letter, and would make "Zo" of a damaged "Zoë".
         is_cut = "\N{REPLACEMENT CHARACTER}" in text[max(start - 1, 0) : end + 1]
-        if could_be_name(name) and not (is_pet or is_cut or (names and start < names[-1].end)):
+        if could_be_name(name) and not (is_cut or (names and start < names[-1].end)):
             names.append(Name(name, start, end, score))
     return names
 
@@ -133,11 +103,20 @@ def _continues(text: str, first: Found, second: Found) -> bool:
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     words = list(re.compile(r"\S+").finditer(text, start, end))
-    while len(words) > 2 and fold(words[0][0]) in TITLES:
+    while len(words) > 2 and _is_leading(words[0][0]):
         del words[0]
     while len(words) > 1 and fold(words[-1][0]) in STRAY:
         del words[-1]
     if not words:
         return start, start
+    if IS_HAN.match(text, start) and len(inner := read_passage(text[start:end]).tokens) > 1:
+        titled = inner[-1].has("title") and inner[-1].start > 1
+        return start, start + inner[-1].start if titled else end
     last = re.sub(r"['’]s?$|(?<![A-Z])(?<![JS]r)\.$|[,;:-]$", "", words[-1][0])
     return words[0].start(), words[-1].start() + len(last)
+
+
+def _is_leading(word: str) -> bool:
+    tokens = read_passage(word).tokens
+    initial = len(word) < 3 or (word.isupper() and "." in word)
+    return bool(tokens) and tokens[0].has(*_LEADING) and not (initial or is_given(word))

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from anyascii import anyascii
-
+from castlist.names.lexicon import GREEK_END, unaccented
+from castlist.names.tokens import read_passage
 from castlist.names.words import HONOURS, PARENTS, PARTICLES, ROLES, SOUNDS, STRAY, SUFFIXES, TITLES
 
 MAX_PROSE = 20_000
@@ -22,14 +22,11 @@ _POSSESSIVE = re.compile(r"(?<=\w)['’]s?$", re.IGNORECASE)
 _ASIDE = re.compile(r"\((?![^()]*\d{4})[^()]*(?:\)|$)|\"[^\"]*\"|“[^“”]*”")
 _BREAK = re.compile(r"[\s.,;:_/·・\-‐‑–—()\[\]\"“”!?]+")
 _YEARS = re.compile(r"(?:[a-z]{1,6}\.? ?)?\d{4}[\d ?–-]*")
-_PLACEHOLDER = re.compile(
-    r"(?:(?:an?|name) )?(?:unknown|unidentified|unnamed|unconfirmed|not identified)\b.*"
-    r"|ignored|anonymous|none|nobody|no name|n a|f{8,}"
-)
+_NOBODY = re.compile(r"ignored|none|nobody|n a|f{8,}")
+"""What programs write for a face without a name."""
+_ANYONE = ("person", "article", "number", "digits", "several", "of", "-", "(", ")", ",", ".", "?")
 _ANYBODY = (ROLES - PARENTS) | {"new", "cluster", "family", "relatives", "portrait"}
 _NUMERAL = re.compile(r"[IVX]{2,5}\.?")
-# The last code points of the Latin and the Greek letters, whose accents people leave out.
-_LATIN_END, _GREEK_END = "\u02ff", "\u03ff"
 
 
 def plain(text: str) -> str:
@@ -73,17 +70,8 @@ def given_first(name: str) -> str:
 def fold(text: str) -> str:
     """Lower-case words without accents or punctuation. Other scripts stay as they are."""
     if not text.isascii():
-        text = "".join(map(_unaccented, unicodedata.normalize("NFKC", plain(text))))
+        text = "".join(map(unaccented, unicodedata.normalize("NFKC", plain(text))))
     return _BREAK.sub(" ", text.casefold().replace("'", "").replace("`", "")).strip()
-
-
-@lru_cache(maxsize=4096)
-def _unaccented(letter: str) -> str:
-    if letter <= _LATIN_END or "\u1e00" <= letter <= "\u1eff" or letter in "’‘":
-        return anyascii(letter)
-    if letter <= _GREEK_END or letter in "ёЁ":
-        return "".join(c for c in unicodedata.normalize("NFD", letter) if c.isalpha())
-    return letter
 
 
 @lru_cache(maxsize=1 << 18)
@@ -102,7 +90,15 @@ def name_words(name: str) -> tuple[str, ...]:
 
 def is_placeholder(entry: str) -> bool:
     """Whether an entry in a list of people only says that somebody is there: `unknown man`, `?`."""
-    return not re.search(r"\w", entry) or bool(_PLACEHOLDER.fullmatch(fold(entry)))
+    if not re.search(r"\w", entry) or _NOBODY.fullmatch(fold(entry)):
+        return True
+    tokens = read_passage(entry).tokens
+    # `Ada (surname unknown)` names somebody, and `unknown man in a hat` does not.
+    first = next(
+        (token for token in tokens if not token.has(*_ANYONE, "lower") or token.has("unknown")),
+        None,
+    )
+    return bool(first and first.has("unknown"))
 
 
 def names_somebody(tag: str) -> bool:
@@ -112,7 +108,14 @@ def names_somebody(tag: str) -> bool:
         and len(tag.split()) <= _LONGEST_TAG
         and not re.search(r"\ufffd|\?\s*$", tag)
         and not is_placeholder(tag)
+        and not _is_numbered(tag)
     )
+
+
+def _is_numbered(tag: str) -> bool:
+    """`Personne 3`, as a program calls a face in any language."""
+    tokens = read_passage(tag).tokens
+    return len(tokens) == 2 and tokens[0].has("person") and tokens[1].has("digits")
 
 
 def could_be_name(label: str) -> bool:
@@ -124,5 +127,5 @@ def could_be_name(label: str) -> bool:
         and any(word not in ROLES and word not in STRAY for word in words)
         and any(word not in TITLES for word in words)
         and not SOUNDS.intersection(words)
-        and (sum(map(str.isalpha, label)) > 1 or label > _GREEK_END)
+        and (sum(map(str.isalpha, label)) > 1 or label > GREEK_END)
     )

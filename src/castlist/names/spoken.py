@@ -1,44 +1,27 @@
 """Names in a subtitle cue: its speaker's label, and what people say as they take turns."""
 
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
 
+from castlist.core.span import Span
 from castlist.core.text import Mention, Role, Text
 from castlist.names.captions import excerpt
-from castlist.names.prose import Name
-from castlist.names.spelling import could_be_name, fold, tidy
+from castlist.names.roles import features, predict
+from castlist.names.spelling import MAX_PROSE, could_be_name, fold, plain, tidy
+from castlist.names.tokens import EDGE, IS_HAN, Passage, is_given, read_passage
 from castlist.names.words import COMMON_GIVEN_NAMES, ROLES, SOUNDS, SPEAKERS, STRAY
 
-_TITLE = r"(?:(?:Dr|Mr|Mrs|Ms|Prof|Professor|Doctor|Senator|Minister|President)\.? )?"
-_THANKS = (
-    r"(?:thanks|thank you)(?: (?:so|very) much| a lot| again)?"
-    r"(?: for (?:that|this|having me|joining us|coming|being here))?"
-)
-_CLAUSE = r"(?:^|(?<=[.,!?] )|(?:now|and|so|let['’]s go) )"
-# What is said before a name, and after one: whom it names, and a rough probability that it does.
-_BEFORE: list[tuple[Role, float, str]] = [
-    ("speaker", 0.9, r"my name(?: is|['’]s)"),
-    ("speaker", 0.85, r"(?:i['’]m|i am)(?: your host,?)?"),
-    ("speaker", 0.5, r"(?:hello|hi|good \w+)[,.!]? (?:this is|it['’]s)"),
-    ("previous speaker", 0.7, rf"{_THANKS},?"),
-    ("next speaker", 0.7, rf"{_CLAUSE}(?:over|back) to(?: you,?)?"),
-    ("next speaker", 0.7, r"(?:hand|turn|pass)(?:ing)? (?:it )?over to|go ahead,?"),
-    ("next speaker", 0.6, r"please welcome|welcome,|joined (?:\w+ )?by|let['’]s hear from"),
-    ("next speaker", 0.6, r"(?:our|my) (?:next )?guest (?:\w+ )?is"),
-]
-_AFTER: list[tuple[Role, float, str]] = [
-    ("previous speaker", 0.6, rf", {_THANKS}\b"),
-    ("next speaker", 0.6, r", (?:over to you|go ahead|what do you think|welcome)\b"),
-    ("next speaker", 0.6, r" (?:reports|has more)\b"),
-]
-_LEADS = [(role, odds, re.compile(rf"\b(?i:{words}) {_TITLE}$")) for role, odds, words in _BEFORE]
-_FOLLOWS = [(role, odds, re.compile(words, re.IGNORECASE)) for role, odds, words in _AFTER]
-_ANY = re.compile(
-    rf"\b(?i:{'|'.join(words for *_, words in _BEFORE)}) [^\W\da-z_]|\bmy name is "
-    rf"|\b[A-Z][\w'’-]{{1,30}}(?i:{'|'.join(words for *_, words in _AFTER)})"
-)
-_QUOTED = re.compile(r"\b(?:said|says|told \w+|goes|asked)\b[^.!?]{0,30}$")
-_NOT_PEOPLE = {"god", "jesus", "christ", "lord", "heaven"}
+_TURNS: tuple[Role, ...] = ("speaker", "previous speaker", "next speaker")
+_LEAST = 0.2
+"""The probability under which a role is not worth a mention. A full name needs half of it, since
+it may be what "Thanks, Ada" is short for."""
+_NEXT_TO_A_NAME = ("i_am", "this_is", "here", "greeting", "thanks", "back_to", "invite", "welcome")
+_BEFORE_A_NAME = ("hand_over", "introduce", "that_was")
+_SLIGHT = (",", "title", "office", "article", "filler", "to")
+_BEARING = {"asks_name": (1, 10.0), "reads_aloud": (3, 20.0)}
+"""For how many cues, and seconds, these bear on what is said next."""
 _CODE = re.compile(r"(?:s|sp|spk|spkr|speaker)?\d+")
 _LONE_WORD = 0.3
 """The strength of `Okafor:` before a cue's words, which is written as `Ingredients:` is."""
@@ -71,25 +54,60 @@ def is_a_speaker(label: str) -> bool:
     return all(parts) or (label.isupper() and parts[0]) or words[0] in COMMON_GIVEN_NAMES
 
 
-def has_spoken_cue(words: str) -> bool:
-    """Whether a cue is worth the tagger's time. Few are."""
-    return bool(_ANY.search(" ".join(words.split())))
-
-
-def spoken_mentions(cue: Text, text: str, names: Sequence[Name]) -> list[Mention]:
-    mentions = []
-    for name in names:
-        before, after = text[max(name.start - 60, 0) : name.start], text[name.end :]
-        if re.match(r"['’]s\b", after) or fold(name.name) in _NOT_PEOPLE or _QUOTED.search(before):
-            continue  # "I'm Ada's brother", "he said, I'm Peter"
-        cues = [(role, odds) for role, odds, lead in _LEADS if lead.search(before)]
-        cues += [(role, odds) for role, odds, follow in _FOLLOWS if follow.match(after)]
-        for role, odds in cues[:1]:
-            detail = f"says “{excerpt(text, name.start, name.end)}”"
-            strength = round(odds * name.score, 3)
-            mentions.append(
-                Mention(
-                    name.name, "subtitle", role, span=cue.span, strength=strength, detail=detail
-                )
+def in_context(texts: Iterable[Text]) -> list[Text]:
+    """A file's texts, with each cue told whether it `follows` a question or a letter's opening."""
+    placed = []
+    recent: deque[tuple[Span, set[str]]] = deque(maxlen=max(n for n, _ in _BEARING.values()))
+    for text in texts:
+        if text.source == "subtitle" and (span := text.span):
+            follows = tuple(
+                kind
+                for kind, (cues, seconds) in _BEARING.items()
+                for before, kinds in list(recent)[-cues:]
+                if kind in kinds and before.start <= span.start < before.end + seconds
             )
+            tokens = read_passage(text.text[:MAX_PROSE], spoken=True).tokens
+            recent.append((span, {kind for token in tokens for kind in token.kinds}))
+            text = replace(text, follows=tuple(dict.fromkeys(follows)))
+        placed.append(text)
+    return placed
+
+
+def has_spoken_cue(cue: Text) -> bool:
+    """Whether a cue is worth the tagger's time. Few are."""
+    passage = read_passage(words := plain(cue.text[:MAX_PROSE]), spoken=True)
+    if "asks_name" in cue.follows or any(token.has("my_name") for token in passage.tokens):
+        return True
+    tokens, cued = (
+        [
+            token
+            for token in passage.tokens
+            if not token.has(*_SLIGHT) or token.has(*_NEXT_TO_A_NAME)
+        ],
+        False,
+    )
+    for before, token, after in zip([EDGE, *tokens], tokens, [*tokens[1:], EDGE], strict=False):
+        word, cued = passage.spelt(token), cued or token.has(*_BEFORE_A_NAME)
+        opens = before.has("edge", ".", "?")
+        closes = after.has(".", "?", "edge") or words[token.end : token.end + 1] in ",，"
+        given = is_given(word) and (words.islower() or not word.islower())
+        capital = token.has("capital") and (closes or not opens or after.has("capital"))
+        if given or capital or (token.has("lower") and IS_HAN.match(word)):
+            set_off = closes and (opens or "," in words[before.end : token.start])
+            if cued or set_off or before.has(*_NEXT_TO_A_NAME) or after.has(*_NEXT_TO_A_NAME):
+                return True
+    return False
+
+
+def spoken_mentions(cue: Text, passage: Passage) -> list[Mention]:
+    """Somebody who is spoken to may have spoken last or be about to, and so has two mentions."""
+    mentions = []
+    for name, own in zip(passage.names, features(passage, cue, {}), strict=True):
+        roles = predict(own, cue.source)
+        detail = f"says “{excerpt(passage.text, name.start, name.end)}”"
+        mentions += [
+            Mention(name.name, cue.source, role, span=cue.span, strength=strength, detail=detail)
+            for role in _TURNS
+            if (strength := round(roles[role] * name.score, 3)) >= _LEAST / (1 + (" " in name.name))
+        ]
     return mentions

@@ -66,19 +66,6 @@ def _load(models: Models) -> tuple[Any, Tagging]:
     return _tokenizer(models.fetch("name_tagger", "tokenizer"), tagging.max_tokens), tagging
 
 
-def ordinary_words(models: Models, words: Sequence[str]) -> set[str]:
-    """Those of the words that the tagger knows whole in lower case, as it does "beach"."""
-    tokenizer, _ = _load(models)
-    if tokenizer.encode("A").ids == tokenizer.encode("a").ids:
-        return set()  # An uncased tagger knows every name in lower case.
-    encoded = (tokenizer.encode(word.lower(), add_special_tokens=False) for word in words)
-    whole = {word for word, tokens in zip(words, encoded, strict=True) if len(tokens) == 1}
-    # In a vocabulary of many languages "ada" is a word too, in Indonesian.
-    line = " ".join(words)
-    (names,) = find_people(models, [line])
-    return whole.difference(*(line[name.start : name.end].split() for name in names))
-
-
 def find_people(
     models: Models, texts: Sequence[str], progress: Progress = silent
 ) -> list[list[Found]]:

@@ -1,22 +1,15 @@
 """Word lists that say which words are no part of a name. All are in lower case."""
 
+from castlist.names.lexicon import words_for
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-TITLES = word_set("""
-    mr mrs ms miss mx dr prof professor doctor sir dame lady lord madam madame mme mlle monsieur
-    herr frau senor senora signor signora sra sr rev reverend father fr sister brother pastor bishop
-    archbishop cardinal pope rabbi imam sheikh sheik ayatollah king queen prince princess crown
-    emperor empress president vice prime minister premier chancellor secretary senator sen rep
-    representative congressman congresswoman gov governor mayor ambassador judge justice chairman
-    chairwoman chief gen general lt lieutenant col colonel maj major capt captain sgt sergeant cpl
-    pvt adm admiral cmdr commander officer detective coach former hon aunt auntie uncle grandma
-    grandpa cousin actor actress director singer
-""")
+TITLES = words_for("title")
 
-TELLING_TITLES = ("mrs", "aunt", "uncle", "grandma", "grandpa", "cousin")
+TELLING_TITLES = (TITLES & words_for("kin") | {"mrs"}) - word_set("father sister brother")
 """The titles by which a family tells apart two people of one name."""
 
 PARENTS = word_set("mother father mom mum dad")
@@ -62,30 +55,7 @@ ROLES = SPEAKERS | word_set("""
 """)
 """What stands in a speaker's label or a face tag without being anybody's name."""
 
-FILING = word_set("""
-    img image images imgp dsc dscn dscf dcim pxl mvi vid mov gopr gopro dji pano burst mvimg pict
-    pic pics picture pictures photo photos foto fotos photograph photographs video videos movie
-    movies clip clips film films audio sound sounds music recording recordings rec voice memo memos
-    track take tape reel side disc disk part pt ep episode season session scan scans scanned
-    screenshot screenshots screen shot shots frame frames capture camera roll phone iphone ipad
-    android apple canon nikon sony whatsapp whats app signal telegram zoom google takeout icloud
-    dropbox onedrive drive media data dataset file files folder archive archives backup backups
-    library album albums collection export exports exported import imports download downloads
-    documents desktop home user users mnt volumes tmp temp test tests train val sample samples demo
-    misc other new old copy final draft edit edited edits original originals orig master raw jpg
-    jpeg png tif tiff heic wav mp flac big small large medium full half high low res hires lowres
-    web print thumb thumbs thumbnail thumbnails crop cropped resized rotated untitled unknown
-    unsorted sorted all best favourites favorites portrait portraits headshot headshots selfie faces
-    face people family friends kids work news events event trip travel holiday holidays vacation
-    birthday party wedding christmas easter halloween thanksgiving graduation spring summer autumn
-    bday xmas prom baptism christening communion engagement anniversary honeymoon reunion newborn
-    toddler happy beach school soccer football baseball basketball swimming skiing dancing playing
-    sleeping smiling laughing recital bilder geburtstag hochzeit urlaub cumpleaños anniversaire
-    fall winter day night interview interviews meeting meetings talk podcast oral history transcript
-    january february march july september october november december feb mar apr jun jul aug sep sept
-    oct nov dec monday tuesday wednesday thursday friday saturday sunday the a an and or of in on at
-    to by for from with my our am pm st nd rd th
-""")
+FILING = words_for("filing")
 """Words with which cameras and people file things. A path made only of these names nobody."""
 
 _NICKNAMES = """
@@ -112,25 +82,7 @@ SOUNDS = word_set("""
 """)
 """One of these makes a label the description of a sound."""
 
-COMMON_GIVEN_NAMES = frozenset(GIVEN_NAMES) | word_set("""
-    aaron abdul ada adam adrian agnes ahmed aisha alan alejandro alice alicia alison amanda amelia
-    amina amir amy ana andrea andreas angela ann anna anne annie antonio arthur ava ayesha beatrice
-    bella brenda brian bruce bruno camila carl carla carlos carmen carol caroline charlotte chiara
-    chloe christine cindy claire clara claudia colin cynthia dana denise dennis diana diane diego
-    dmitri donna doris dorothy dylan edith eileen elaine eleanor elena eli ella ellen emily emma
-    eric erin esther ethan eva evelyn fatima felix fernando fiona frances francesca francisco frank
-    gabriel gary george gloria grace greta hannah hans harold harriet harry hassan heather helen
-    helga hiroshi hugo ian ibrahim ines ingrid irene isaac isabel isabella ivan jacob jacques jan
-    jane janet jason javier jean joan joanna johann jonathan jorge jose joyce juan judith judy julia
-    julian julie karen karl keith kevin kofi kwame lars laura lauren layla leah lena leo leon liam
-    lily linda lisa lois louis louise luca lucas lucia lucy luis luke lydia marco marcus maria marie
-    marilyn mario marion mark marta martha mary maya mei melissa mia michelle miguel miriam mohamed
-    mohammed molly monica muhammad nadia nancy naomi natalie natasha nathan ngozi nicole nina noah
-    nora olga oliver olivia omar oscar pablo paolo patrick paul paula pedro pierre priya rachel
-    rafael rahul raj ralph ravi rita roger rosa roy ruby ruth ryan sally sandra sara sarah sean
-    sergei sharon shirley simon sofia sophia sophie stefan stella stephanie sylvia teresa theo tina
-    valerie vera victor vincent walter wendy yasmin yuki yusuf zara zoe
-""")
+COMMON_GIVEN_NAMES = frozenset(GIVEN_NAMES) | words_for("given")
 """Enough to see that `Okafor_Ada` is written surname first."""
 
 ALSO_WORDS = word_set("""

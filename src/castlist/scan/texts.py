@@ -20,6 +20,7 @@ from castlist.media.metadata import Metadata, read_metadata
 from castlist.media.text_files import SUBTITLES, read_bytes, read_json, read_text
 from castlist.names.aliases import name_key
 from castlist.names.spelling import MAX_NAMES, MAX_PROSE, could_be_name, names_somebody, plain
+from castlist.names.spoken import in_context
 from castlist.scan.owners import are_twins, is_called, owner_of
 from castlist.scan.sidecars import is_shared
 from castlist.scan.tags.found import MAX_TAGS, Holder, holder_in
@@ -84,7 +85,7 @@ def read_texts(path: Path, kind: MediaKind, sidecars: Sequence[Path]) -> FileTex
     holders = tuple(_holders(reading, embedded.rotated or orientation)) if kind == "photo" else ()
     texts += _listed(descriptions, holders, reading.notes)
     tracks = sorted(reading.tracks, key=_track_rank)
-    texts += subtitles.merge_tracks(cues for _, cues in tracks)
+    texts += in_context(subtitles.merge_tracks(cues for _, cues in tracks))
     taken = next((each.taken for each in descriptions if each.taken is not None), None)
     said = tuple(reading.problems), tuple(reading.notes)
     return FileTexts(tuple(texts), taken, orientation, *said, holders)

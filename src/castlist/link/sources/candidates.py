@@ -78,11 +78,16 @@ class Candidates:
         )
 
 
-def tally(context: Context, meant: Iterable[tuple[int, Mapping[int, float]]]) -> Candidates:
+def tally(
+    context: Context,
+    meant: Iterable[tuple[int, Mapping[int, float]]],
+    fuller: Mapping[int, int] = {},
+) -> Candidates:
     """Candidates from timed mentions, each with the probability that it means each face or voice.
 
     The odds of all that give one identity one name add up. One person may have been taken for two,
     so both may have the name, but a stray vote is discounted by the name's votes for another.
+    A mention that is in `fuller` votes for that one's name.
     """
     roster, identities = context.roster, context.identities
     votes: defaultdict[tuple[int, int], list[tuple[float, int]]] = defaultdict(list)
@@ -92,7 +97,8 @@ def tally(context: Context, meant: Iterable[tuple[int, Mapping[int, float]]]) ->
             shares[identities.of_unit[unit]] += share * roster.strength[mention] * (1 - p.WRONG_CUE)
         for identity, share in shares.items():
             if share:
-                votes[identity, roster.name[mention]].append((share / (1 - share), mention))
+                cited = fuller.get(mention, mention)
+                votes[identity, roster.name[cited]].append((share / (1 - share), cited))
     identity, name = np.array(list(votes), int).reshape(-1, 2).T
     log_odds = np.log([sum(odds for odds, _ in cast) for cast in votes.values()])
     contest = renumber(identities.file[identity].astype(np.int64) << 32 | name)

@@ -29,7 +29,8 @@ def candidates(context: Context, mentions: Ints) -> Candidates:
 
     cell, strength = seen.find(groups[identity], name), roster.strength[mention]
     named = logit(strength * (1 - p.WRONG_CUE))
-    recurs = np.log(np.minimum(seen.values[cell], p.FOLDER_TRUST))
+    # A father recurs in a place's folder too, so recurring does nothing for a doubtful word.
+    recurs = np.log(np.minimum(seen.values[cell], p.FOLDER_TRUST)) * (2 * strength - 1).clip(0)
     contest = logit(sigmoid(named + recurs) * share[cell]) - named - recurs
     terms = {"the folder's name": named, "recurs in it": recurs, "others recur in it": contest}
     return Candidates.of(identity, mention, terms)[share[cell] > p.NEGLIGIBLE]

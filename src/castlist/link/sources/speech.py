@@ -6,13 +6,37 @@ from castlist.core.arrays import Ints
 from castlist.core.span import seconds
 from castlist.core.text import Mention
 from castlist.link import parameters as p
+from castlist.link.arrays.sparse import by_index
+from castlist.link.roster import Roster
 from castlist.link.sources.candidates import Candidates, Context, tally
 from castlist.link.timeline import Timeline
 
 
 def candidates(context: Context, mentions: Ints) -> Candidates:
-    said, file, timelines = context.roster.mentions, context.roster.file, context.timelines
-    return tally(context, ((m, _voices_meant(said[m], timelines[file[m]])) for m in mentions))
+    roster, meant, fuller = context.roster, dict[int, dict[int, float]](), dict[int, int]()
+    for file, own in by_index(roster.file[mentions], mentions).items():
+        voices = {m: _voices_meant(roster.mentions[m], context.timelines[file]) for m in own}
+        fuller |= _in_full(roster, voices)
+        meant |= voices
+    return tally(context, meant.items(), fuller)
+
+
+def _in_full(roster: Roster, voices: dict[int, dict[int, float]]) -> dict[int, int]:
+    """For "Thanks, Ada", the mention in the same recording that introduced Ada Okafor."""
+    full = [m for m in voices if roster.words[roster.name[m]] > 1]
+    full.sort(key=lambda m: roster.strength[m])
+    fuller = {}
+    for m in voices.keys() - full:
+        options = [
+            full[i]
+            for i in np.flatnonzero(
+                roster.aliases.get(roster.name[[m] * len(full)], roster.name[full])
+            )
+        ]
+        options = [f for f in options if voices[f].keys() & voices[m].keys()] or options
+        if len(set(roster.name[options])) == 1:
+            fuller[m] = options[-1]
+    return fuller
 
 
 def _voices_meant(mention: Mention, timeline: Timeline) -> dict[int, float]:
@@ -32,4 +56,4 @@ def _voices_meant(mention: Mention, timeline: Timeline) -> dict[int, float]:
         wait = np.where(others & (end > span.end), start - span.end, np.inf)
     # Whoever thanks a guest may go on for a while first, but then the guest is less surely meant.
     nearest = int(np.argmin(wait))
-    return {int(timeline.speakers[nearest]): p.REPLY / max(float(wait[nearest]), p.REPLY)}
+    return {int(timeline.speakers[nearest]): (p.REPLY / max(float(wait[nearest]), p.REPLY)) ** 2}

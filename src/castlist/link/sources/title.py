@@ -1,11 +1,13 @@
-"""Names for a whole recording, as in its title. They go to whoever is seen or heard most."""
+"""Names for a whole recording, as in its title. They go to whoever is seen or heard most,
+but for a host's."""
 
 import numpy as np
 
-from castlist.core.arrays import Ints
+from castlist.core.arrays import Bools, Ints
 from castlist.core.span import Span, seconds
 from castlist.link import parameters as p
 from castlist.link.arrays.sparse import Sparse, largest, total
+from castlist.link.roster import Roster
 from castlist.link.sources.candidates import Candidates, Context
 from castlist.link.timeline import Timeline
 
@@ -14,29 +16,45 @@ def candidates(context: Context, mentions: Ints) -> Candidates:
     roster, identities, collection = context.roster, context.identities, context.collection
     voiced = identities.kind == "voice"
     # A name that is also given at some time, to this modality, is left to that.
-    timed = "subtitle" if voiced else "screen"
-    told = np.array([m.source == timed and m.role != "absent" for m in roster.mentions])
-    given = Sparse.of(roster.file[told], roster.name[told]).times(roster.aliases)
-    identity, mention = context.everyone(
-        mentions[given.find(roster.file[mentions], roster.name[mentions]) < 0]
-    )
-    dubbed = np.zeros(len(identities))
+    spoken, shown = (_is_told(roster, source) for source in ("subtitle", "screen"))
+    hosts = np.array([mention.role == "host" for mention in roster.mentions])
+    identity, mention = context.everyone(mentions[~(spoken if voiced else shown | hosts)[mentions]])
+    dubbed, opens = np.zeros((2, len(identities)))
     if voiced:
         time = np.array([seconds(turns) for turns in collection.voices.turns])
         for voice in np.unique(identity).tolist():
-            dubbed[voice] = _dubbed(voice, context.timelines[identities.file[voice]])
+            timeline = context.timelines[identities.file[voice]]
+            dubbed[voice] = _dubbed(voice, timeline)
+            opens[voice] = voice in timeline.speakers[:1]
     else:
+        # A face that never speaks is not the voice that is heard under this name.
+        for face in np.unique(identity[spoken[mention]]).tolist():
+            timeline = context.timelines[identities.file[face]]
+            turns = [Span(*turn) for turn in timeline.turns.tolist()]
+            tracks = timeline.tracks[identities.of_unit[timeline.tracks] == face]
+            dubbed[face] = all(timeline.mouth(track, turns) < -p.SPEAKS for track in tracks)
         time = np.nan_to_num(np.diff(collection.faces.spans)[:, 0] * collection.faces.boxes[:, 2])
     time = total(identities.of_unit, time, len(identities)) + 1e-6
     most = largest(identities.file, time, len(collection.files.labels))[identities.file]
-    strength = roster.strength[mention]
+    strength, host = roster.strength[mention], hosts[mention]
     terms = {
         "named with the recording": p.TITLED,
         "may be no name": np.log(strength) - np.log1p(p.WEAK_TITLE * (1 - strength)),
-        "less prominent than another": p.PROMINENCE * np.log(time / most)[identity],
+        "less prominent than another": p.PROMINENCE * np.log(time / most)[identity] * ~host,
+        "a host speaks first, and less": p.PROMINENCE
+        * host
+        * (2 * opens - 2 - (time == most))[identity],
         "runs over silent mouths": -p.DUBBED * dubbed[identity],
     }
     return Candidates.of(identity, mention, terms)
+
+
+def _is_told(roster: Roster, source: str) -> Bools:
+    """For each mention, whether that source gives its name in the same file."""
+    told = np.array([m.source == source and m.role != "absent" for m in roster.mentions])
+    told &= roster.strength > 1 / 2
+    given = Sparse.of(roster.file[told], roster.name[told]).times(roster.aliases)
+    return given.find(roster.file, roster.name) >= 0
 
 
 def _dubbed(voice: int, timeline: Timeline) -> float:

@@ -1,0 +1,71 @@
+"""What a name is doing in its text, with a probability: a multinomial logistic regression.
+
+`scripts/fit_roles.py` fits `roles.json` on the labelled cases in `scripts/role_cases/`.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+from castlist.core.text import Mention, Place, Reason, Role, Source, Text
+from castlist.names.context import Context
+from castlist.names.tokens import Passage
+
+WEIGHTS = Path(__file__).with_name("roles.json")
+SURE = 0.99
+"""The tagger's score from which a strange word is seldom a place."""
+_REASONS: tuple[Reason, ...] = get_args(Reason)
+
+
+def features(passage: Passage, text: Text, places: Mapping[int, Place]) -> list[set[str]]:
+    """For each name. Captions and labels share their features, and each has a copy of its own."""
+    context = Context(passage, text.source == "subtitle", places)
+    found = []
+    for index in range(len(passage.names)):
+        own = {"always", *context.features(index)}
+        if text.source == "subtitle":
+            alone = [each for each in own if each.startswith("alone")]
+            own |= {f"follows {kind} {a}" for kind in text.follows for a in ("", *alone)}
+        elif text.source == "caption":
+            if index in places:
+                own.add("listed" if places[index].among else "placed")
+            own |= {f"caption: {each}" for each in own}
+        else:
+            label = set(context.label_features(index))
+            if passage.names[index].score >= SURE:
+                label |= {f"sure {each}" for each in label if each.startswith("strange")}
+            label |= {f"under {kind} {a}" for kind in text.follows for a in label if "bare" in a}
+            label |= {f"under {kind}" for kind in text.follows}
+            own |= {f"label: {each}" for each in own | label}
+            own |= {f"{text.source}: {each}" for each in ("always", *label)}
+        found.append(own)
+    return found
+
+
+@cache
+def _tables() -> dict[str, Any]:
+    return dict(json.loads(WEIGHTS.read_bytes()))
+
+
+def predict(own: Iterable[str], source: Source) -> dict[str, float]:
+    """The probability of each role."""
+    table = _tables()["spoken" if source == "subtitle" else "written"]
+    rows = [row for feature in own if (row := table["weights"].get(feature))]
+    odds = [math.exp(math.fsum(column)) for column in zip(*rows, strict=True)]
+    return {role: each / sum(odds) for role, each in zip(table["roles"], odds, strict=True)}
+
+
+def written_mention(name: str, source: Source, roles: Mapping[str, float], score: float) -> Mention:
+    """Someone who is more likely not there is absent. `score` is that this is a name at all."""
+    present = roles["subject"] + roles["host"]
+    if present < 0.5:
+        reason = max(_REASONS, key=roles.__getitem__)
+        return Mention(
+            name, source, "absent", strength=round(score * (1 - present), 3), reason=reason
+        )
+    hosts = roles["host"] > roles["subject"] and source != "caption"
+    role: Role = "host" if hosts else "subject"
+    return Mention(name, source, role, strength=round(score * present, 3))
