@@ -193,3 +193,18 @@ def test_a_deleted_portrait_is_reported_once(album):
     ]
     assert album.label().notes == ()
     assert "Ben Li" not in {row.name for row in album.catalog.rows()}
+
+
+def test_it_stays_out_with_other_metadata_under_another_name(album):
+    album.catalog.remove(album.folder / "a0.jpg")
+    jpeg, comment = (album.folder / "a0.jpg").read_bytes(), b"\xff\xfe\x00\x07rated"
+    (album.folder / "a0.jpg").unlink()
+    (album.folder / "other.jpg").write_bytes(jpeg[:2] + comment + jpeg[2:])
+    assert album.label().removed == 1
+
+
+def test_a_merge_keeps_no_name_that_came_from_the_files(album):
+    album.catalog.name_rows(album.row("r0.opus").id, "Ysolde Brack")
+    album.catalog.merge("Ysolde Brack", album.row("s0.opus").person)
+    album.catalog.remove(album.folder / "r0.opus")
+    assert b"Brack" not in album.catalog.path.read_bytes()

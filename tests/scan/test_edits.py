@@ -130,9 +130,10 @@ def test_a_drawn_face_follows(album):
     assert (row.status, row.box) == ("confirmed", (width - 75, height - 90, 70, 80))
 
 
-@pytest.mark.parametrize("new_name", ["c2.png", "c2-edited.jpg", "holiday.jpg"])
+@pytest.mark.parametrize("new_name", ["c2.png", "c2-edited.jpg", "holiday.jpg", "sub/x.jpg"])
 def test_saved_under_another_name_with_the_original_deleted(album, new_name):
     decide(album)
+    (album.folder / "sub").mkdir()
     edit(album.folder / "c2.jpg", "resized", album.folder / new_name)
     (album.folder / "c2.jpg").unlink()
     album.label()
@@ -295,3 +296,16 @@ def test_a_trimmed_and_resized_video_keeps_its_tracks_decisions(album, data, ffm
     assert not [note for note in album.label().notes if "face" in note.cause]
     assert named(tracks()[:1]) == [("Ada Okafor", "confirmed")]
     assert len(tracks()) == 1 + len(others)
+
+
+def test_two_peoples_turns_that_are_cut_as_one_are_confirmed_as_neither(album, ffmpeg):
+    inputs = [word for name in "rs" for word in ("-i", album.folder / f"{name}0.opus")]
+    ffmpeg(*inputs, "-filter_complex", "concat=n=2:v=0:a=1", path := album.folder / "two.wav")
+    album.catalog.label(path, jobs=1, speakers=2)
+    for row, name in zip(album.rows("two.wav"), ("Ada Okafor", "Ben Li"), strict=True):
+        album.catalog.name_rows(row.id, name)
+    album.catalog.label(path, jobs=1, speakers=1)
+    (both,) = album.rows("two.wav")
+    assert both.status != "confirmed"
+    album.catalog.name_rows(both.id, "Ada Okafor")
+    assert album.row("two.wav").status == "confirmed"

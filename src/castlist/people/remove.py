@@ -147,6 +147,9 @@ def _take_out(db: Connection, wanted: Collection[File], emptied: set[int]) -> No
     # A record goes with the last row that had its name.
     now = queries.names_of(db, known := records.records_of(db, people))
     records.drop_records(db, (n for n in known if n not in now or (named.get(n) and not now[n])))
+    lapsed = {key for key in map(name_key, names) if not queries.people_called(db, [key], 0)}
+    claimed = decisions.claimed_names(db) if lapsed else ()
+    decisions.drop_passing_names(db, (claim for claim, name in claimed if name_key(name) in lapsed))
     records.index_aliases(db, name_key)
     decisions.drop_empty(db)
 

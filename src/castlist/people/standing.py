@@ -41,6 +41,7 @@ class Standing:
     _left: defaultdict[object, list[set[int]]] = field(default_factory=lambda: defaultdict(list))
     """The rows that left somebody, by name and by record. Given either after all, they return."""
     _hidden: dict[int, _Hidden] = field(default_factory=dict)
+    _namings: defaultdict[int, list[Claim]] = field(default_factory=lambda: defaultdict(list))
 
     def take_tags(
         self, mentions: Iterable[Mention], rows: Mapping[int, Anchor], speakers: Mapping[int, int]
@@ -78,8 +79,19 @@ class Standing:
                     self._join(rows, name)
         self._settle_records()
 
+    def _is_disputed(self, claim: Claim, row: int) -> bool:
+        """Whether the row has grown over two people's turns, as a new scan may cut them."""
+        span, earlier = claim.anchor.span, self._namings[row]
+        earlier[:] = (
+            e for e in earlier if span and e.anchor.span and not span.overlap(e.anchor.span)
+        )
+        earlier.append(claim)
+        return any(each.name != claim.name for each in earlier)
+
     def _take(self, claim: Claim, row: int) -> None:
-        if claim.verb == "is" and claim.name:
+        if claim.verb == "is" and claim.anchor.span and self._is_disputed(claim, row):
+            self._confirm(row, None)
+        elif claim.verb == "is" and claim.name:
             self._confirm(row, (claim.name, DECIDED), claim.record)
             self.not_named.get(row, {}).pop(name_key(claim.name), None)
             for whom in filter(None, (claim.name, claim.record)):

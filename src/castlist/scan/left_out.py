@@ -29,7 +29,7 @@ def leave_out(
         return set()
     new = [entry for entry in entries if entry.path not in known]
     out = {entry.path for entry in new if removed.leaves_out(entry.path, roots)}
-    others = [entry for entry in new if entry.path not in out and entry.size in removed.sizes]
+    others = [entry for entry in new if entry.path not in out and removed.may_hold(entry.size)]
     identities: dict[Entry, str] = {}
 
     def identify(some: Sequence[Entry]) -> Job:

@@ -6,9 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
+from castlist.core.arrays import unit
+from castlist.core.proposals import KINDS
 from castlist.scan.state import Scan
 from castlist.scan.walk import is_there
-from castlist.store import edits, files, texts
+from castlist.store import edits, files, observations, proposals, queries, texts
 from castlist.store.database import Connection
 from castlist.store.files import File
 
@@ -62,6 +64,8 @@ def follow_moves(
     others = {file.media for file in moved}
     new = {f.id for f in arrived.values() if f.path not in before and f.media not in others}
     edits.suspect(db, _successors(missing, present, new))
+    left = {file.media for file in missing if not file.missing}
+    edits.suspect(db, _likest(db, left, {f.media for f in arrived.values() if f.id in new}))
     return len(missing)
 
 
@@ -88,8 +92,8 @@ def _successors(
 ) -> Iterator[tuple[int, int]]:
     """What each missing file's media may have been saved as: `a.wav` as `a.mp3` or `a-cut.wav`.
 
-    The original may be deleted before that is first scanned, or after. Under a wholly new name it
-    is looked for only among the few that came to the folder as it left.
+    The original may be deleted before that is first scanned, or after. A forgotten face has no
+    vector for `_likest`, so the few files that came to the folder as it left are tried too.
     """
     by_stem, by_folder = defaultdict(list), defaultdict(list)
     for file in present if missing else ():
@@ -106,3 +110,22 @@ def _successors(
                 yield file.media, other.media
         if not file.missing and left[folder] * len(by_folder[folder]) <= _MOST_PAIRS:
             yield from ((file.media, other.media) for other in by_folder[folder])
+
+
+def _likest(db: Connection, left: Set[int], came: Set[int]) -> Iterator[tuple[int, int]]:
+    """Under any name, in any folder: the media whose faces or voices are each other's nearest."""
+    for kind in KINDS if left and came else ():
+        (old_rows, old), (new_rows, new) = (
+            observations.vectors_of(db, kind, proposals.rows_in(db, each)) for each in (left, came)
+        )
+        if len(old) and len(new):
+            from castlist.link.arrays.neighbours import nearest
+
+            there, back = (
+                nearest(unit(a), unit(b), 1)[0][:, 0] for a, b in ((old, new), (new, old))
+            )
+            keys = queries.keys_by_number(db, [*old_rows.tolist(), *new_rows.tolist()])
+            media = {key.n: key.media for key in keys}
+            for i, j in enumerate(there.tolist()):
+                if back[j] == i:
+                    yield media[old_rows[i]], media[new_rows[j]]

@@ -206,6 +206,15 @@ def drop_empty(db: Connection) -> None:
     )
 
 
+def drop_passing_names(db: Connection, claims: Iterable[int]) -> None:
+    """Take the name from those that hold without one, such as a merge's."""
+    db.execute(
+        "UPDATE claims SET name = NULL WHERE id IN (SELECT value FROM json_each(?))"
+        " AND claim IN ('together', 'leaves', 'stays', 'ignored')",
+        (among(claims),),
+    )
+
+
 def drop_detached(db: Connection, identities: Iterable[str]) -> None:
     """Drop the claims on those of these that no media has. What was forgotten stays forgotten."""
     gone = "identity IN (SELECT value FROM json_each(?) EXCEPT SELECT identity FROM media)"

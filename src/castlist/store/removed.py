@@ -8,6 +8,9 @@ from pathlib import Path
 from castlist.store import settings
 from castlist.store.database import Connection
 
+_METADATA = 1 << 20
+"""The bytes by which an edit of its metadata may change a file's size."""
+
 
 class Removed:
     """A file is known by its path and by its content, so that moving the library changes nothing.
@@ -21,8 +24,7 @@ class Removed:
         marks = db.execute("SELECT path, depth, content, size FROM removed").fetchall()
         self._paths = {path: depth for path, depth, _, _ in marks}
         self._contents = {content: depth for _, depth, content, _ in marks if content}
-        self.sizes = {size for *_, size in marks}
-        """Only a file of one of these sizes is worth hashing."""
+        self._sizes = {size // _METADATA for *_, size in marks if size is not None}
 
     def __bool__(self) -> bool:
         return bool(self._paths)
@@ -36,6 +38,10 @@ class Removed:
         """`content` is the file's identity and size."""
         known = (self._hash(content[0]), content[1]) if content else (None, None)
         db.execute("REPLACE INTO removed VALUES (?, ?, ?, ?)", (self._hash(path), depth, *known))
+
+    def may_hold(self, size: int) -> bool:
+        """Whether a file of this size is worth hashing."""
+        return any(size // _METADATA + step in self._sizes for step in (-1, 0, 1))
 
     def leaves_out(self, path: Path, roots: Set[Path]) -> bool:
         """Whether this path, or a folder that it is in, was removed, and no root names it."""
