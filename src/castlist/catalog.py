@@ -19,6 +19,7 @@ from castlist.store.database import Database
 # Each method imports what it needs, so that listing people does not wait for the linker.
 if TYPE_CHECKING:
     from castlist.evaluate.characters import Character
+    from castlist.export.extract import Extracted
     from castlist.export.formats import Exported, Format, SidecarName
     from castlist.joint.model import JointModel
     from castlist.models.folder import Models
@@ -91,6 +92,15 @@ class Catalog(Deciding):
             scanned = scan(self.database, self._models(device, rescan), request, found, progress)
             relink(self.database, self.index, progress)
         return summarise(self.database, found, scanned)
+
+    def extract(
+        self, paths: Place | Iterable[Place], output: Place, *, progress: Progress = silent
+    ) -> "Extracted":
+        """Save the pictures on pages as photos with captions. The catalog is not touched."""
+        from castlist.export.extract import extract
+
+        models = self._models(rescan=True)
+        return extract(models, _paths(paths), absolute(Path(output)), progress)
 
     def people(
         self, *, min_confidence: float = MIN_CONFIDENCE, limit: int | None = None, offset: int = 0

@@ -51,7 +51,7 @@ def test_the_defaults_are_pinned_and_set_up_like_the_test_models(models, monkeyp
     defaults = Models()
     for role in ROLES:
         spec = defaults.spec(role)
-        assert spec.revision and spec.sha256 and spec.bytes
+        assert (spec.revision or spec.package) and spec.sha256 and spec.bytes
         for key in ("free_size", "fix_weights", "int8", "preprocessing", "calibration"):
             assert getattr(spec, key) == getattr(models.spec(role), key)
     assert defaults.calibration("face_embedder").threshold == 0.363

@@ -6,12 +6,13 @@ from PIL import Image, ImageDraw, ImageFont
 
 from castlist.core.span import Span
 from castlist.media.video import Frame
+from castlist.models.folder import Models
 from castlist.names.screen_lines import ScreenReader
 
 
 def read(*shown):
     """The lines and their starts, where each of these texts shows for a second."""
-    reader, font = ScreenReader(), ImageFont.load_default(24)
+    reader, font = ScreenReader(Models()), ImageFont.load_default(24)
     for second, text in enumerate(shown):
         image = Image.new("RGB", (320, 180), "navy")
         ImageDraw.Draw(image).text((20, 140), text, "white", font)

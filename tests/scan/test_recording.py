@@ -127,7 +127,7 @@ def test_a_brief_caption_is_read_once_and_a_ticker_never(models, data, tmp_path,
             draw.text((20, 256), "Ada Okafor", "white", font)
         frames.append(np.asarray(image))
     read, patches = ocr.read_line, []
-    monkeypatch.setattr(ocr, "read_line", lambda patch: patches.append(patch) or read(patch))
+    monkeypatch.setattr(ocr, "read_line", lambda *call: patches.append(call) or read(*call))
     (text,) = observe(models, write_video(tmp_path / "a.mp4", frames)).screen
     assert text.text == "Ada Okafor" and len(patches) == 1
     assert text.span == pytest.approx((0.8, 1.8), abs=0.4)

@@ -14,6 +14,7 @@ from castlist.cli.evaluate import evaluate
 from castlist.cli.evaluate_characters import characters
 from castlist.cli.evaluate_pairs import pairs
 from castlist.cli.export import export
+from castlist.cli.extract import extract
 from castlist.cli.find import find
 from castlist.cli.label import label
 from castlist.cli.list_pairs import list_pairs
@@ -38,6 +39,7 @@ def castlist() -> None:
 
 
 app.command()(label)
+app.command()(extract)
 app.command()(people)
 app.command()(find)
 app.command()(review)

@@ -130,14 +130,20 @@ def own_orientation(image: Image.Image) -> int:
     return 1
 
 
-def seek_first_page(image: Image.Image) -> int:
-    """Move a TIFF to its first page, and count its pages. Thumbnails and masks are not pages."""
+def tiff_pages(image: Image.Image) -> list[int]:
+    """The frames that are pages, which thumbnails and masks are not."""
     pages = []
     with suppress(Exception):  # the last page ends the walk, and so does a damaged one
         for number in range(MAX_PAGES):
             image.seek(number)
             if not image.getexif().get(_NEW_SUBFILE_TYPE, 0) & 0b101:
                 pages.append(number)
+    return pages
+
+
+def seek_first_page(image: Image.Image) -> int:
+    """Move a TIFF to its first page, and count its pages."""
+    pages = tiff_pages(image)
     image.seek(pages[0] if pages else 0)
     return len(pages)
 
@@ -164,15 +170,24 @@ def _turn(image: Image.Image, orientation: int) -> Image.Image:
     return image.transpose(_TO_UPRIGHT[orientation]) if orientation in _TO_UPRIGHT else image
 
 
-def read_photo(path: Path, orientation: int | None = None, side: int | None = None) -> Photo:
+def read_photo(
+    path: Path, orientation: int | None = None, side: int | None = None, frame: int | None = None
+) -> Photo:
     """The first page or frame, upright under `orientation`, or else under the file's own.
 
     With `side`, the picture may come reduced, but not to less than that on its longer side.
+    `frame` chooses one of a TIFF's pages.
     """
     with open_image(path) as image:
         kind = image.format
-        if kind == "TIFF" and (pages := seek_first_page(image)) > 1:
-            log.warning("%s: only the first of its %d pages is scanned", path, pages)
+        if kind == "TIFF" and frame is not None:
+            image.seek(frame)
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+        elif kind == "TIFF" and (pages := seek_first_page(image)) > 1:
+            log.warning(
+                "%s: only the first of its %d pages is scanned: see castlist extract", path, pages
+            )
         if orientation is None:
             orientation = own_orientation(image)
         # Pillow turns a TIFF as it decodes it. A HEIC's container turns it, whatever any tag says.

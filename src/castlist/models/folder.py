@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterable
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +29,14 @@ from castlist.models.spec import (
 
 # A worker gets a fresh copy of `Models` with each task, so what is loaded is kept outside it.
 _sessions: dict[tuple[object, ...], runtime.Session] = {}
+
+
+def _package_folder(name: str) -> Path:
+    """Found without importing the package."""
+    found = find_spec(name) if name.isidentifier() else None
+    if not (found and found.origin):
+        raise ModelError(f"a model is in the Python package {name}, which is not installed")
+    return Path(found.origin).parent
 
 
 class Description(NamedTuple):
@@ -124,6 +133,8 @@ class Models:
         return table
 
     def _in_folder(self, spec: Spec, part: str) -> Path | None:
+        if spec.package:
+            return _package_folder(spec.package) / spec.files[part].file
         if self.folder is None:
             return None
         path = self.folder / hub.offline_name(spec, spec.files[part])
@@ -182,6 +193,8 @@ class Models:
         listings = {listing for _, listing in self._specs.values()} - {DEFAULTS, EARLIER}
         copies = {folder / listing.name: listing for listing in listings}
         for role, (spec, listing) in self._specs.items():
+            if spec.package:
+                continue
             names = {part: hub.offline_name(spec, file) for part, file in spec.files.items()}
             head = self._head(role) if listing in listings else None
             if head and spec.head:

@@ -13,7 +13,13 @@ import msgspec
 from castlist.core.errors import CastlistError
 
 Role: TypeAlias = Literal[
-    "face_detector", "face_embedder", "speech_detector", "voice_embedder", "name_tagger"
+    "face_detector",
+    "face_embedder",
+    "speech_detector",
+    "voice_embedder",
+    "name_tagger",
+    "text_finder",
+    "text_reader",
 ]
 ROLES: tuple[Role, ...] = get_args(Role)
 FORMAT = 1
@@ -49,6 +55,8 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bytes: Length | None = None
     repository: str | None = None
     revision: Commit | None = None
+    package: str | None = None
+    """The installed Python package that has the files, in place of a repository."""
     parts: dict[str, Part] = {}
     head: Part | None = None
     """Always beside `models.toml`. With it, `file` is the encoder that it was fitted on."""

@@ -1,4 +1,4 @@
-"""Find and read lines of text with the models that ship inside RapidOCR.
+"""Find and read lines of text with the `text_finder` and the `text_reader`.
 
 The graphs are run directly: they are given small upright patches, which need none of the
 resizing, rotating and drawing that make RapidOCR's own pipeline take a second to import.
@@ -6,14 +6,13 @@ resizing, rotating and drawing that make RapidOCR's own pipeline take a second t
 
 import re
 from functools import cache
-from importlib.resources import files
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from castlist.core.arrays import Floats, Ints, Pixels
-from castlist.models.runtime import CPU, Session
+from castlist.models.folder import Models
+from castlist.models.runtime import Session
 
 LINE_HEIGHT = 48
 STRIDE = 32
@@ -25,9 +24,9 @@ _GROW = 1.6
 """The detector marks the core of a line, which is grown by this times its area over its outline."""
 
 
-def find_lines(patch: Pixels) -> list[Floats]:
+def find_lines(models: Models, patch: Pixels) -> list[Floats]:
     """The x, y, w and h of each line of text, as fractions of the patch."""
-    heat = _run("det", patch)[0]
+    heat = _run(models.session("text_finder"), patch)[0]
     outlines, _ = cv2.findContours(
         (heat > _INK).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
@@ -40,14 +39,14 @@ def find_lines(patch: Pixels) -> list[Floats]:
     return lines
 
 
-def read_line(patch: Pixels) -> tuple[str, float]:
+def read_line(models: Models, patch: Pixels) -> tuple[str, float]:
     """The text in a patch that is `LINE_HEIGHT` high, and how sure the reading is."""
-    odds = _run("rec", patch)
+    odds = _run(session := models.session("text_reader"), patch)
     best = odds.argmax(axis=1)
     written = (best > 0) & (np.diff(best, prepend=0) != 0)
     if not written.any():
         return "", 0.0
-    letters = [_alphabet()[index] for index in best[written]]
+    letters = [_alphabet(session)[index] for index in best[written]]
     return _spaced(letters, np.flatnonzero(written)), float(odds[written, best[written]].mean())
 
 
@@ -62,18 +61,12 @@ def _spaced(letters: list[str], places: Ints) -> str:
 
 
 @cache
-def _alphabet() -> list[str]:
-    characters = _session("rec").metadata()["character"]
+def _alphabet(session: Session) -> list[str]:
+    characters = session.metadata()["character"]
     return ["", *characters.splitlines(), " "]
 
 
-def _run(part: str, patch: Pixels) -> Floats:
+def _run(session: Session, patch: Pixels) -> Floats:
     blob = cv2.dnn.blobFromImage(patch, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
-    result: Floats = _session(part).run(None, {"x": blob})[0][0]
+    result: Floats = session.run(None, {"x": blob})[0][0]
     return result
-
-
-@cache
-def _session(part: str) -> Session:
-    name = f"PP-OCRv6_{part}_small.onnx"
-    return Session(Path(str(files("rapidocr")), "models", name), name, CPU, threads=1)

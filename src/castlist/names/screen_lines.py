@@ -17,6 +17,7 @@ from castlist.core.box import Box
 from castlist.core.span import Span
 from castlist.core.text import Text
 from castlist.media.video import Frame, view_of
+from castlist.models.folder import Models
 from castlist.names import ocr
 
 Region: TypeAlias = tuple[slice, slice]
@@ -88,7 +89,8 @@ class _Line:
 class ScreenReader:
     """Give `see` a frame several times a second. `lines` has what was read."""
 
-    def __init__(self) -> None:
+    def __init__(self, models: Models) -> None:
+        self._models = models
         self._lines: list[_Line] = []
         self._showing: list[_Line] = []
         self._last: _Memory | None = None
@@ -181,7 +183,7 @@ class ScreenReader:
             corner = np.clip(middle / shape[::-1] - extent / 2, 0, np.maximum(0, 1 - extent))
             self._credit -= size.prod()
             patch = frame.colour(frame.whole @ view_of(*corner, *extent), tuple(size.tolist()))
-            found = [_placed(line, corner, extent) for line in ocr.find_lines(patch)]
+            found = [_placed(line, corner, extent) for line in ocr.find_lines(self._models, patch)]
             boxes = [box for box in found if _runs_through(_region(box, shape), strip)]
             if not any(_is_cut_off(box, corner[0], corner[0] + extent[0]) for box in boxes):
                 break
@@ -193,7 +195,7 @@ class ScreenReader:
             return ""
         size = round(ocr.LINE_HEIGHT * length * _SQUEEZE), ocr.LINE_HEIGHT
         self._credit -= 5 * size[0] * size[1]
-        text, sure = ocr.read_line(frame.colour(frame.whole @ view_of(*box), size))
+        text, sure = ocr.read_line(self._models, frame.colour(frame.whole @ view_of(*box), size))
         return text if sure >= _SURE else ""
 
 

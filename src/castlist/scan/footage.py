@@ -42,7 +42,7 @@ class Footage(NamedTuple):
 def watch(
     models: Models, media: Media, span: Span, with_mouths: bool = True, pane: Pane | None = None
 ) -> Footage:
-    tracker, reader = Tracker(models), ScreenReader()
+    tracker, reader = Tracker(models), ScreenReader(models)
     measures: dict[Trail, list[Floats]] = defaultdict(list)
     previous: list[Frame] = []
     for step in steps(read_frames(media, span, pane)):

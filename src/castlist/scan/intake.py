@@ -103,6 +103,8 @@ class Intake:
         wanted = [tasks.Wanted(e.path, e.kind, e.sidecars, self._identity(e)) for e in entries]
         size = sum(entry.size for entry in entries)
         results = yield from batched(tasks.inspect, wanted, patience(size))
+        backs = [entry.back for entry in entries if entry.back]
+        on_back = dict(zip(backs, (yield from self.scan.observer.backs(backs)), strict=True))
         works = []
         with self.scan.database.read() as db:
             for entry, result in zip(entries, results, strict=True):
@@ -115,6 +117,9 @@ class Intake:
                     self.copies.append(entry)
                     continue
                 own = [*map(valid_text, read.texts), *path_texts(entry.path, entry.root)]
+                # A back that cannot be read is a photo too, and is reported as one.
+                if entry.back and isinstance(written := on_back[entry.back], tuple):
+                    own += written
                 media = files.find_media(db, content)
                 problems = list(read.problems)
                 work = _Work(entry, content, own, read.taken, problems, media, found, read.notes)

@@ -22,6 +22,7 @@ _SLOWEST_READ = 1e6
 """Bytes a second."""
 _SLOWEST_PLAY = 20
 """Seconds of work for a second of recording."""
+_FOR_PICTURES: tuple[Role, ...] = ("face_detector", "face_embedder", "text_finder", "text_reader")
 _TEXTS_A_CALL = 256
 _REPEATING = ("folder", "keyword", "people")
 """The sources whose texts recur from file to file, and so are read once a scan."""
@@ -57,8 +58,14 @@ class Observer:
         self, photos: Sequence[tuple[Path, int]], size: int
     ) -> Steps[list[Observations | UnreadableError]]:
         if photos:
-            self._need("face_detector", "face_embedder")
+            self._need(*_FOR_PICTURES)
         return (yield from batched(partial(tasks.look, self.models), photos, patience(size)))
+
+    def backs(self, paths: Sequence[Path]) -> Steps[list[tuple[Text, ...] | UnreadableError]]:
+        if not paths:
+            return []
+        self._need("text_finder", "text_reader")
+        return (yield from batched(partial(tasks.read_backs, self.models), paths, 2 * PATIENCE))
 
     def recording(
         self, path: Path, size: int, done: Callable[[float], None]
@@ -67,7 +74,7 @@ class Observer:
         shape, problems, spans = yield from one(partial(tasks.plan, path), patience(size))
         self._need("speech_detector", "voice_embedder")
         if shape.kind == "video":
-            self._need("face_detector", "face_embedder")
+            self._need(*_FOR_PICTURES)
         results = yield [
             Call(
                 partial(tasks.play, self.models, path, shape, span),

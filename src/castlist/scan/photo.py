@@ -11,12 +11,14 @@ from castlist.core.box import Box
 from castlist.core.errors import UnreadableError
 from castlist.core.observations import Face, Observations
 from castlist.core.shape import Shape
+from castlist.core.text import Text
 from castlist.faces.align import EmbedderInput, align, sharpness, thumbnail
 from castlist.faces.detect import Detections
 from castlist.faces.embed import BATCH, embed
 from castlist.faces.search import find_faces, is_crowd, look_in
 from castlist.media.image import Photo, read_photo
 from castlist.models.folder import Models
+from castlist.scan.paper import printed_caption
 
 READ_SIDE = 1280
 """A larger photo is first decoded at a half, a quarter or an eighth, but to no less than this."""
@@ -88,18 +90,22 @@ def observe_photos(
 ) -> list[Observations | UnreadableError]:
     """The faces in each photo, under the EXIF orientation given; or why it is unreadable."""
     batch = _Batch(models)
-    results: list[tuple[Shape, slice] | UnreadableError] = []
+    results: list[tuple[Shape, slice, tuple[Text, ...]] | UnreadableError] = []
     for path, orientation in photos:
         try:
             photo, found = _search(models, path, orientation)
+            boxes = [Box(*row) for row in found.boxes.tolist()]
+            printed = printed_caption(models, path, orientation, photo.pixels, boxes)
         except UnreadableError as error:
             results.append(error.with_traceback(None))
         else:
             shape = Shape("photo", photo.width, photo.height)
-            results.append((shape, batch.add(photo.pixels, found)))
+            results.append((shape, batch.add(photo.pixels, found), printed))
     faces = batch.faces()
     return [
-        Observations(result[0], faces[result[1]]) if isinstance(result, tuple) else result
+        Observations(result[0], faces[result[1]], screen=result[2])
+        if isinstance(result, tuple)
+        else result
         for result in results
     ]
 

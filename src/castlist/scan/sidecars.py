@@ -23,6 +23,14 @@ _PHOTO_OR_VIDEO = re.compile(
     r"\.(?:jpe?g|png|gif|webp|hei[cf]|avif|tiff?|dng|mp4|mov|m4v|avi|3gp)$"
 )
 
+_BACK = re.compile(
+    r"[-_ ](?:[bv]|back|reverse|verso|r(?:ü|ue)ckseite|dos|reverso"
+    r"|retro|achterkant|rewers|оборот|背面)$"
+)
+_FRONT = re.compile(
+    r"[-_ ](?:[afr]|front|recto|vorderseite|anverso|fronte|frente|voorkant|awers|лицо|正面)$"
+)
+
 _Key = tuple[str, str]
 """A folded name, and Takeout's copy number such as `(1)`."""
 
@@ -38,8 +46,11 @@ class Sidecars:
         self._picasa = [folder / name for name, fold in listing.items() if fold in picasa.NAMES][:1]
         self._media = {name for name in listing.values() if not name.endswith(SIDECARS)}
         self._namesakes: defaultdict[str, list[str]] = defaultdict(list)
+        self._backs: defaultdict[str, list[str]] = defaultdict(list)
         for name, folded in listing.items():
-            self._namesakes[_split(folded)[0]].append(name)
+            self._namesakes[stem := _split(folded)[0]].append(name)
+            if back := _BACK.search(stem):
+                self._backs[stem[: back.start()]].append(name)
         sidecars = {name: fold for name, fold in listing.items() if fold not in self._media}
         owners = self._media | {_split(name)[0] for name in self._media} if sidecars else set()
         for name, folded in sidecars.items():
@@ -70,6 +81,15 @@ class Sidecars:
     def media_called(self, stem: str) -> list[Path]:
         paths = (self.folder / name for name in self._namesakes.get(fold_file_name(stem), ()))
         return [path for path in paths if kind_by_name(path)]
+
+    def back_of(self, path: Path) -> Path | None:
+        """`a_verso.jpg` for `a.jpg` or `a_recto.jpg`, and `a_b.jpg` for `a.jpg` or `a_a.jpg`."""
+        if not self._backs:
+            return None
+        stem = fold_file_name(path.stem)
+        backs = self._backs.get(stem) or self._backs.get(_FRONT.sub("", stem)) or []
+        photos = (self.folder / name for name in backs if kind_by_name(Path(name)) == "photo")
+        return min(photos, key=lambda back: back.suffix != path.suffix, default=None)
 
     def orphans(self) -> list[Path]:
         """The Takeout JSONs whose photo or video is not in this folder."""

@@ -72,6 +72,12 @@ def look(
     return observe_photos(models, photos)
 
 
+def read_backs(models: Models, paths: Sequence[Path]) -> list[tuple[Text, ...]]:
+    from castlist.scan.paper import back_caption
+
+    return [back_caption(models, path) for path in paths]
+
+
 def look_in_box(models: Models, path: Path, orientation: int, box: Box) -> Face:
     from castlist.scan.photo import observe_box
 

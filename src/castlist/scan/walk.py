@@ -46,6 +46,8 @@ class Entry(NamedTuple):
     stamp: str
     sidecars: tuple[Path, ...]
     sidecar_stamp: str
+    back: Path | None = None
+    """The picture that, by its name, shows the back of this print."""
 
     def is_current(self) -> bool:
         return is_unchanged(self.path, self.stamp)
@@ -183,11 +185,14 @@ class Walk:
         try:
             status = path.stat()
             sidecars = tuple(each for each in self._folders[path.parent].of(path) if each.is_file())
-            stamps = [(os.fsencode(each), _stamp(each.stat())) for each in sidecars]
+            back = self._folders[path.parent].back_of(path) if kind == "photo" else None
+            back = back if back and back.is_file() else None
+            read = filter(None, (*sidecars, back))
+            stamps = [(os.fsencode(each), _stamp(each.stat())) for each in read]
         except OSError as error:
             self.problems.append(Problem(path, error.strerror or str(error)))
             return None
         if not stat.S_ISREG(status.st_mode):
             return None
         digest = xxhash.xxh3_64_hexdigest(repr(stamps).encode()) if stamps else ""
-        return Entry(path, root, kind, status.st_size, _stamp(status), sidecars, digest)
+        return Entry(path, root, kind, status.st_size, _stamp(status), sidecars, digest, back)

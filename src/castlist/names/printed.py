@@ -1,0 +1,110 @@
+"""Reading what is printed on paper: a picture's caption, and the back of a print."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from castlist.core.arrays import Pixels
+from castlist.core.box import Box
+from castlist.models.folder import Models
+from castlist.names import ocr
+from castlist.names.columns import role_of
+from castlist.names.paper import Block, blocks_of, caption_of, is_bare
+
+_SIDE = 1600
+"""The longer side at which lines are looked for."""
+_MOST_LINES = 600
+_SURE = 0.9
+"""A block with a line that is read less surely is left out whole: a gap would shift its places."""
+_SMALL_L = re.compile(r"(?:(?<=\b[a-z]\.)|(?<=\b[a-z]\. ))[I1](?=[.):])|(?<=\()I(?=\.?\)|-r)")
+"""Without serifs, the `l` of `(v. l.)` and `(l)` is read as a capital I, and the side is lost."""
+_IMPRINT_WORDS = 14
+_IMPRINT = re.compile(
+    r"[©@]|\(c\)|www\.|& ?(?:co|sons?|sohn|cie|fils)\b|(?<!\d)\d{1,3},? [A-Z]\w+ (?:St|Rd|Ave)\b"
+    r"|\b(?:ph?ot|fot|фото|tel|ltd|inc|gmbh)\b|(?:ph|f)oto(?:gra|\b|s\b)|\bagen[ct]|照相"
+    r"|(?:stra(?:ss|ß)e|straat|str\.)|\b(?:street|road|avenue|rue|calle|rua|ul)\b",
+    re.IGNORECASE,
+)
+
+
+def _blocks(models: Models, pixels: Pixels, pictures: Sequence[Box]) -> list[Block]:
+    """The text outside the pictures. A banner or a shirt inside one is never looked at."""
+    height, width = pixels.shape[:2]
+    zoom = min(_SIDE / max(height, width), 2)
+    size = [max(1, round(side * zoom / ocr.STRIDE)) * ocr.STRIDE for side in (width, height)]
+    patch = np.array(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
+    paper = np.percentile(patch[::8, ::8], 90, axis=(0, 1))
+    for x, y, w, h in np.array(pictures).reshape(-1, 4) * np.tile(size, 2) / ([width, height] * 2):
+        patch[int(y) : int(y + h) + 1, int(x) : int(x + w) + 1] = paper
+    found = (line * ([width, height] * 2) for line in ocr.find_lines(models, patch))
+    lines = [Box(*line.tolist()) for line in found if line[2] > line[3]]
+    return blocks_of(lines) if len(lines) <= _MOST_LINES else []
+
+
+def _read(models: Models, pixels: Pixels, block: Block) -> list[str]:
+    rows = []
+    for row in block.rows:
+        words = []
+        for x, y, w, h in row:
+            crop = pixels[max(round(y), 0) : round(y + h), max(round(x), 0) : round(x + w)]
+            size = round(ocr.LINE_HEIGHT * w / h), ocr.LINE_HEIGHT
+            patch = np.asarray(cv2.resize(crop, size, interpolation=cv2.INTER_AREA), np.uint8)
+            text, sure = ocr.read_line(models, patch)
+            if sure < _SURE:
+                return []
+            words.append(text)
+        rows.append(_SMALL_L.sub("l", " ".join(words)))
+    return rows
+
+
+def _joined(rows: Sequence[str]) -> str:
+    """A line that holds only names stays a line, as a team's rows do. Prose is run together."""
+    text = "\n".join(rows)
+    text = re.sub(r"(?<=\w)[-\x02\ufffe]\n?(?<=[\n\x02\ufffe])(?=[a-zß-ž])", "", text)
+    is_prose = any(word.islower() for word in text.split()) or "," in text
+    return text.replace("-\n", "-").replace("\n", " ") if is_prose else text
+
+
+def _is_imprint(rows: Sequence[str]) -> bool:
+    """A studio's name on a mount, or a photographer's stamp, often with no word that says so."""
+    text = re.sub(r"\([^()]{2,}\)", "", " ".join(rows))
+    words = re.findall(r"[^\W\d]{2,}", text)
+    if len(words) > _IMPRINT_WORDS:
+        return False
+    if _IMPRINT.search(text) or "|" in text or any(role_of(w) == "not shown" for w in words):
+        return True
+    is_plain = not (any(map(str.islower, words)) or re.search(r"\b(?:18|19|20)\d\d\b", text))
+    return is_plain and len(rows) > 1 and len(rows[-1].split()) < 3  # A name over a town.
+
+
+def captions_on(
+    models: Models,
+    pixels: Pixels,
+    pictures: Sequence[Box],
+    wanted: Sequence[Box],
+    typeset: Callable[[Box], str] = lambda box: "",
+) -> list[str]:
+    """The caption of each of the `wanted` pictures, or nothing. Boxes are in pixels.
+
+    `typeset` gives the text in a box, where a document has it and need not be read.
+    """
+    blocks, captions = _blocks(models, pixels, pictures) if wanted else [], []
+    for block in (caption_of(picture, pictures, blocks) for picture in wanted):
+        rows = (
+            (typeset(block.box).strip().splitlines() or _read(models, pixels, block))
+            if block
+            else []
+        )
+        # Text that starts in the middle of a sentence has flowed round the picture.
+        runs_on = rows and re.match(r"(?!\w\.|da |de |von |van |links|left|from)[a-z]", rows[0])
+        captions.append("" if not rows or runs_on or _is_imprint(rows) else _joined(rows))
+    return captions
+
+
+def read_back(models: Models, pixels: Pixels) -> str:
+    """What the back of a print says, but for stamps. A picture is no back, whatever its name."""
+    blocks = _blocks(models, pixels, []) if is_bare(pixels) else []
+    read = (_read(models, pixels, block) for block in sorted(blocks, key=lambda b: b.box.y))
+    return "\n".join(_joined(rows) for rows in read if rows and not _is_imprint(rows))

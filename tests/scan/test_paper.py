@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+from albums import portraits
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
+from PIL import Image, ImageDraw, ImageFont
+
+from castlist import Catalog
+from castlist.core.errors import UsageError
+from castlist.names import ocr
+from castlist.scan.photo import observe_photos
+
+CAPTION = "Ada Okafor, left, speaks at the\nopening of the library in 1961."
+ARTICLE = "Ben Li told the council on Monday\nthat the bridge would stay shut."
+
+
+@pytest.fixture
+def photos(data):
+    people = "Tony Blair", "Hamid Karzai"
+    return [Image.open(portraits(data, each, 1)[0]).resize((420, 480)) for each in people]
+
+
+def page(pictures, texts, size=(560, 760), paper="#efe6d2"):
+    sheet = Image.new("RGB", size, paper)
+    for picture, corner in pictures:
+        sheet.paste(picture, corner)
+    for text, corner, height in texts:
+        font = ImageFont.truetype(findfont("DejaVu Serif"), height)
+        ImageDraw.Draw(sheet).text(corner, text, "#222", font)
+    return sheet
+
+
+def read(models, sheet, tmp_path):
+    sheet.save(tmp_path / "a.jpg", quality=85)
+    (seen,) = observe_photos(models, [(tmp_path / "a.jpg", 1)])
+    assert seen.faces
+    return [text.text for text in seen.screen]
+
+
+@pytest.mark.parametrize("tilt", [0, 1.5])
+def test_the_caption_under_a_picture_is_read_and_a_sign_in_it_is_not(
+    models, photos, tmp_path, tilt
+):
+    sign = page([], [("Vote Cy Young", (8, 4), 24)], (200, 40), "white")
+    sheet = page([(photos[0], (70, 40)), (sign, (150, 440))], [(CAPTION, (70, 535), 20)])
+    sheet = sheet.rotate(tilt, Image.Resampling.BICUBIC, fillcolor="#efe6d2")
+    assert read(models, sheet, tmp_path) == [CAPTION.replace("\n", " ")]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [("Hans Saebens\nWorpswede", (190, 535), 20)],
+        [("Hans Saebens", (70, 535), 20), ("Bremen", (400, 535), 20)],
+        [("Hans Saebens", (350, 528), 16)],
+        [("Hans Saebens, 55 Baker Street", (110, 535), 20)],
+        [(ARTICLE, (70, 535), 20), (ARTICLE, (70, 605), 20)],
+        [("Ben Li resigns", (70, 535), 40), (ARTICLE, (70, 605), 18)],
+    ],
+    ids=["name and town", "apart", "signature", "address", "article", "headline"],
+)
+def test_an_imprint_or_an_article_is_no_caption(models, photos, tmp_path, texts):
+    assert read(models, page([(photos[0], (70, 40))], texts), tmp_path) == []
+
+
+def test_a_side_survives_a_typeface_without_serifs(models, photos, tmp_path, monkeypatch):
+    monkeypatch.setattr(ocr, "read_line", lambda *_: ("Ada Li (I.), Karl I. und Cy (v. I.)", 1.0))
+    sheet = page([(photos[0], (70, 40))], [("Ada Li and others", (70, 535), 20)])
+    assert read(models, sheet, tmp_path) == ["Ada Li (l.), Karl I. und Cy (v. l.)"]
+
+
+def test_an_ordinary_photo_is_not_read_at_all(models, photos, tmp_path, monkeypatch):
+    monkeypatch.delattr(ocr, "find_lines")
+    placard = page([], [("Cy Young", (40, 20), 40)], (300, 100), "white")
+    photos[0].paste(placard, (60, 380))
+    assert read(models, photos[0], tmp_path) == []
+
+
+def test_the_back_of_a_print_names_its_front(models, photos, tmp_path):
+    (folder := tmp_path / "prints").mkdir()
+    photos[0].save(folder / "17_recto.jpg")
+    written = [("Ada Okafor in Lagos, 1961", (40, 80), 30), ("Foto Hans Saebens", (140, 600), 24)]
+    page([], written).save(folder / "17_verso.jpg")
+    photos[1].save(folder / "18.jpg")
+    page([(photos[0], (70, 40))], [("Cy Young", (230, 535), 20)]).crop((0, 300, 560, 600)).save(
+        folder / "18_b.jpg"
+    )
+    catalog = Catalog(tmp_path / "a.db", models.folder)
+    assert not catalog.label(folder, jobs=1).problems
+    assert {each.name for each in catalog.people()} == {"Ada Okafor", None}
+    (folder / "17_verso.jpg").unlink()
+    catalog.label(folder, jobs=1)
+    assert {each.name for each in catalog.people()} == {None}
+
+
+def test_each_picture_on_each_page_of_a_tiff_becomes_a_photo(models, photos, tmp_path):
+    pictures = [(photos[0], (50, 40)), (photos[1], (530, 40))]
+    both = page(pictures, [("Ada Okafor", (200, 535), 20), ("Ben Li", (700, 535), 20)], (1000, 620))
+    assert read(models, both, tmp_path) == []
+    shared = page(pictures, [(CAPTION.replace("\n", " "), (150, 535), 20)], (1000, 620))
+    both.save(tmp_path / "album.tif", save_all=True, append_images=[photos[1], shared])
+    catalog = Catalog(tmp_path / "a.db", models.folder)
+    done = catalog.extract(tmp_path / "album.tif", tmp_path / "out")
+    assert [each.stem for each in done.pictures] == [
+        "0001-1",
+        "0001-2",
+        "0002-1",
+        "0003-1",
+        "0003-2",
+    ]
+    said = {each.stem: each.read_text() for each in tmp_path.glob("out/album/*.txt")}
+    assert said == {"0001-1": "Ada Okafor\n", "0001-2": "Ben Li\n"}
+    again = catalog.extract(tmp_path / "album.tif", tmp_path / "out")
+    assert "is there already" in again.problems[0].cause
+
+
+def test_a_pdf_gives_its_pictures_with_the_text_that_is_typeset(models, photos, tmp_path):
+    figure = Figure((6, 6))
+    for photo, bottom in zip(photos, (0.6, 0.1), strict=True):
+        axes = figure.add_axes((0.1, bottom, 0.3, 0.34))
+        axes.imshow(np.asarray(photo), aspect="auto")
+        axes.axis("off")
+    figure.text(0.1, 0.585, "Иван Орлов в 1961 году", va="top", size=9)
+    figure.text(0.42, 0.1, "Zoë Müller at home\nin Graz.", va="bottom", size=9)
+    with rc_context({"pdf.fonttype": 42}):
+        figure.savefig(tmp_path / "report.pdf")
+    (tmp_path / "cut.pdf").write_bytes(b"%PDF-1.4\n")
+    catalog = Catalog(tmp_path / "a.db", models.folder)
+    done = catalog.extract([tmp_path / "cut.pdf", tmp_path / "report.pdf"], tmp_path / "out")
+    said = [each.with_suffix(".txt").read_text("utf-8").strip() for each in done.pictures]
+    assert said == ["Иван Орлов в 1961 году", "Zoë Müller at home in Graz."]
+    assert "cannot be read as a PDF" in done.problems[0].cause
+    assert [each.name for each in (tmp_path / "out").iterdir()] == ["report"]
+    with pytest.raises(UsageError, match="neither a PDF nor a picture"):
+        catalog.extract(tmp_path / "out", tmp_path / "out")
