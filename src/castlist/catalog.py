@@ -68,6 +68,7 @@ class Catalog(Deciding):
         encoding: str | None = None,
         cast: Place | None = None,
         exclude: str | Iterable[str] = (),
+        path_names: bool | None = None,
         speakers: int | None = None,
         jobs: int | None = None,
         device: str = "auto",
@@ -86,7 +87,9 @@ class Catalog(Deciding):
         request = Request(
             _paths(paths), manifest, cast, several(exclude), speakers, jobs, scheduler, rescan
         )
-        found = survey(replace(request, columns=columns or {}, encoding=encoding))
+        found = survey(
+            replace(request, columns=columns or {}, encoding=encoding, path_names=path_names)
+        )
         self.database.create()
         with self.database.alone():
             scanned = scan(self.database, self._models(device, rescan), request, found, progress)

@@ -42,6 +42,13 @@ def label(
         list[str] | None,
         typer.Option(metavar="GLOB", help="Pass over matching files and folders. Can be repeated."),
     ] = None,
+    path_names: Annotated[
+        bool | None,
+        typer.Option(
+            "--path-names/--no-path-names",
+            help="Take names from those of files and folders, as a new catalog does. It is kept.",
+        ),
+    ] = None,
     speakers: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="How many people speak in each file.")
     ] = None,
@@ -73,6 +80,7 @@ def label(
             encoding=encoding,
             cast=cast,
             exclude=exclude or (),
+            path_names=path_names,
             speakers=speakers,
             jobs=jobs,
             device=device,

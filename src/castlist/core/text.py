@@ -27,6 +27,8 @@ Source: TypeAlias = Literal[
     "columns",  # a manifest's other cells, which name nobody: see `pack_cells`
 ]
 
+PATH_SOURCES: tuple[Source, ...] = ("file name", "folder")
+
 Role: TypeAlias = Literal[
     "subject",  # may be one of the people seen or heard
     "host",  # is heard in a recording, but is not who it is about

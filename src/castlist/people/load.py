@@ -12,7 +12,7 @@ from castlist.core.arrays import Floats
 from castlist.core.observations import Turn
 from castlist.core.proposals import Evidence
 from castlist.core.span import Span
-from castlist.core.text import Mention, valid
+from castlist.core.text import PATH_SOURCES, Mention, valid
 from castlist.core.upright import stood_up
 from castlist.link.collection import Collection, Constraints, Faces, Files, Voices
 from castlist.people.records import under_own_names
@@ -52,6 +52,10 @@ def load(
     sources = sorted(files.get_media(db, wanted).values(), key=lambda source: source.content)
     place = {source.id: i for i, source in enumerate(sources)}
     mentions, turns = texts.mentions_of(db, place, deleted=False), observations.turns_of(db, place)
+    if settings.get(db, "no path names"):
+        mentions = {
+            n: [m for m in ms if m.source not in PATH_SOURCES] for n, ms in mentions.items()
+        }
     mentions = under_own_names(db, mentions)
     standing = _standing(db, place, mentions, turns)
     sizes = np.array([(s.shape.width, s.shape.height) for s in sources], float).reshape(-1, 2)

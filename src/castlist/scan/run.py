@@ -25,7 +25,7 @@ from castlist.scan.pools import ClusterPool, LocalPool, Pool
 from castlist.scan.readers import adopt_readers, stale_jobs
 from castlist.scan.state import Scan
 from castlist.scan.walk import Entry, Problem, Walk, is_there
-from castlist.store import decisions, files, observations, queries, settings
+from castlist.store import decisions, files, observations, queries, settings, texts
 from castlist.store.database import Database
 from castlist.store.files import File
 from castlist.store.removed import Removed
@@ -45,6 +45,7 @@ class Request:
     rescan: bool = False
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
+    path_names: bool | None = None
 
 
 class Survey(NamedTuple):
@@ -124,6 +125,8 @@ def scan(
     with database.write() as db:
         adopt_embedders(db, models, request.rescan)
         adopt_readers(db, models, request.rescan)
+        if request.path_names is not None:
+            texts.use_path_names(db, request.path_names)
         removed, roots = Removed(db), set(found.roots)
         known = {file.path: file for file in files.files_near(db, found.roots)}
         forgotten = Forgotten(settings.get(db, "salt"), decisions.forgotten_names(db))

@@ -22,6 +22,7 @@ Key: TypeAlias = (
         "last person",  # ids are never used twice
         "name reader",  # the fingerprint of what found the mentions
         "text reader",  # and of what read the files' texts
+        "no path names",  # 1 where the names of files and folders are to name nobody
         "salt",
     ]
 )

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import msgspec
 import xxhash
 
-from castlist.core.text import Mention, Text
+from castlist.core.text import PATH_SOURCES, Mention, Text
+from castlist.store import settings
 from castlist.store.database import Connection, among
-from castlist.store.files import File
+from castlist.store.files import File, touch
 
 
 class Reading(NamedTuple):
@@ -110,6 +111,15 @@ def numbered_readings(db: Connection, media: int) -> list[tuple[int, Reading]]:
 
 def set_all_stale(db: Connection) -> None:
     db.execute("UPDATE texts SET stale = 1")
+
+
+def use_path_names(db: Connection, used: bool) -> None:
+    """Say whether the names of files and folders count, from the next link on."""
+    if used == bool(settings.get(db, "no path names")):
+        settings.put(db, "no path names", int(not used))
+        named = "SELECT DISTINCT media FROM texts WHERE mentions != '[]'"
+        named += " AND json_extract(text, '$.source') IN (?, ?)"
+        touch(db, [n for (n,) in db.execute(named, PATH_SOURCES)])
 
 
 def stale_media(db: Connection) -> list[int]:
