@@ -87,9 +87,8 @@ class Catalog(Deciding):
         request = Request(
             _paths(paths), manifest, cast, several(exclude), speakers, jobs, scheduler, rescan
         )
-        found = survey(
-            replace(request, columns=columns or {}, encoding=encoding, path_names=path_names)
-        )
+        request = replace(request, columns=columns or {}, encoding=encoding, path_names=path_names)
+        found = survey(request)
         self.database.create()
         with self.database.alone():
             scanned = scan(self.database, self._models(device, rescan), request, found, progress)
