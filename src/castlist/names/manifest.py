@@ -21,7 +21,7 @@ from castlist.names.listed import listed_names
 from castlist.names.spelling import MAX_NAMES
 
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "null", "nan", "none", "\\n"}
-_ENTRIES = re.compile(r"[;；|\n](?![^()]*\))")
+_ENTRIES = re.compile(r"[;；|\n](?![^()]{0,200}\))")
 _MARKUP = re.compile(r"</?(?:[abiu]|em|strong|span|font)(?: [^<>]*)?>", re.IGNORECASE)
 _BREAK = re.compile(r"</?(?:p|br|div|li|ul)(?: [^<>]*)?/?>", re.IGNORECASE)
 _HTML = re.compile(r"<|&#?\w+;")
