@@ -1,15 +1,14 @@
 """What each column of a catalogue holds, by its header in any language or by the user's word."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from castlist.core.errors import UnreadableError, UsageError
 from castlist.names.headings import SCHEMES
+from castlist.names.lexicon import languages
 from castlist.names.spelling import fold
 
 DETAILS = ("surname", "forename", "particle", "role", "born", "died", "life", *SCHEMES)
@@ -63,8 +62,8 @@ def key_of(header: str) -> str:
 def words() -> dict[str, list[list[str]]]:
     """For each kind of word, each language's."""
     found = defaultdict(list)
-    for language in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).values():
-        for kind, phrases in language.items():
+    for language in languages().values():
+        for kind, phrases in language.catalogue.items():
             found[kind].append([key_of(phrase) for phrase in phrases.split(",")])
     return found
 
