@@ -140,6 +140,7 @@ def test_workbooks(tmp_path):
     manifest = read_manifest(tmp_path / "a.xlsx")
     assert people(manifest, "17") == [("Ada Li", 0, None), ("Ben Li", 0, None)]
     assert Text("date", "1931-05-17") in manifest.texts["17"]
+    assert ("File", "17") in unpack_cells(manifest.texts["17"][-1])
     assert manifest.notes == ["sheets without such a header are not read: About"]
     with pytest.raises(CastlistError, match="cannot be read as a workbook"):
         read(tmp_path, (tmp_path / "a.xlsx").read_bytes()[:900])

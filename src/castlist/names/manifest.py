@@ -88,17 +88,19 @@ class _Reader:
         layout = columns.layout_of(sheet.header, self.mapping)
         if (dated := layout.single.get("date")) is not None:
             self.order = order_of(cells[dated] for _, cells in sheet.rows)
-        # A title and a date are also kept as they are written.
-        used = {layout.single.get("caption"), layout.single["file"]}
+        # A title, a date and an inventory number are also kept as they are written.
+        used, file_at = {layout.single.get("caption")}, layout.single["file"]
+        if all(kind_by_name(Path(cells[file_at])) for _, cells in sheet.rows if cells[file_at]):
+            used.add(file_at)
         used.update(index for person in layout.people for index in person.columns.values())
         for number, written in sheet.rows:
             line = f"row {number} of {sheet.name}" if sheet.name else f"line {number}"
             cells = [_value(cell) for cell in written]
-            texts, others = self._people(layout.people, sheet.header, cells, layout.single["file"])
+            texts, others = self._people(layout.people, sheet.header, cells, file_at)
             texts += self._single({kind: cells[at] for kind, at in layout.single.items()}, texts)
             kept = ((sheet.header[at], written[at]) for at in range(len(cells)) if at not in used)
             others += [cell for cell in kept if cell[1]]
-            if not (files := _files(cells[layout.single["file"]])) and texts:
+            if not (files := _files(cells[file_at])) and texts:
                 self.passed["rows that name no file are not read"][line] = None
             for file in files:
                 self._add(file, texts, others, line)
