@@ -47,16 +47,16 @@ def timed(call):
 
 
 def verdict(name, label, labels):
-    if re.fullmatch(r"Speaker \d+|Operator|Unknown.*", label):
+    if re.fullmatch(r"(?i)Speaker \d+|Operator|Meeting Host|Unknown.*", label):
         taken = name and any(likeness(name, other) for other in labels)
         return "wrong" if taken else None
     if not name:
         return "unnamed"
     ours, theirs = name_words(name), name_words(label)
-    same_given = ratio(ours[0], theirs[0]) >= 75 or likeness(ours[0], theirs[0])
+    same_given = ours[0][:3] == theirs[0][:3] or ratio(ours[0], theirs[0]) >= 75
     if any(ratio(word, theirs[-1]) >= 75 for word in ours) and (same_given or len(ours) == 1):
         return "right"
-    if len(theirs) == 1 and same_given:
+    if same_given and (len(theirs) == 1 or theirs[-1] == ours[-1][0]):
         return "right"
     return "given name only" if len(ours) == 1 and same_given else "wrong"
 

@@ -46,8 +46,9 @@ ROLES = {
     "i": "speaker",
     "p": "previous speaker",
     "x": "next speaker",
+    "m": "participant",
 }
-THERE = ("subject", "host", "speaker", "previous speaker", "next speaker")
+THERE = ("subject", "host", "speaker", "previous speaker", "next speaker", "participant")
 TERSE = ("folder", "file name", "keyword")
 MODELS = Models()
 SLOT = re.compile(r"\{(\w)(1?)(?::([^}]+))?\}")

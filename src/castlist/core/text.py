@@ -36,6 +36,7 @@ Role: TypeAlias = Literal[
     "speaker",  # is heard during the span
     "previous speaker",  # "Thanks, Ada"
     "next speaker",  # "Over to Ada"
+    "participant",  # "With us today are Ada Okafor and Ben Li": may be heard at any time
 ]
 
 Reason: TypeAlias = Literal[

@@ -222,6 +222,9 @@ class Context:
                 where = side if self.sentences[i] == sentence else f"{side} sentence"
                 yield from _each(where, self.at(i) & (SPOKEN - {"filler"} | {"?", "death", "late"}))
             yield from self._address(index)
+            beside = {k for i in (-3, -2, -1, 2, 3, 4) for k in self.at(position + i)}
+            if beside & _TITLES and len(self.positions) > 1:
+                yield "one of several with titles"
         else:
             yield from _each(
                 "earlier",

@@ -11,7 +11,7 @@ from castlist.names.headings import heading_mentions
 from castlist.names.paths import is_wordy
 from castlist.names.prose import prepare, whole_names
 from castlist.names.spelling import MAX_PROSE, plain
-from castlist.names.spoken import has_spoken_cue, label_mentions, spoken_mentions
+from castlist.names.spoken import fluent, has_spoken_cue, label_mentions, spoken_mentions
 from castlist.names.tagger import find_people
 from castlist.names.terse import apart, stated_mention, terse_mentions, terse_prompt
 from castlist.names.tokens import Name
@@ -47,7 +47,7 @@ def _prompt(text: Text) -> str:
     if text.source in _TERSE:
         return terse_prompt(text) if is_wordy(text.text) else ""
     if text.source == "subtitle":
-        return prepare(plain(text.text[:MAX_PROSE])) if has_spoken_cue(text) else ""
+        return prepare(fluent(plain(text.text[:MAX_PROSE]))) if has_spoken_cue(text) else ""
     if text.source in ("caption", "title"):
         prose = prepare(text.text[:MAX_PROSE])
         return prose if is_wordy(prose) else ""

@@ -13,7 +13,7 @@ from castlist.names.spelling import MAX_PROSE, could_be_name, fold, plain, tidy
 from castlist.names.tokens import EDGE, IS_HAN, Passage, is_given, read_passage
 from castlist.names.words import COMMON_GIVEN_NAMES, ROLES, SOUNDS, SPEAKERS, STRAY
 
-_TURNS: tuple[Role, ...] = ("speaker", "previous speaker", "next speaker")
+_TURNS: tuple[Role, ...] = ("speaker", "previous speaker", "next speaker", "participant")
 _LEAST = 0.2
 """The probability under which a role is not worth a mention. A full name needs half of it, since
 it may be what "Thanks, Ada" is short for."""
@@ -73,9 +73,15 @@ def in_context(texts: Iterable[Text]) -> list[Text]:
     return placed
 
 
+def fluent(words: str) -> str:
+    """Without false starts: `R-Rebecca`."""
+    return re.sub(r"\b(\w{1,3})- ?(?=\1\w)", "", words)
+
+
 def has_spoken_cue(cue: Text) -> bool:
     """Whether a cue is worth the tagger's time. Few are."""
     passage = read_passage(words := plain(cue.text[:MAX_PROSE]), spoken=True)
+    titled = any(token.has("title", "office") for token in passage.tokens)
     if "asks_name" in cue.follows or any(token.has("my_name") for token in passage.tokens):
         return True
     tokens, cued = (
@@ -94,7 +100,13 @@ def has_spoken_cue(cue: Text) -> bool:
         capital = token.has("capital") and (closes or not opens or after.has("capital"))
         if given or capital or (token.has("lower") and IS_HAN.match(word)):
             set_off = closes and (opens or "," in words[before.end : token.start])
-            if cued or set_off or before.has(*_NEXT_TO_A_NAME) or after.has(*_NEXT_TO_A_NAME):
+            if (
+                cued
+                or set_off
+                or (titled and after.has("capital"))
+                or before.has(*_NEXT_TO_A_NAME)
+                or after.has(*_NEXT_TO_A_NAME)
+            ):
                 return True
     return False
 

@@ -15,9 +15,17 @@ from castlist.link.timeline import Timeline
 def candidates(context: Context, mentions: Ints) -> Candidates:
     roster, meant, fuller = context.roster, dict[int, dict[int, float]](), dict[int, int]()
     for file, own in by_index(roster.file[mentions], mentions).items():
-        voices = {m: _voices_meant(roster.mentions[m], context.timelines[file]) for m in own}
+        timeline = context.timelines[file]
+        voices = {m: _voices_meant(roster.mentions[m], timeline) for m in own}
         fuller |= _in_full(roster, voices)
-        meant |= voices
+        # Whoever thanks Ada, or introduces her, is not Ada.
+        name = {m: roster.name[fuller.get(m, m)] for m in own}
+        others = [m for m in own if roster.mentions[m].role != "speaker"]
+        said = {(name[m], v) for m in others for v in _speaking(roster.mentions[m], timeline)[:1]}
+        meant |= voices | {
+            m: {v: share for v, share in voices[m].items() if (name[m], v) not in said}
+            for m in others
+        }
     return tally(context, meant.items(), fuller)
 
 
@@ -41,14 +49,16 @@ def _in_full(roster: Roster, voices: dict[int, dict[int, float]]) -> dict[int, i
 
 def _voices_meant(mention: Mention, timeline: Timeline) -> dict[int, float]:
     """The probability that each voice is the one meant."""
-    if not ((span := mention.span) and (heard := timeline.heard(span))):
+    if mention.role == "participant" or not (
+        (span := mention.span) and (heard := timeline.heard(span))
+    ):
         return {}
     speech = {voice: seconds(spans) for voice, spans in heard.items()}
     if mention.role == "speaker":
         # Cues run a little early or late, so a small overlap says next to nothing.
         weight = sum(time**2 for time in speech.values())
         return {voice: time**2 / weight for voice, time in speech.items()}
-    others = timeline.speakers != max(speech, key=speech.__getitem__)
+    others = timeline.speakers != _speaking(mention, timeline)[0]
     start, end = timeline.turns.T
     if mention.role == "previous speaker":
         wait = np.where(others & (start < span.start), span.start - end, np.inf)
@@ -57,3 +67,9 @@ def _voices_meant(mention: Mention, timeline: Timeline) -> dict[int, float]:
     # Whoever thanks a guest may go on for a while first, but then the guest is less surely meant.
     nearest = int(np.argmin(wait))
     return {int(timeline.speakers[nearest]): (p.REPLY / max(float(wait[nearest]), p.REPLY)) ** 2}
+
+
+def _speaking(mention: Mention, timeline: Timeline) -> list[int]:
+    """The voices in a mention's cue, the one heard most first."""
+    heard = timeline.heard(mention.span) if mention.span else {}
+    return sorted(heard, key=lambda voice: -seconds(heard[voice]))
