@@ -16,10 +16,13 @@ import numpy as np
 from link import part, read_news
 from link_people import label, main
 
+from castlist import Catalog
 from castlist.align.items import Items, as_jsonl
+from castlist.core.text import Mention
 from castlist.link.collection import Collection, Faces, Files, Voices
 from castlist.link.linker import assign, link
 from castlist.models.folder import Models
+from castlist.people.load import load
 
 
 @cache
@@ -154,6 +157,37 @@ def spread(shared, work):
     return labelled(shared, work, shared / "data/news/photos/captions-two-thirds.csv", "spread")
 
 
+def ages_truth(shared):
+    """Each photo's person, under a made-up name."""
+    with (shared / "data/ages/truth.csv").open(newline="") as table:
+        rows = list(csv.DictReader(table))
+    words = {r["file"]: "".join("bcdfghklmn"[int(d)] + "a" for d in r["person"]) for r in rows}
+    return {file: f"Xa{word} Yo{word}son" for file, word in words.items()}
+
+
+def ages_figures(collection, truth, thirds=range(3)):
+    """With no names; and with a name on each third of the photos in turn, on the others."""
+    files = collection.files
+    who, figures = [truth[files.labels[file]] for file in collection.faces.file], {}
+    people = Counter(group for group, _ in set(zip(link(collection)[1].groups, who, strict=True)))
+    for third in thirds:
+        told = set(sorted(truth)[third::3])
+        said = [[Mention(truth[file], "names", order=0)] * (file in told) for file in files.labels]
+        links = link(replace(collection, files=replace(files, mentions=said)))[1]
+        others = [
+            n for n, file in enumerate(collection.faces.file) if files.labels[file] not in told
+        ]
+        right = [links.names[n] == who[n] for n in others if links.confidence[n] >= 0.5]
+        figures[third] = [round(100 * sum(right) / len(of), 1) for of in (right, others)]
+    return {"most people in a group": max(people.values()), "precision and coverage": figures}
+
+
+def ages(shared, work):
+    label(work, shared / "data/ages/photos")
+    with Catalog(work.with_suffix(".db")).database.read() as db:
+        return ages_figures(load(db).collection, ages_truth(shared))
+
+
 def cue(rank, count):
     if rank in (0, count - 1):
         return "right" if rank else "left"
@@ -183,4 +217,4 @@ def places(shared, work):
 
 
 if __name__ == "__main__":
-    main(__doc__, [align, rotated, embedders, shuffled, small, photos, spread, places])
+    main(__doc__, [align, rotated, embedders, shuffled, small, photos, spread, places, ages])

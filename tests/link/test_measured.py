@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from link import part, read_news
 
+from castlist.link.cluster.normalisation import find_cohort
 from castlist.link.collection import Constraints
 from castlist.link.linker import assign, link
 
@@ -52,7 +53,9 @@ def test_a_neighbourhood_gets_the_same_names_as_the_whole(news):
     faces = np.flatnonzero([name in wanted for name in links.names])
     said = [n for n, names in enumerate(news.files.mentions) if wanted & {m.name for m in names}]
     near, rows = part(news, np.union1d(news.faces.file[faces], said))
-    local, inside = assign(near, fit), np.flatnonzero(np.isin(rows, faces))
+    cohort = find_cohort(news.faces.vectors, news.faces.still, fit.faces)
+    local = assign(replace(near, cohorts={"face": cohort}), fit)
+    inside = np.flatnonzero(np.isin(rows, faces))
     shown = links.confidence[rows[inside]] >= 0.5
     assert shown.sum() > 80
     assert np.mean((local.confidence[inside] >= 0.5) == shown) >= 0.98

@@ -115,6 +115,21 @@ def test_a_known_face_does_not_take_an_absent_name():
     assert links.names[face] == "Ada Okafor" and links.names[other] is None
 
 
+@pytest.mark.parametrize("times", [2, 3])
+def test_one_man_several_times_in_a_picture_has_its_caption_and_passes_it_on(times):
+    scene = Scene()
+    scene.photo(["ken"] * times, listed("Ken Sato"))
+    scene.photo(["ken"])
+    assert scene.link().names == ["Ken Sato"] * (times + 1)
+
+
+def test_twins_who_are_named_together_are_two_people():
+    scene, places = Scene(), [Place("left"), Place("right")]
+    said = [*listed("Ada Lund", place=places[0]), *listed("Eve Lund", place=places[1])]
+    scene.photo([direction("parents") + 0.4 * direction(twin) for twin in "ab"], said)
+    assert scene.link().names == ["Ada Lund", "Eve Lund"]
+
+
 def test_a_keyword_that_repeats_the_caption_is_no_second_person():
     scene = Scene()
     scene.file([*listed("George W. Bush"), Mention("Bush", "keyword", strength=0.9)])

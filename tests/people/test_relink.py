@@ -43,3 +43,35 @@ def test_how_typical_a_row_is_equals_a_plain_loop():
         for vector, group in zip(vectors, groups, strict=True)
     ]
     assert _typical(vectors, groups) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("neighbourhood", [False, True])
+@pytest.mark.parametrize("action", ["name", "split", "forget"])
+def test_a_decision_leaves_everybody_else_exactly_as_they_were(
+    album, monkeypatch, action, neighbourhood
+):
+    if neighbourhood:
+        monkeypatch.setattr(relink, "_TINY_CATALOG", 0)
+    monkeypatch.setattr(relink, "link", None)  # no new fit
+    catalog, face = album.catalog, album.row("a3.jpg")
+    own = {row.file for row in catalog.rows(person=face.person)}
+    touched = {face.file} if action == "split" else own
+    before = [row for row in catalog.rows(min_confidence=0) if row.file not in touched]
+    {
+        "name": lambda: catalog.name(face.person, "Uncle"),
+        "split": lambda: catalog.split(face.id),
+        "forget": lambda: catalog.forget(face.person),
+    }[action]()
+    assert face not in catalog.rows()
+    assert [row for row in catalog.rows(min_confidence=0) if row.file not in touched] == before
+
+
+def test_what_rested_on_a_face_goes_when_it_is_split_off(album, data):
+    first, second = (album.folder / f"p{n}.jpg" for n in range(2))
+    for source, path in zip(portraits(data, "Colin Powell", 2), (first, second), strict=True):
+        Image.open(source).save(path)
+    first.with_suffix(".txt").write_text("Colin Powell gives a talk.")
+    album.label()
+    assert album.row("p1.jpg").name == "Colin Powell"
+    album.catalog.split(album.row("p0.jpg").id)
+    assert [album.row(path.name).name for path in (first, second)] == ["Colin Powell", None]

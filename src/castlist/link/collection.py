@@ -12,7 +12,7 @@ import numpy as np
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.calibration import Calibration
 from castlist.core.observations import Track
-from castlist.core.proposals import Evidence
+from castlist.core.proposals import Evidence, Kind
 from castlist.core.span import Span
 from castlist.core.text import Mention
 
@@ -83,6 +83,8 @@ class Collection:
     faces: Faces
     voices: Voices
     constraints: Constraints = field(default_factory=Constraints)
+    cohorts: Mapping[Kind, Floats] = field(default_factory=dict)
+    """For a part of a larger collection, `normalisation.find_cohort` of the whole."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from castlist.link.collection import Collection
 from castlist.link.roster import Roster
 from castlist.names.spelling import fold, given_first
 
-FORBIDDEN = 1e6
+FORBIDDEN = 2.0**20
 """The cost of going against a decision. No evidence comes near it."""
 
 

@@ -17,6 +17,8 @@ NEGLIGIBLE: Final = 0.02
 """A probability that is not worth keeping or saying. [cost]"""
 CERTAIN: Final = 12.0
 """The log-odds of what a person has decided. [case]"""
+EXTREME: Final = 30.0
+"""Log-odds beyond this are cut, or they would overflow. [cost]"""
 ROUNDS: Final = 3
 """Rounds of an estimate that feeds on itself. More changes nothing. [news]"""
 NEIGHBOURS: Final = 20
@@ -209,3 +211,7 @@ CELL_ROUNDS: Final = 6
 """Rounds of k-means for that."""
 PROBES: Final = 20
 """Cells that each query is compared with."""
+FIRST_PROBES: Final = 4
+"""Of those, the nearest, which set a bar for the rest."""
+THREADS: Final = 4
+"""More would mostly wait for Python's own lock."""

@@ -1,20 +1,23 @@
 """Erasing people from the catalog, so that scanning the same files does not bring them back."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from castlist.core.errors import CastlistError
 from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.core.text import valid
 from castlist.names.aliases import likeness, name_key
 from castlist.names.forgotten import BLANK, Forgotten, is_full, name_hashes, others_hashes
 from castlist.names.spelling import fold
 from castlist.people.erase import erase_rows
+from castlist.people.index import Index
 from castlist.people.lookup import people_meant
 from castlist.people.records import records_to_forget
-from castlist.people.relink import relink_all_within
+from castlist.people.relink import relink_around
 from castlist.people.seen import Screen, check
 from castlist.people.spellings import Spellings, spellings_of
 from castlist.store import decisions, files, proposals, queries, records, settings, texts
@@ -59,7 +62,7 @@ def forget(database: Database, who: str, seen: Screen = ()) -> Erased:
             held = _others_names(db, people)
             spellings = spellings_of(db, keys, names, _mentioned(db), held)
             records.drop_records(db, {*known, *people})
-            _erase_names(db, spellings)
+            quoted = _erase_names(db, spellings)
             erased = Erased(
                 faces=sum(key.anchor.kind == "face" for key in keys),
                 turns=sum(key.anchor.kind == "voice" for key in keys),
@@ -74,8 +77,7 @@ def forget(database: Database, who: str, seen: Screen = ()) -> Erased:
             decisions.drop_empty(db)
             decisions.clear_undo(db)
             records.index_aliases(db, name_key)
-            proposals.drop_names(db)
-            relink_all_within(db)
+            _relink(db, spellings, quoted)
             proposals.sum_people(db, proposals.all_people(db), name_key)
         database.compact()
     return erased
@@ -122,7 +124,27 @@ def _others_names(db: Connection, people: Iterable[int]) -> set[str]:
     return {each.name for each in everyone if each.name}
 
 
-def _erase_names(db: Connection, spellings: Spellings) -> None:
+def _relink(db: Connection, spellings: Spellings, quoted: Mapping[int, set[str]]) -> None:
+    """Link again the rows that have an erased name, or evidence that quotes one, and no others."""
+    gone = set(map(name_key, spellings.everywhere))
+    by_label = defaultdict(list)
+    for n, source in files.get_media(db, quoted).items():
+        for path in source.paths:
+            by_label[valid(path.name).partition(": ")[0]].append(n)
+    stale = []
+    for media, row in proposals.explained(db):
+        details = [detail for _, detail, *_ in json.loads(row.evidence)]
+        cited = [media, *(n for each in details for n in by_label[each.partition(": ")[0]])]
+        erased = spellings.everywhere.union(*(quoted.get(n, ()) for n in cited))
+        if name_key(row.name or "") in gone or any(w in d for w in erased for d in details):
+            stale.append(row._replace(name=None, confidence=0, confirmed=False, evidence="[]"))
+    proposals.put_proposals(db, stale)
+    if stale and settings.get(db, "fit") is not None:
+        relink_around(db, Index(), {each.row for each in stale}, (), set())
+
+
+def _erase_names(db: Connection, spellings: Spellings) -> dict[int, set[str]]:
+    """Returns, by media, the names and quotations that its texts no longer give."""
     salt = settings.get(db, "salt")
     hashes = [name_hashes(salt, name) for name in spellings.everywhere]
     hashes += [others_hashes(salt, name) for name in spellings.others]
@@ -130,15 +152,24 @@ def _erase_names(db: Connection, spellings: Spellings) -> None:
         hashes += [name_hashes(salt, s, source.content.identity) for s in spellings.by_media[n]]
     decisions.add_forgotten_names(db, set().union(*hashes))
     forgotten = Forgotten(salt, decisions.forgotten_names(db))
+    media = {each.content.identity: each.media for each in files.all_files(db)}
+    quoted = defaultdict(set)
     for number, identity, reading in list(texts.all_readings(db)):
         text, mentions = forgotten.blank(identity, reading.text, reading.mentions)
         if (text, mentions) != (reading.text, reading.mentions):
             texts.rewrite(db, number, reading._replace(text=text, mentions=mentions))
+            before, after = (
+                {words for each in said for words in (each.name, each.detail) if words.strip()}
+                for said in (reading.mentions, mentions)
+            )
+            if identity in media:
+                quoted[media[identity]] |= before - after
     # Not by the hashes: a name that was forgotten earlier may since have been given again.
     gone = set(map(name_key, spellings.everywhere))
     records.drop_names(db, gone)
     claimed = decisions.claimed_names(db)
     decisions.drop_claims(db, [claim for claim, name in claimed if name_key(name) in gone])
+    return quoted
 
 
 def _left(db: Connection, names: Set[str], others: Set[str]) -> tuple[Left, ...]:

@@ -11,6 +11,7 @@ from castlist.core.errors import CastlistError
 from castlist.core.proposals import Kind
 from castlist.link.arrays.neighbours import nearest
 from castlist.link.cluster.calibration import project
+from castlist.link.cluster.normalisation import find_cohort
 from castlist.link.linker import Fit
 from castlist.people.lookup import NamesInUse
 from castlist.store import observations, settings
@@ -30,6 +31,7 @@ class Index:
         self.names = NamesInUse()
         self._lock = threading.Lock()
         self._points: dict[tuple[Kind, settings.Key], tuple[object, Ints, Floats]] = {}
+        self._cohorts: dict[Kind, tuple[object, Floats]] = {}
 
     def alike(self, db: Connection, kind: Kind, vectors: Floats, count: int) -> tuple[Ints, Floats]:
         """For each vector, the nearest rows and the probability that each is the same person."""
@@ -40,6 +42,18 @@ class Index:
             return np.empty((len(vectors), 0), int), np.empty((len(vectors), 0))
         found, scores = nearest(project(vectors), points, count)
         return rows[found], np.where(found < 0, 0, likeness.probability(scores))
+
+    def cohort(self, db: Connection, kind: Kind) -> Floats:
+        """Whom a part of the catalog is compared with, to tell how crowded a neighbourhood is."""
+        fit = stored_fit(db)
+        version = settings.get(db, "salt"), settings.get(db, "observed"), fit
+        with self._lock:
+            if self._cohorts.get(kind, (None,))[0] != version:
+                rows, vectors = observations.vectors_of(db, kind)
+                photos = np.isin(rows, observations.rows_in_photos(db))
+                likeness = fit.faces if kind == "face" else fit.voices
+                self._cohorts[kind] = version, find_cohort(vectors, photos, likeness)
+            return self._cohorts[kind][1]
 
     def resembling(
         self, db: Connection, kind: Kind, vectors: Floats, count: int
@@ -58,6 +72,7 @@ class Index:
     def clear(self) -> None:
         with self._lock:
             self._points.clear()
+            self._cohorts.clear()
             self.names = NamesInUse()
 
     def _projected(

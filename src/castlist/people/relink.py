@@ -4,11 +4,14 @@ import gc
 import json
 from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
+from dataclasses import replace
 
 from castlist.core.progress import Progress
+from castlist.core.proposals import KINDS
 from castlist.link.linker import Fit, assign, link
 from castlist.people.index import Index, stored_fit
 from castlist.people.load import load
+from castlist.people.reach import Change, rested_on
 from castlist.people.scope import scope_of
 from castlist.people.write import write
 from castlist.store import decisions, files, observations, proposals, settings, texts
@@ -19,8 +22,8 @@ SMALL_CATALOG = 20_000
 """Up to this many rows, a scan links everything again."""
 _REFIT_GROWTH = 0.1
 """A larger catalog does so once this share of its faces, or of its voices, is new or changed."""
-_TINY_CATALOG = 500
-"""Up to this many rows, so does a decision."""
+_TINY_CATALOG = 5_000
+"""Up to this many rows, a decision is weighed against everything, not against a neighbourhood."""
 
 
 def relink(database: Database, index: Index, progress: Progress) -> None:
@@ -75,15 +78,6 @@ def relink_all(database: Database) -> None:
             relink_around(db, Index(), proposals.rows_in(db, decided))
 
 
-@_no_collecting()
-def relink_all_within(db: Connection) -> None:
-    """Fit and assign inside the caller's transaction."""
-    loaded = load(db)
-    fit, links = link(loaded.collection)
-    write(db, loaded, links)
-    _keep_fit(db, fit)
-
-
 def relink_around(
     db: Connection,
     index: Index,
@@ -91,14 +85,23 @@ def relink_around(
     names: Iterable[str] = (),
     shaken: Set[int] | None = None,
 ) -> list[Proposal]:
-    """Assign what `scope_of` these rows gives. Returns the proposals that were replaced."""
-    fit, replaced = stored_fit(db), list[Proposal]()
+    """Assign these rows' neighbourhood from the stored fit. Returns the proposals it replaced.
+
+    `shaken` is the people whose name a decision may have changed, and then only what `rested_on`
+    it is stored. With None, as after a scan, the whole neighbourhood is.
+    """
+    fit, replaced, names = stored_fit(db), list[Proposal](), set(names)
     if proposals.row_count(db) <= _TINY_CATALOG:
-        loaded = load(db)
-        write(db, loaded, assign(loaded.collection, fit), None, replaced)
+        loaded, assigned = load(db), None
     elif (scope := scope_of(db, index, rows, names, shaken)).rows:
-        loaded = load(db, scope.media, scope.held)
-        write(db, loaded, assign(loaded.collection, fit), scope.rows, replaced)
+        loaded, assigned = load(db, scope.media, scope.held), scope.rows
+    else:
+        return replaced
+    cohorts = {kind: index.cohort(db, kind) for kind in KINDS}
+    links, stored = assign(replace(loaded.collection, cohorts=cohorts), fit), assigned
+    if shaken is not None:
+        stored = rested_on(db, loaded, links, assigned, Change(rows, names, shaken))
+    write(db, loaded, links, stored, replaced, assigned)
     return replaced
 
 

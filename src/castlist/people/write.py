@@ -32,10 +32,16 @@ def write(
     links: Links,
     scope: Collection[int] | None = None,
     replaced: list[Proposal] | None = None,
+    assigned: Collection[int] | None = None,
 ) -> None:
-    """Store the proposals for the rows in `scope`, or for all. The old ones go into `replaced`."""
-    ids = _inherit_ids(db, loaded, links, scope)
-    every = chain(_proposals(loaded, links, ids.people), map(Proposal, loaded.standing.nothing))
+    """Store the proposals for the rows in `scope`, or for all. The old ones go into `replaced`.
+
+    Rows that are not among the `assigned` were loaded only as company.
+    """
+    ids = _inherit_ids(db, loaded, links, scope, assigned)
+    every = chain(
+        _proposals(loaded, links, ids.people, scope), map(Proposal, loaded.standing.nothing)
+    )
     new = (each for each in every if scope is None or each.row in scope)
     _put(db, new, {*ids.people.values(), *ids.merged}, replaced)
     unseen = unseen_proposals(db, None if scope is None else set(loaded.media))
@@ -59,10 +65,15 @@ def _put(
 
 
 def _inherit_ids(
-    db: Connection, loaded: Loaded, links: Links, scope: Collection[int] | None
+    db: Connection,
+    loaded: Loaded,
+    links: Links,
+    scope: Collection[int] | None,
+    assigned: Collection[int] | None,
 ) -> Ids:
     """Each group's person, with the new and the merged ids recorded."""
     old = proposals.person_of_each(db, chain(*loaded.rows, loaded.standing.nothing))
+    named = loaded.collection.constraints.named
     sizes: Counter[int] = Counter()
     overlaps: Counter[tuple[int, int]] = Counter()
     staying = {person for row, person in old.items() if scope is not None and row not in scope}
@@ -73,7 +84,7 @@ def _inherit_ids(
                 sizes[group] += 1
                 if person and person not in staying:
                     overlaps[group, person] += 1
-            elif person and number in loaded.collection.constraints.named:
+            elif person and (assigned is None or row in assigned or number in named):
                 # Somebody outside the scope keeps their id, and takes in whoever joins them.
                 overlaps[group, person] += len(old)
     barred = pin_records(db, loaded, links, overlaps)
@@ -93,7 +104,9 @@ def restore(db: Connection, replaced: Collection[Proposal]) -> list[Proposal]:
     return now
 
 
-def _proposals(loaded: Loaded, links: Links, people: Mapping[int, int]) -> Iterator[Proposal]:
+def _proposals(
+    loaded: Loaded, links: Links, people: Mapping[int, int], scope: Collection[int] | None
+) -> Iterator[Proposal]:
     standing, collection = loaded.standing, loaded.collection
     groups, face_count = links.groups.tolist(), len(collection.faces.file)
     ignored = _ignored(loaded, links)
@@ -102,7 +115,7 @@ def _proposals(loaded: Loaded, links: Links, people: Mapping[int, int]) -> Itera
         *_typical(collection.voices.vectors, links.groups[face_count:]),
     ]
     for number, (group, rows) in enumerate(zip(groups, loaded.rows, strict=True)):
-        if group not in people:
+        if scope is not None and not any(row in scope for row in rows):
             continue
         name = None if number in ignored else links.names[number]
         limit = _SAME_SPEAKER if number in collection.constraints.named else _SUREST

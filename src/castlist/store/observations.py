@@ -238,6 +238,10 @@ def vectors_of(
     return numbers, _matrix([_mean_view(each[1], each[2]) for each in found])
 
 
+def rows_in_photos(db: Connection) -> list[int]:
+    return [n for (n,) in db.execute("SELECT n FROM rows WHERE start IS NULL")]
+
+
 def face_views(db: Connection, row: int) -> Floats:
     """All of one face's vectors."""
     return _views(*db.execute("SELECT views, vectors FROM faces WHERE row = ?", (row,)).fetchone())

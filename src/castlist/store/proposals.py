@@ -1,6 +1,6 @@
 """Writing the linker's proposals, and each person's sums."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import msgspec
@@ -74,9 +74,12 @@ def ignore(db: Connection, rows: Iterable[int]) -> None:
     )
 
 
-def drop_names(db: Connection) -> None:
-    """Leave each row its person, so that ids last, and nothing else of the linker's."""
-    db.execute("UPDATE rows SET name = NULL, confidence = 0, confirmed = 0, evidence = '[]'")
+def explained(db: Connection) -> Iterator[tuple[int, Proposal]]:
+    """Every row that has a name or evidence, after its media."""
+    found = db.execute(
+        f"SELECT media, {_COLUMNS} FROM rows WHERE name IS NOT NULL OR evidence != '[]'"
+    )
+    return ((media, Proposal(*columns)) for media, *columns in found)
 
 
 def _related(db: Connection, wanted: str, given: str, values: Iterable[int]) -> set[int]:

@@ -11,8 +11,6 @@ from castlist.link.arrays.sparse import blocks
 from castlist.link.arrays.vectors import sample
 
 _SCORES_AT_ONCE, _QUERIES_AT_ONCE = 2**20, 2**9
-_MOST_THREADS = 4
-"""More would mostly wait for Python's own lock."""
 _ROUNDING = 1e-5
 
 
@@ -74,14 +72,14 @@ def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
 
     def search(share: Ints) -> None:
         # The nearest cells go first. They set a bar that most queries' other cells do not clear.
-        for some in np.array_split(probed[share], [1, p.PROBES // 4], axis=1):
+        for some in np.array_split(probed[share], [1, p.FIRST_PROBES], axis=1):
             for (rows, points), asking in zip(members, _split(some.ravel(), cells), strict=True):
                 for block in blocks(len(asking) if len(rows) else 0, _QUERIES_AT_ONCE):
                     asked = share[asking[block] // some.shape[1]]
                     _keep_best(index, scores, asked, rows, queries[asked] @ points)
 
     # Half of the work is not matrix products, so each core takes queries of its own.
-    threads = min(cores(), _MOST_THREADS)
+    threads = min(cores(), p.THREADS)
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         list(pool.map(search, np.array_split(np.argsort(probed[:, 0], kind="stable"), threads)))
     return index, scores

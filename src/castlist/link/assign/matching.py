@@ -14,9 +14,6 @@ from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
 from castlist.link.arrays.sparse import blocks, largest, renumber, total
 
-_EXTREME = 30
-"""Log-odds beyond this would overflow."""
-
 
 class Matching:
     """Candidate pairs, each with its file, identity and slot, arranged to be solved many times."""
@@ -31,7 +28,7 @@ class Matching:
         shape = shape[file]
         for number, packed in enumerate(shapes.tolist()):
             rows, columns = packed >> 32, packed & 0xFFFFFFFF
-            if _count(rows, columns) <= p.MOST_MATCHINGS:
+            if rows * columns < p.MOST_MATCHINGS and _count(rows, columns) <= p.MOST_MATCHINGS:
                 pairs = np.flatnonzero(shape == number)
                 which = renumber(file[pairs])
                 grid = np.full((int(which.max()) + 1, rows * columns), -1)
@@ -43,7 +40,7 @@ class Matching:
 
     def solve(self, log_weights: Floats) -> Floats:
         # The last entry stands for every pair that is no candidate.
-        weights = np.append(np.clip(log_weights, -_EXTREME, _EXTREME), -(_EXTREME**2))
+        weights = np.append(np.clip(log_weights, -p.EXTREME, p.EXTREME), -(p.EXTREME**2))
         marginals = np.zeros(len(weights))
         for matchings, grid in self._exact:
             for block in blocks(len(grid), 2**12):
@@ -77,7 +74,7 @@ def _within(file: Ints, side: Ints, files: int) -> tuple[Ints, Ints]:
 
 
 def _count(rows: int, columns: int) -> int:
-    return sum(comb(rows, k) * perm(columns, k) for k in range(min(rows, columns, 8) + 1))
+    return sum(comb(rows, k) * perm(columns, k) for k in range(min(rows, columns) + 1))
 
 
 @cache

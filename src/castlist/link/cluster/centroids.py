@@ -48,9 +48,10 @@ class Centroids:
     traits: Traits
 
     @classmethod
-    def single(cls, points: Floats, traits: Traits) -> "Centroids":
-        traits = traits._replace(length=lengths(points).astype(float))
-        return cls(points, np.ones(len(points), int), np.ones(len(points)), traits)
+    def single(cls, points: Floats, recorded: Floats, still: Floats) -> "Centroids":
+        ones = np.ones(len(points))
+        traits = Traits(lengths(points).astype(float), 0 * ones, ones.copy(), recorded, still)
+        return cls(points, ones.astype(int), ones, traits)
 
     def take(self, rows: Ints) -> "Centroids":
         """A copy of these groups."""

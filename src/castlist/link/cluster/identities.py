@@ -17,9 +17,9 @@ from castlist.link.arrays.neighbours import found, nearest
 from castlist.link.arrays.sparse import by_index, renumber
 from castlist.link.cluster.agglomeration import agglomerate
 from castlist.link.cluster.calibration import Likeness, count_people, project
-from castlist.link.cluster.centroids import Centroids, Traits
+from castlist.link.cluster.centroids import Centroids
 from castlist.link.cluster.linkage import AverageLinkage
-from castlist.link.cluster.normalisation import crowding
+from castlist.link.cluster.normalisation import crowding, find_cohort
 from castlist.link.collection import Collection, Faces, Voices
 from castlist.link.constraints import FORBIDDEN, Rules
 
@@ -65,9 +65,11 @@ def find_identities(
     else:
         first, files = len(collection.faces.file), collection.voices.file
         of_unit, points = np.arange(len(files)), _voices(collection.voices)
-    photos = np.zeros(len(points.sizes), bool)
-    photos[of_unit] = collection.faces.still if kind == "face" else False
-    points.traits.crowding[:] = crowding(points, scale, photos)
+    if (cohort := collection.cohorts.get(kind)) is None:
+        units = collection.faces if kind == "face" else collection.voices
+        photos = collection.faces.still if kind == "face" else np.zeros(len(files), bool)
+        cohort = find_cohort(units.vectors, photos, scale)
+    points.traits.crowding[:] = crowding(points.means, cohort, scale)
     file = np.zeros(len(points.sizes), int)
     file[of_unit] = files
     neighbours, cosines = nearest(points.means, points.means, p.NEIGHBOURS + 1)
@@ -82,16 +84,15 @@ def find_identities(
 def _voices(voices: Voices) -> Centroids:
     time = np.array([seconds(turns) for turns in voices.turns], float).clip(0.5, p.ENOUGH_SPEECH)
     heard = time / (time + p.HALF_HEARD) / (p.ENOUGH_SPEECH / (p.ENOUGH_SPEECH + p.HALF_HEARD))
-    length, crowded, still = np.zeros((3, len(time)))
-    traits = Traits(length, crowded, np.sqrt(heard), 1 - still, still)
-    return Centroids.single(project(voices.vectors), traits)
+    points = Centroids.single(project(voices.vectors), np.ones(len(time)), np.zeros(len(time)))
+    points.traits.detail[:] = np.sqrt(heard)
+    return points
 
 
 def _faces(faces: Faces, likeness: Likeness, rules: Rules) -> tuple[Ints, Centroids]:
     still, of_unit = faces.still, np.arange(len(faces.file))
-    named, (length, crowded) = rules.name[of_unit] >= 0, np.zeros((2, len(still)))
-    traits = Traits(length, crowded, 1 - crowded, 1.0 * (~still | named), 1.0 * (still | named))
-    points, tracks = Centroids.single(project(faces.vectors), traits), np.flatnonzero(~still)
+    named, tracks = rules.name[of_unit] >= 0, np.flatnonzero(~still)
+    points = Centroids.single(project(faces.vectors), 1.0 * (~still | named), 1.0 * (still | named))
     if not len(tracks):
         return of_unit, points
     row = np.full(len(of_unit), -1)
@@ -108,7 +109,7 @@ def _faces(faces: Faces, likeness: Likeness, rules: Rules) -> tuple[Ints, Centro
     of_unit[tracks] = len(row) + linkage.groups
     identity = renumber(of_unit)
     points = points.grouped(identity)
-    return identity, Centroids.single(points.means, points.traits)
+    return identity, Centroids.single(points.means, points.traits.recorded, points.traits.still)
 
 
 def _in_files(tracks: Centroids, file: Ints) -> tuple[Ints, Ints]:

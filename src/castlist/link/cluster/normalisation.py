@@ -14,34 +14,33 @@ from castlist.link import parameters as p
 from castlist.link.arrays.neighbours import exact, found
 from castlist.link.arrays.vectors import sample
 from castlist.link.cluster.agglomeration import agglomerate
-from castlist.link.cluster.calibration import Likeness, closeness
+from castlist.link.cluster.calibration import Likeness, closeness, project
 from castlist.link.cluster.centroids import Centroids
 from castlist.link.cluster.linkage import AverageLinkage
 
 
-def crowding(points: Centroids, likeness: Likeness, photos: Bools) -> Floats:
-    """How much closer than usual other people are to each point.
+def find_cohort(vectors: Floats, photos: Bools, likeness: Likeness) -> Floats:
+    """The centroids of the clusters in a sample of the faces, or of the voices.
 
     The densest crowd is first taken for one person, and so hides itself. Photos are therefore
     clustered again with what crowding was found exaggerated, until it has come apart. Tracks are
     not: one person's poor shots would come apart too, and pass for a crowd.
     """
-    some = sample(points.means, p.COHORT)
-    members = points.take(some)
+    some, scale = sample(vectors, p.COHORT), Likeness(likeness.mean, likeness.deviation)
+    members = Centroids.single(project(vectors[some]), 1.0 * ~photos[some], 1.0 * photos[some])
     index, cosines = exact(members.means, members.means, min(p.NEIGHBOURS, len(some)))
-    pairs = found(np.where(likeness.log_ratio(cosines) > 0, index, -1))
+    pairs = found(np.where(scale.log_ratio(cosines) > 0, index, -1))
     for _ in range(p.COHORT_ROUNDS):
-        linkage = AverageLinkage(members, likeness)
+        linkage = AverageLinkage(members, scale)
         agglomerate(linkage, *pairs)
         cohort = linkage.centroids.means[linkage.centroids.sizes > 0]
-        excess = _excess(members.means, cohort, likeness)
-        members.traits.crowding[:] = excess * np.where(
-            photos[some] & (excess > 0), p.EXAGGERATION, 1
-        )
-    return _excess(points.means, cohort, likeness)
+        excess = crowding(members.means, cohort, scale)
+        factor = np.where(photos[some] & (excess > 0), p.EXAGGERATION, 1)
+        members.traits.crowding[:] = excess * factor
+    return cohort
 
 
-def _excess(points: Floats, cohort: Floats, likeness: Likeness) -> Floats:
+def crowding(points: Floats, cohort: Floats, likeness: Likeness) -> Floats:
     """How much closer each point's nearest in the cohort are than so many impostors would be.
 
     The very nearest are skipped, as they may be the same person. A small cohort counts for less.

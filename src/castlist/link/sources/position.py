@@ -85,7 +85,7 @@ def _in_row(place: Place, named_rows: set[int], boxes: Floats) -> Floats:
     if place.row is None or len(boxes) < 2:
         return np.ones(len(boxes))
     x, y = (boxes[:, :2] + boxes[:, 2:] / 2).T
-    count = 3 if 1 in named_rows and len(boxes) > 2 else 2
+    count = 2 + (1 in named_rows and len(boxes) > 2)
     tilts = np.linspace(-p.TILT, p.TILT, p.TILTS)
     heights = np.sort(y - tilts[:, None] * x, axis=1)
     clarity = np.sort(np.diff(heights), axis=1)[:, 1 - count :].sum(axis=1)

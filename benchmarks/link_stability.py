@@ -1,0 +1,85 @@
+"""Measure how far a decision reaches, in the drama and the captioned news photos together.
+
+    python benchmarks/link_stability.py ../shared WORK
+
+Each of the ten commonest people is renamed, forgotten, and has one face split off, each time in a
+fresh copy. WORK keeps the catalog.
+"""
+
+import shutil
+from collections import Counter
+
+from link_drama import mixed_catalog
+from link_people import main
+
+from castlist import Catalog
+from castlist.link.linker import assign
+from castlist.people.index import stored_fit
+from castlist.people.load import load
+from castlist.store.proposals import proposals_of
+
+
+def unlike_a_full_link(catalog):
+    """The rows that show another name than assigning the whole catalog would give them."""
+    with catalog.database.read() as db:
+        loaded = load(db)
+        links = assign(loaded.collection, stored_fit(db))
+        stored = proposals_of(db, (row for rows in loaded.rows for row in rows))
+    return sum(
+        (name if sure >= 0.5 else None) != (stored[r].name if stored[r].confidence >= 0.5 else None)
+        for rows, name, sure in zip(loaded.rows, links.names, links.confidence, strict=True)
+        for r in rows
+    )
+
+
+def decisions(shared, work):
+    """Other people's rows that changed in any way, in files without the rows decided on.
+
+    Forgetting a name also touches the files whose texts had it.
+    """
+    before = {(row.id, row.file): row for row in mixed_catalog(shared, work)}
+    with Catalog(work.with_suffix(".db")).database.read() as db:
+        files = load(db).collection.files
+    figures = {action: Counter() for action in ("name", "forget", "split")}
+    for person, _ in Counter(row.person for row in before.values()).most_common(10):
+        own = [row for row in before.values() if row.person == person]
+        face = next(row for row in own if row.kind == "face" and row.status != "confirmed")
+        for action, counts in figures.items():
+            catalog = Catalog(shutil.copyfile(work.with_suffix(".db"), work / f"{action}.db"))
+            touched, spared = {face.file.name}, ()
+            if action == "name":
+                touched = {
+                    catalog.row(n).file.name for n in catalog.name(person, "Ada Okafor").rows
+                }
+                spared = {row.id for row in own}
+            elif action == "split":
+                catalog.split([face.id])
+            else:
+                touched = {file.name for file in catalog.forget(person).files}
+                with catalog.database.read() as db:
+                    now = load(db).collection.files
+                texts = zip(files.labels, files.mentions, now.mentions, strict=True)
+                touched |= {label for label, old, new in texts if old != new}
+            for row in catalog.rows():
+                if (
+                    row != before[row.id, row.file]
+                    and row.file.name not in touched
+                    and row.id not in spared
+                ):
+                    counts["rows changed elsewhere"] += 1
+                    print(
+                        action,
+                        face.name,
+                        before[row.id, row.file].name,
+                        before[row.id, row.file].confidence,
+                        row.name,
+                        row.confidence,
+                        row.person == before[row.id, row.file].person,
+                        row.evidence[:1],
+                    )  # DEBUG
+            counts["rows unlike a full link"] += unlike_a_full_link(catalog)
+    return figures | {"rows": len(before)}
+
+
+if __name__ == "__main__":
+    main(__doc__, [decisions])

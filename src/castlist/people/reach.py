@@ -1,0 +1,72 @@
+"""Which suggestions rested on a decision. The others are left exactly as they are.
+
+Every probability depends a little on every other. To store those slight moves would change rows
+that have nothing to do with the decision, so they wait for the next scan that links everything.
+"""
+
+from collections import Counter
+from collections.abc import Set
+from typing import NamedTuple
+
+from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.link.collection import Links
+from castlist.names.aliases import name_key
+from castlist.people.load import Loaded
+from castlist.store import proposals
+from castlist.store.database import Connection
+
+_SLIGHT = 0.1
+"""A move of a confidence that is no sign of a changed reason."""
+
+
+class Change(NamedTuple):
+    """The rows that a decision is about, its names, and the people whose name may change."""
+
+    rows: Set[int]
+    names: Set[str]
+    shaken: Set[int]
+
+
+def rested_on(
+    db: Connection, loaded: Loaded, links: Links, assigned: Set[int] | None, change: Change
+) -> set[int]:
+    """Of the rows that were assigned: the change's own, its people's, and those that have or had
+    one of its names. Where one of its own rows has turned out otherwise, so may others of that
+    row's person, or of the person that it has joined.
+    """
+    unit = {
+        row: number
+        for number, rows in enumerate(loaded.rows)
+        for row in rows
+        if assigned is None or row in assigned
+    }
+    old, groups = proposals.proposals_of(db, unit), links.groups.tolist()
+    keys = set(map(name_key, change.names))
+    # A group carries on an old person where each has more of the other's rows than any else.
+    heir: dict[int | None, int] = {}
+    source: dict[int, int | None] = {}
+    for (person, group), _ in Counter((old[r].person, groups[unit[r]]) for r in unit).most_common():
+        heir.setdefault(person, group)
+        source.setdefault(group, person)
+
+    def is_given(name: str | None, confidence: float) -> bool:
+        return bool(name) and confidence >= MIN_CONFIDENCE and name_key(name or "") in keys
+
+    def differs(row: int) -> bool:
+        was, group, at = old[row], groups[unit[row]], unit[row]
+        name, confidence = links.names[at], links.confidence[at]
+        shown = max(was.confidence, confidence) >= MIN_CONFIDENCE
+        renamed = shown and (was.name != name or abs(was.confidence - confidence) > _SLIGHT)
+        return renamed or heir[was.person] != group or source[group] != was.person
+
+    own = {row for row in unit if row in change.rows or old[row].person in change.shaken}
+    given = {groups[at] for at in unit.values() if is_given(links.names[at], links.confidence[at])}
+    turned = [row for row in own if differs(row)]
+    people, joined = {old[r].person for r in turned}, {groups[unit[r]] for r in turned}
+    return {*change.rows, *own} | {
+        row
+        for row, at in unit.items()
+        if groups[at] in given
+        or is_given(old[row].name, old[row].confidence)
+        or ((old[row].person in people or groups[at] in joined) and differs(row))
+    }
