@@ -74,4 +74,4 @@ def test_what_rested_on_a_face_goes_when_it_is_split_off(album, data):
     album.label()
     assert album.row("p1.jpg").name == "Colin Powell"
     album.catalog.split(album.row("p0.jpg").id)
-    assert [album.row(path.name).name for path in (first, second)] == ["Colin Powell", None]
+    assert [album.row(path.name).name for path in (first, second)] == [None, None]

@@ -104,8 +104,9 @@ def _show_appearances(rows: Sequence[Row]) -> None:
         starts = [row.start for row in own if row.start is not None]
         since = f" from {clock(min(starts))}" if starts else ""
         show(f"\n{file_in_words(own[0])}\n  {how}{since}: {name_in_words(own[0])} [{own[0].id}]")
-        reasons = dict.fromkeys(reason for row in own for reason in row.evidence)
-        for source, detail in list(reasons)[:_REASONS_A_FILE]:
+        reasons = dict.fromkeys(why for row in own for why in row.evidence if why.source != "score")
+        score = [why for why in own[0].evidence if why.source == "score"]
+        for source, detail in [*list(reasons)[:_REASONS_A_FILE], *score]:
             show(f"  - {source}: {' '.join(detail.split())}")
     if (more := len(by_file) - _FILES_SHOWN) > 0:
         show(f"\nand {count(more, 'more file')}: --json gives them all.")

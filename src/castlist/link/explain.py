@@ -122,7 +122,8 @@ class Reasons(Sequence[Sequence[Evidence]]):
             )
             if mention.span is not None:
                 detail = f"at {clock(mention.span.start)} {detail}"
-            if (words := mention.detail).strip() not in ("", mention.name):
+            # Another file's words are not copied, so that erasing a name there changes nothing here.
+            if at == unit and (words := mention.detail).strip() not in ("", mention.name):
                 detail += f" ({words})" if "“" in words else f" (“{words}”)"
             if row.files == "photos":
                 detail += f"; this is {self._position(at)}"

@@ -133,10 +133,15 @@ def _relink(db: Connection, spellings: Spellings, quoted: Mapping[int, set[str]]
             by_label[valid(path.name).partition(": ")[0]].append(n)
     stale = []
     for media, row in proposals.explained(db):
-        details = [detail for _, detail, *_ in json.loads(row.evidence)]
-        cited = [media, *(n for each in details for n in by_label[each.partition(": ")[0]])]
-        erased = spellings.everywhere.union(*(quoted.get(n, ()) for n in cited))
-        if name_key(row.name or "") in gone or any(w in d for w in erased for d in details):
+        is_stale = name_key(row.name or "") in gone
+        for source, detail, *_ in json.loads(row.evidence):
+            cited = media, *by_label[detail.partition(": ")[0]]
+            erased = {words for n in cited for words in quoted.get(n, ())}
+            erased |= spellings.everywhere if source == "conflict" else set()
+            # A forgotten "Bush" is no reason to link "Laura Bush" again, in another file.
+            rest = detail if media in quoted or not row.name else detail.replace(row.name, "")
+            is_stale |= any(words in rest for words in erased)
+        if is_stale:
             stale.append(row._replace(name=None, confidence=0, confirmed=False, evidence="[]"))
     proposals.put_proposals(db, stale)
     if stale and settings.get(db, "fit") is not None:

@@ -4,7 +4,7 @@ Every probability depends a little on every other. To store those slight moves w
 that have nothing to do with the decision, so they wait for the next scan that links everything.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Set
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from castlist.names.aliases import name_key
 from castlist.people.load import Loaded
 from castlist.store import proposals
 from castlist.store.database import Connection
+from castlist.store.proposals import to_json
 
 _SLIGHT = 0.1
 """A move of a confidence that is no sign of a changed reason."""
@@ -30,9 +31,9 @@ class Change(NamedTuple):
 def rested_on(
     db: Connection, loaded: Loaded, links: Links, assigned: Set[int] | None, change: Change
 ) -> set[int]:
-    """Of the rows that were assigned: the change's own, its people's, and those that have or had
-    one of its names. Where one of its own rows has turned out otherwise, so may others of that
-    row's person, or of the person that it has joined.
+    """Of the rows that were assigned: the change's own, its people's, and those that have or had a
+    name that it confirms. Where one of its own rows has turned out otherwise, also those whose
+    evidence leads through that row's file, and those of whoever it has joined.
     """
     unit = {
         row: number
@@ -41,7 +42,9 @@ def rested_on(
         if assigned is None or row in assigned
     }
     old, groups = proposals.proposals_of(db, unit), links.groups.tolist()
+    named = loaded.standing.named
     keys = set(map(name_key, change.names))
+    keys &= {name_key(named[row][0]) for row in change.rows if row in named}
     # A group carries on an old person where each has more of the other's rows than any else.
     heir: dict[int | None, int] = {}
     source: dict[int, int | None] = {}
@@ -52,21 +55,28 @@ def rested_on(
     def is_given(name: str | None, confidence: float) -> bool:
         return bool(name) and confidence >= MIN_CONFIDENCE and name_key(name or "") in keys
 
-    def differs(row: int) -> bool:
+    def moved(row: int) -> bool:
         was, group, at = old[row], groups[unit[row]], unit[row]
-        name, confidence = links.names[at], links.confidence[at]
-        shown = max(was.confidence, confidence) >= MIN_CONFIDENCE
-        renamed = shown and (was.name != name or abs(was.confidence - confidence) > _SLIGHT)
+        name = links.names[at] if links.confidence[at] >= MIN_CONFIDENCE else None
+        renamed = name != (was.name if was.confidence >= MIN_CONFIDENCE else None)
         return renamed or heir[was.person] != group or source[group] != was.person
 
     own = {row for row in unit if row in change.rows or old[row].person in change.shaken}
     given = {groups[at] for at in unit.values() if is_given(links.names[at], links.confidence[at])}
-    turned = [row for row in own if differs(row)]
-    people, joined = {old[r].person for r in turned}, {groups[unit[r]] for r in turned}
+    joined = {groups[unit[row]] for row in own if moved(row)}
+    left = {(old[r].person, groups[unit[r]]) for r in own if heir[old[r].person] != groups[unit[r]]}
+    joined_by = {row for row, at in unit.items() if groups[at] in joined}
+    joined_by -= {row for row in joined_by if (old[row].person, groups[unit[row]]) in left}
+    collection, cited = loaded.collection, defaultdict(set)
+    file = [*collection.faces.file.tolist(), *collection.voices.file.tolist()]
+    for row in own & change.rows:
+        if moved(row) or abs(old[row].confidence - links.confidence[unit[row]]) > _SLIGHT:
+            cited[old[row].person].add(to_json(collection.files.labels[file[unit[row]]])[1:-1])
     return {*change.rows, *own} | {
         row
         for row, at in unit.items()
         if groups[at] in given
         or is_given(old[row].name, old[row].confidence)
-        or ((old[row].person in people or groups[at] in joined) and differs(row))
+        or (row in joined_by and (moved(row) or old[row].name != links.names[at]))
+        or any(label in old[row].evidence for label in cited.get(old[row].person, ()))
     }

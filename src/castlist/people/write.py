@@ -76,6 +76,7 @@ def _inherit_ids(
     named = loaded.collection.constraints.named
     sizes: Counter[int] = Counter()
     overlaps: Counter[tuple[int, int]] = Counter()
+    outside: Counter[tuple[int, int]] = Counter()
     staying = {person for row, person in old.items() if scope is not None and row not in scope}
     for number, (group, rows) in enumerate(zip(links.groups.tolist(), loaded.rows, strict=True)):
         for row in rows:
@@ -86,7 +87,9 @@ def _inherit_ids(
                     overlaps[group, person] += 1
             elif person and (assigned is None or row in assigned or number in named):
                 # Somebody outside the scope keeps their id, and takes in whoever joins them.
-                overlaps[group, person] += len(old)
+                outside[group, person] += 1
+    for person, group in {who: g for (g, who), _ in outside.most_common()[::-1]}.items():
+        overlaps[group, person] += len(old) * outside[group, person]
     barred = pin_records(db, loaded, links, overlaps)
     overlaps = Counter({pair: count for pair, count in overlaps.items() if pair[0] in sizes})
     last = settings.get(db, "last person", 0)

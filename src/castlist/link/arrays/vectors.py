@@ -12,7 +12,8 @@ _BLOCK = 2**9
 def sample(points: Floats, most: int) -> Ints:
     """Up to so many rows, chosen by a hash of their values: the same ones in any order of the
     files, and nearly the same when files come or go."""
-    return np.argsort(np.sin(points[:, :2].sum(axis=1, dtype=float) * 2**30), kind="stable")[:most]
+    values = np.nan_to_num(points[:, :2].astype(float), posinf=0, neginf=0).sum(axis=1)
+    return np.argsort(np.sin(values * 2**30), kind="stable")[:most]
 
 
 def dots(left: Floats, a: Ints, right: Floats, b: Ints) -> Floats:

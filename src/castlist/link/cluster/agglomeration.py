@@ -34,7 +34,8 @@ def agglomerate(linkage: Linkage, one: Ints, two: Ints, bar: float = 0.0) -> Non
         first = np.unique(keys, return_index=True)[1]
         first = first[a[first] != b[first]]
         parts = [linkage.log_odds(a[first[at]], b[first[at]]) for at in blocks(len(first), 2**20)]
-        return edges[first], np.concatenate([np.zeros(0), *parts])
+        log_odds = np.concatenate([np.zeros(0), *parts])
+        return edges[first][log_odds > p.HOPELESS], log_odds[log_odds > p.HOPELESS]
 
     edges, log_odds = weigh(np.arange(len(one)))
     for step in (*(2.0 ** np.arange(p.BARS)[::-1]), 0):

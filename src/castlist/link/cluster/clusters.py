@@ -41,7 +41,7 @@ def cluster(identities: Identities, names: Names | None = None) -> Ints:
     # A burst of near copies can fill every place among its members' neighbours.
     several = np.flatnonzero(linkage.centroids.sizes > 2)
     means = linkage.centroids.means[several]
-    first, second = several[np.stack(found(nearest(means, means, p.NEIGHBOURS)[0]))]
+    first, second = several[np.stack(found(nearest(means, means, 2 * p.HUBS)[0]))]
     agglomerate(linkage, np.append(first, one[~early]), np.append(second, two[~early]))
     return renumber(linkage.groups)
 
