@@ -14,6 +14,7 @@ from castlist.link.arrays import neighbours
 from castlist.link.arrays.sparse import Sparse, ranks, winners
 from castlist.link.arrays.vectors import means
 from castlist.link.assign.matching import Matching, propagate
+from castlist.link.cluster.agglomeration import _disjoint
 from castlist.link.cluster.calibration import estimate, project
 from castlist.link.constraints import on_screen_together
 from castlist.link.linker import Fit, fit
@@ -53,7 +54,12 @@ def test_propagation_is_close_for_large_ones():
     assert found == pytest.approx(enumerated(weights).ravel(), abs=0.05)
 
 
-def test_tallies_are_matrices():
+def test_pairs_that_tie_at_any_height_are_merged_one_group_at_a_time():
+    a, b = np.zeros(50, int), np.arange(1, 51)
+    assert _disjoint(a, b, np.full(50, 1e12)).sum() == 1
+
+
+def test_sparse_tables_are_matrices():
     random = np.random.default_rng(2)
     one, two = random.random((2, 12, 12)) * (random.random((2, 12, 12)) < 0.3)
     one[-2:] = 0

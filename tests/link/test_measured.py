@@ -1,5 +1,7 @@
 """The linker's figures on real faces and voices."""
 
+import json
+from collections import Counter
 from dataclasses import replace
 
 import link_people
@@ -23,6 +25,26 @@ def test_news_captions(data, tmp_path):
     assert unseen["paper_f1"] >= 87
     assert unseen["coverage_at_95"] >= 85
     assert unseen["calibration_error"] <= 3
+
+
+def test_what_label_shows_is_calibrated(data, model_folder, score, tmp_path):
+    """From the pixels of a fifth of the captioned photos, whose labels no weight was fitted to."""
+    folder = data / "news/photos"
+    header, *lines = (folder / "captions.csv").read_text().splitlines()
+    (tmp_path / "scored.csv").write_text("\n".join([header, *lines[::5]]))
+    photos = [folder / line.split(",")[0] for line in lines[::5]]
+    rows = link_people.label(tmp_path / "photos", photos, manifest=folder / "captions.csv")
+    (tmp_path / "rows.jsonl").write_text("\n".join(json.dumps(row.record()) for row in rows))
+    figures = score("photos", tmp_path / "rows.jsonl", tmp_path / "scored.csv")
+    assert figures["calibration_error"] <= 5 and figures["precision"] >= 86
+    assert figures["coverage"] >= 75
+
+
+def test_infants_are_not_one_person(data, model_folder, tmp_path):
+    truth = link_photos.ages_truth(data.parent)
+    rows = link_people.label(tmp_path / "ages", data / "ages/photos")
+    people = Counter(person for person, _ in {(row.person, truth[row.file.name]) for row in rows})
+    assert max(people.values()) <= 2
 
 
 def test_two_other_embedders_need_no_other_constants(data, tmp_path):

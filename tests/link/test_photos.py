@@ -51,6 +51,15 @@ def test_a_whole_collection_of_one_person():
     assert set(links.names) == {"Emma"} and len(set(links.groups)) == 1
 
 
+def test_a_cousin_is_not_taken_for_the_one_person_in_all_the_other_photos():
+    scene = Scene()
+    scene.photo(["emma"], listed("Emma"))
+    for _ in range(300):
+        scene.photo(["emma"])
+    (cousin,) = scene.photo([0.35 * direction("emma") + direction("cousin")])
+    assert scene.link().names[cousin] is None
+
+
 def test_a_family_who_look_alike_stay_apart():
     scene = Scene()
     family = [direction(child) + 0.7 * direction("parents") for child in "abc"]

@@ -62,7 +62,7 @@ def _disjoint(a: Ints, b: Ints, log_odds: Floats) -> Bools:
     count = int(max(a.max(), b.max())) + 1
     chosen, taken, left = np.zeros(len(a), bool), np.zeros(count, bool), np.arange(len(a))
     # Copies of one photo tie exactly. In order of number they would pair off one at a time.
-    strength = log_odds + 1e-9 * np.random.default_rng(0).random(len(a))
+    strength = 1.0 * np.argsort(np.lexsort((np.random.default_rng(0).random(len(a)), log_odds)))
     while len(left):
         best = largest(np.concatenate([a[left], b[left]]), np.tile(strength[left], 2), count)
         mutual = left[(best[a[left]] == strength[left]) & (best[b[left]] == strength[left])]
