@@ -35,7 +35,6 @@ OFF = {
     "learning the captions' habits": {"STIFFNESS": 1e9},
     "a face on screen": {"UNSEEN": -99},
     "a misgrouped file": {"MISGROUPED": 1e-9},
-    "the portrait's bonus": {"SOUGHT": 0},
 }
 
 

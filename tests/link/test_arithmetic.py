@@ -15,7 +15,8 @@ from castlist.link.arrays.sparse import Sparse, ranks, winners
 from castlist.link.arrays.vectors import means
 from castlist.link.assign.matching import Matching, propagate
 from castlist.link.cluster.agglomeration import _disjoint
-from castlist.link.cluster.calibration import estimate, project
+from castlist.link.cluster.calibration import Likeness, estimate, project
+from castlist.link.cluster.centroids import Centroids, prior
 from castlist.link.constraints import on_screen_together
 from castlist.link.linker import Fit, fit
 
@@ -57,6 +58,12 @@ def test_propagation_is_close_for_large_ones():
 def test_pairs_that_tie_at_any_height_are_merged_one_group_at_a_time():
     a, b = np.zeros(50, int), np.arange(1, 51)
     assert _disjoint(a, b, np.full(50, 1e12)).sum() == 1
+
+
+def test_however_often_somebody_appears_a_new_face_needs_some_likeness_to_be_theirs():
+    points = Centroids.single(np.eye(2), np.zeros(2), np.ones(2))
+    star, stray = points.summary(np.array([0])), points.summary(np.array([1]))
+    assert prior(Likeness(0, 0.1), star._replace(size=np.array([5000])), stray) < 0
 
 
 def test_sparse_tables_are_matrices():

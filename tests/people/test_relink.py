@@ -53,7 +53,7 @@ def test_a_decision_leaves_everybody_else_exactly_as_they_were(
     if neighbourhood:
         monkeypatch.setattr(relink, "_TINY_CATALOG", 0)
     monkeypatch.setattr(relink, "link", None)  # no new fit
-    catalog, face = album.catalog, album.row("a3.jpg")
+    catalog, face = album.catalog, album.row("a4.jpg")
     own = {row.file for row in catalog.rows(person=face.person)}
     touched = {face.file} if action == "split" else own
     before = [row for row in catalog.rows(min_confidence=0) if row.file not in touched]

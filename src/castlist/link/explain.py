@@ -122,7 +122,7 @@ class Reasons(Sequence[Sequence[Evidence]]):
             )
             if mention.span is not None:
                 detail = f"at {clock(mention.span.start)} {detail}"
-            # Another file's words are not copied, so that erasing a name there changes nothing here.
+            # Another file's words are not copied, so erasing a name there changes nothing here.
             if at == unit and (words := mention.detail).strip() not in ("", mention.name):
                 detail += f" ({words})" if "“" in words else f" (“{words}”)"
             if row.files == "photos":

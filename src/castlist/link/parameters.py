@@ -70,7 +70,7 @@ LEAST_RADIUS: Final = 0.25
 ESTABLISHED: Final = 5
 """Members with which a cluster's own tightness is half believed. [news]"""
 LIKELIEST_STRAY: Final = -0.5
-"""The highest prior log-odds that one more sample is of a cluster's person. [drama]"""
+"""The highest prior log-odds that one more sample is of a cluster's person. [case]"""
 UNLIKE: Final = -1.5
 """The log likelihood ratio below which two neighbours give no reason to compare clusters. [cost]"""
 HOPELESS: Final = -5.0
@@ -193,8 +193,6 @@ HUBS: Final = 4
 """Of the clusters that share a name, each is compared with this many of the largest. [cost]"""
 SUREST_STEP: Final = 4.0
 """The highest log-odds of a join between clusters. A mouth may be miming. [case]"""
-SOUGHT: Final = 2.0
-"""The log-odds gained by a portrait or a face chosen to be named: it is of someone here. [drama]"""
 CORRECTED: Final = 0.2
 """A caption for another name cuts the odds on a confirmed one to no less than this. [case]"""
 SUREST_NAME: Final = 0.999

@@ -56,7 +56,7 @@ class Pipeline:
         named = name_clusters(both, roster, by_cluster)
         mouths = Mouths(find_shots(collection, self.timelines), cluster)
         people = People(both, roster, by_cluster, named, mouths, bundle)  # step 5
-        scores = Scores(both, roster, rules.regroup(both.identity), named, people, mouths)  # step 6
+        scores = Scores(both, roster, rules.regroup(both.identity), named, people)  # step 6
         answer = decided(both, people.groups, scores, rules, bundle)  # step 7
         cited = np.append(both.mention, -1)[scores.candidate[both.identity]]
         names = spell(collection.constraints.named, roster, answer.groups, answer.name, cited)

@@ -20,7 +20,16 @@ from castlist.people.records import records_to_forget
 from castlist.people.relink import relink_around
 from castlist.people.seen import Screen, check
 from castlist.people.spellings import Spellings, spellings_of
-from castlist.store import decisions, files, proposals, queries, records, settings, texts
+from castlist.store import (
+    decisions,
+    files,
+    observations,
+    proposals,
+    queries,
+    records,
+    settings,
+    texts,
+)
 from castlist.store.database import Connection, Database
 
 
@@ -131,7 +140,8 @@ def _relink(db: Connection, spellings: Spellings, quoted: Mapping[int, set[str]]
     for n, source in files.get_media(db, quoted).items():
         for path in source.paths:
             by_label[valid(path.name).partition(": ")[0]].append(n)
-    stale = []
+    fitted, unseen = settings.get(db, "fit") is not None, set(observations.unscanned_media(db))
+    stale, blank = set(), []
     for media, row in proposals.explained(db):
         is_stale = name_key(row.name or "") in gone
         for source, detail, *_ in json.loads(row.evidence):
@@ -142,10 +152,12 @@ def _relink(db: Connection, spellings: Spellings, quoted: Mapping[int, set[str]]
             rest = detail if media in quoted or not row.name else detail.replace(row.name, "")
             is_stale |= any(words in rest for words in erased)
         if is_stale:
-            stale.append(row._replace(name=None, confidence=0, confirmed=False, evidence="[]"))
-    proposals.put_proposals(db, stale)
-    if stale and settings.get(db, "fit") is not None:
-        relink_around(db, Index(), {each.row for each in stale}, (), set())
+            stale.add(row.row)
+            if media in unseen or not fitted:
+                blank.append(row._replace(name=None, confidence=0, confirmed=False, evidence="[]"))
+    proposals.put_proposals(db, blank)
+    if stale and fitted:
+        relink_around(db, Index(), stale, (), set())
 
 
 def _erase_names(db: Connection, spellings: Spellings) -> dict[int, set[str]]:
@@ -158,7 +170,7 @@ def _erase_names(db: Connection, spellings: Spellings) -> dict[int, set[str]]:
     decisions.add_forgotten_names(db, set().union(*hashes))
     forgotten = Forgotten(salt, decisions.forgotten_names(db))
     media = {each.content.identity: each.media for each in files.all_files(db)}
-    quoted = defaultdict(set)
+    quoted: defaultdict[int, set[str]] = defaultdict(set)
     for number, identity, reading in list(texts.all_readings(db)):
         text, mentions = forgotten.blank(identity, reading.text, reading.mentions)
         if (text, mentions) != (reading.text, reading.mentions):

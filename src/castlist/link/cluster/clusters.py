@@ -56,9 +56,11 @@ def find_clusters(identities: Identities, posteriors: Sparse, roster: Roster) ->
     member, other, ratio, before = _options(identities, groups, centroids)
     own, ratio = other == groups[member], np.minimum(ratio, p.SUREST_LIKENESS)
     terms = Terms.of(len(member), {"prior": 1, "how often they appear": before, "likeness": ratio})
-    chosen = {"a chosen face or voice": p.SOUGHT * (identities.rules.name >= 0)}
-    rivals = Sparse.of(member[~own], other[~own], np.exp(terms[~own].log_odds(WEIGHTS)))
-    return Clusters(groups, centroids, terms[own].beside(chosen), rivals)
+    # One face that a decision took away casts no doubt on those that it left.
+    split = (identities.rules.regroup(groups).parted & (centroids.sizes == 1))[other]
+    rival = ~own & ~split
+    rivals = Sparse.of(member[rival], other[rival], np.exp(terms[rival].log_odds(WEIGHTS)))
+    return Clusters(groups, centroids, terms[own], rivals)
 
 
 def _options(

@@ -11,10 +11,9 @@ import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.link import parameters as p
-from castlist.link.arrays.sparse import Sparse, largest, total, winners
+from castlist.link.arrays.sparse import Sparse, total, winners
 from castlist.link.constraints import Rules
 from castlist.link.resolve.modalities import Both
-from castlist.link.resolve.mouths import Mouths
 from castlist.link.resolve.names import Named, agreement
 from castlist.link.resolve.people import People, Step
 from castlist.link.roster import Roster
@@ -27,7 +26,7 @@ class Scores:
     """One entry an identity, unless it says otherwise. So has `rules`."""
 
     def __init__(
-        self, both: Both, roster: Roster, rules: Rules, named: Named, people: People, mouths: Mouths
+        self, both: Both, roster: Roster, rules: Rules, named: Named, people: People
     ) -> None:
         cluster, count, person = both.cluster, len(both.cluster), people.groups[both.cluster]
         self._both, self._confirmed = both, rules.name >= 0
@@ -57,12 +56,8 @@ class Scores:
         # By its person. It is tied to the rest of its cluster or, if alone in that, by a step.
         rivals = both.rivals.where(people.groups[both.rivals.columns] != person[both.rivals.rows])
         rivals = rivals.where(~roster.compatible(name[rivals.columns], self.name[rivals.rows]))
-        self.membership = both.membership.beside(
-            {
-                "others are alike too": np.log1p(total(rivals.rows, rivals.values, count)),
-                "the mouth in this file": _own_mouth(both, mouths, people.groups),
-            }
-        )
+        odds = total(rivals.rows, rivals.values, count)
+        self.membership = both.membership.beside({"others are alike too": np.log1p(odds)})
         self._alone, self._step = both.size[cluster] == 1, np.zeros(count)
         self._source = np.where(self._alone, 0, probability[cluster])
         for identity in np.flatnonzero(self._alone & np.isin(cluster, list(self.via))).tolist():
@@ -145,12 +140,3 @@ def _conflicts(both: Both, people: People, probability: Floats) -> Floats:
         weight = np.minimum(both.size[ends[::-1]] / both.size[ends], 1)
         doubt[ends] = np.maximum(doubt[ends], probability[ends[::-1]] * step.probability * weight)
     return doubt
-
-
-def _own_mouth(both: Both, mouths: Mouths, person: Ints) -> Floats:
-    """For each identity, how well its own person's mouth and voice go together in its file."""
-    track, voice = both.identity[mouths.track], both.identity[mouths.voice]
-    own = person[both.cluster[track]] == person[both.cluster[voice]]
-    ratio = mouths.by_voice.get(mouths.voice, both.cluster[track])[own]
-    ends = np.append(track[own], voice[own])
-    return largest(ends, np.tile(ratio, 2).clip(0, p.SUREST_STEP), len(both.cluster))

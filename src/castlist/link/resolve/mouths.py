@@ -62,14 +62,12 @@ class Mouths:
         self.shots = shots
         track, voice = np.array([shot[:2] for shot in shots], int).reshape(-1, 2).T
         mouth = np.array([shot.mouth for shot in shots], float)
-        self.track, self.voice = track, voice
 
         # Voice by face cluster. A file's errors share a cause, so they do not average out.
         heard = Sparse.of(voice, cluster[track], np.maximum(mouth, p.ONE_SHOT))
         ratio = np.minimum(heard.values, p.ONE_FILE)
         # Either may have been put in the wrong cluster, and then the file says nothing.
         ratio = np.log(p.MISGROUPED + (1 - p.MISGROUPED) * np.exp(ratio))
-        self.by_voice = Sparse(heard.keys, ratio)
 
         voices, faces = cluster[heard.rows], heard.columns
         pairs = Sparse.of(voices, faces, ratio)
