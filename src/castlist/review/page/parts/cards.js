@@ -64,7 +64,10 @@ export const summary = (person) => [
 
 export const wall = (people) => h("ul.grid.wall", null, people.map(card));
 
-/** The first few different reasons that these rows give. With `linked`, each leads to its file. */
+/**
+ * The first few different reasons that these rows give and, for one row, how they add up.
+ * With `linked`, each leads to its file.
+ */
 export function reasons(rows, { most = 4, linked = false } = {}) {
   const found = new Map();
   for (const row of rows) {
@@ -72,7 +75,11 @@ export function reasons(rows, { most = 4, linked = false } = {}) {
       if (!found.has(each.detail)) found.set(each.detail, { ...each, row });
     }
   }
-  if (!found.size) return null;
+  const { scores = [], others = [] } = Object.groupBy(found.values(), ({ source }) =>
+    source === "score" ? "scores" : "others",
+  );
+  const shown = [...others.slice(0, most), ...(rows.length === 1 ? scores : [])];
+  if (!shown.length) return null;
   const item = ({ source, detail, row }) =>
     h(
       "li",
@@ -85,5 +92,5 @@ export function reasons(rows, { most = 4, linked = false } = {}) {
       ),
       h("span", null, detail),
     );
-  return h("ul.reasons", null, [...found.values()].slice(0, most).map(item));
+  return h("ul.reasons", null, shown.map(item));
 }
