@@ -4,7 +4,8 @@
 
 NEWS.db is the news photos labelled with their manifest; it is copied, not changed. SCORE.py is the
 scorer that comes with them. The reviewer knows only the faces that the truth names, sees only what
-each question shows, and gives only answers that the page offers.
+each question shows, and gives only answers that the page offers. It stops at 98% precision and
+95% coverage, and fails if that took more than 30% of the faces.
 """
 
 import runpy
@@ -16,8 +17,9 @@ from pathlib import Path
 
 from castlist import Catalog
 
-PRECISION, COVERAGE = 98, 95
-SCORED_EVERY = 50
+PRECISION, COVERAGE, SHARE = 98, 95, 0.3
+SHARES = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4)
+"""The shares of the faces after which the names are scored."""
 
 
 def answer(catalog, question, truth, is_right):
@@ -38,7 +40,7 @@ def answer(catalog, question, truth, is_right):
 
 
 def review(catalog, scorer, folder):
-    """Yields the questions asked, the faces looked at and the scores, up to half of the faces."""
+    """Yields the questions asked, the faces looked at and the scores, at each of `SHARES`."""
     export = folder / "rows.jsonl"
 
     def scores():
@@ -48,18 +50,17 @@ def review(catalog, scorer, folder):
     yield 0, 0, scores()
     files = (row["file"] for row in scorer["read_csv"](scorer["CAPTIONS"]))
     truth = {f.row["id"]: f for f in scorer["labelled_faces"](export, files) if f.row and f.name}
-    allowed, looked, asked, scored = sum(1 for _ in catalog.rows()) // 2, set(), set(), 0
-    while questions := catalog.questions():
-        shown = frozenset(row.id for row in questions[0].rows)
-        if len(looked | shown) > allowed:
-            break
-        assert (shown, questions[0].person.name) not in asked, "asked the same thing twice"
-        asked.add((shown, questions[0].person.name))
-        looked |= shown
-        answer(catalog, questions[0], truth, scorer["is_right"])
-        if len(looked) >= scored + SCORED_EVERY:
-            yield len(asked), (scored := len(looked)), scores()
-    yield len(asked), len(looked), scores()
+    faces, looked, asked = sum(1 for _ in catalog.rows()), set(), set()
+    for share in SHARES:
+        while questions := catalog.questions():
+            shown = frozenset(row.id for row in questions[0].rows)
+            if len(looked | shown) > share * faces:
+                break
+            assert (shown, questions[0].person.name) not in asked, "asked the same thing twice"
+            asked.add((shown, questions[0].person.name))
+            looked |= shown
+            answer(catalog, questions[0], truth, scorer["is_right"])
+        yield len(asked), len(looked), scores()
 
 
 def main(source, scorer):
@@ -71,7 +72,7 @@ def main(source, scorer):
             precision, coverage = scores["precision"], scores["coverage"]
             print(f"{asked:9} {looked:10} {looked / faces:7.1%} {precision:10} {coverage:9}")
             if precision >= PRECISION and coverage >= COVERAGE:
-                return 0
+                return int(looked > SHARE * faces)
     return 1
 
 
