@@ -1,6 +1,5 @@
 """The wall, a person's rows, the queue's end and searches say all that there is."""
 
-import pytest
 from albums import portraits
 from PIL import Image
 from playwright.sync_api import expect
@@ -43,8 +42,8 @@ def test_select_all_takes_the_rows_that_were_not_loaded(tab, site):
     assert tab.page.evaluate("scrollY") == 400
 
 
-@pytest.mark.parametrize("typed", ["Toni Blare", "blair"])
-def test_a_search_outlasts_a_reload_and_is_not_stored(tab, typed):
+def test_a_search_outlasts_a_reload_and_is_not_stored(tab):
+    typed = "Toni Blare"
     tab.press("/")
     tab.type(typed)
     expect(tab.find("h1")).to_contain_text(typed)

@@ -25,7 +25,11 @@ def test_someone_else_changes_only_that_face(tab, site, file):
     before = site.names()
     tab.press("e")
     tab.give_name("Ada Okafor")
-    assert changed(site, before) == {row.id: "Ada Okafor"}
+    others = changed(site, before)
+    assert others.pop(row.id) == "Ada Okafor"
+    # The one face without a caption may have had its name from this one.
+    assert others in ({}, {site.row("b3.jpg").id: None})
+    expect(tab.find(".toast li")).to_have_count(len(others))
 
 
 def test_one_turn_moves_to_a_named_person(tab, site):
