@@ -26,10 +26,10 @@ def piper_voice(name, graph, settings):
     return Spec(
         file,
         "public domain recordings",
-        graph,
-        "rhasspy/piper-voices",
-        "787e2bde51f316fdd6727dbe37b765f37c766413",
-        {"settings": Part(f"{file}.json", settings)},
+        sha256=graph,
+        repository="rhasspy/piper-voices",
+        revision="787e2bde51f316fdd6727dbe37b765f37c766413",
+        parts={"settings": Part(f"{file}.json", settings)},
     )
 
 
