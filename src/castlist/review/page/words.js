@@ -38,7 +38,6 @@ const SOURCES = {
   names: "list of names",
   people: "people tag",
   region: "face tag",
-  score: "how sure",
   screen: "on screen",
 };
 export const sourceInWords = (source) => capital(SOURCES[source] ?? source);

@@ -64,6 +64,17 @@ export const summary = (person) => [
 
 export const wall = (people) => h("ul.grid.wall", null, people.map(card));
 
+/** A score's terms, which most reviewers do not want to read. */
+function sum({ detail }) {
+  const [total, ...terms] = detail.split(/[:;] /);
+  const list = h(
+    "ul",
+    null,
+    terms.map((term) => h("li", null, term)),
+  );
+  return h("li", null, h("details", null, h("summary.muted", null, total), list));
+}
+
 /**
  * The first few different reasons that these rows give and, for one row, how they add up.
  * With `linked`, each leads to its file.
@@ -78,8 +89,8 @@ export function reasons(rows, { most = 4, linked = false } = {}) {
   const { scores = [], others = [] } = Object.groupBy(found.values(), ({ source }) =>
     source === "score" ? "scores" : "others",
   );
-  const shown = [...others.slice(0, most), ...(rows.length === 1 ? scores : [])];
-  if (!shown.length) return null;
+  const sums = rows.length === 1 ? scores : [];
+  if (!others.length && !sums.length) return null;
   const item = ({ source, detail, row }) =>
     h(
       "li",
@@ -92,5 +103,5 @@ export function reasons(rows, { most = 4, linked = false } = {}) {
       ),
       h("span", null, detail),
     );
-  return h("ul.reasons", null, shown.map(item));
+  return h("ul.reasons", null, others.slice(0, most).map(item), sums.map(sum));
 }
