@@ -76,6 +76,7 @@ def decisions(catalog, chance):
         yield "large: describe", partial(catalog.describe, large.id, aliases=f"Fay Gold{'a' * n}")
         yield "large: ignore", partial(catalog.ignore, large.id)
         yield "large: undo that", catalog.undo
+    yield "large: confirm the sure", partial(catalog.confirm, person=large.id, min_confidence=0.9)
 
 
 def main():

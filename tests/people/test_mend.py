@@ -1,5 +1,6 @@
 """Cutting turns and tracks, moving their ends, and saying how many people speak."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -79,7 +80,11 @@ def test_each_part_of_a_track_has_its_own_frames(talks):
     catalog.undo(), catalog.undo()
     assert [row.id for row in talks.tracks("talk.mp4")][1:] == [track.id]
     assert (stored(track.id)[0] == whole[0]).all()
-    (talks.folder / "talk.mp4").unlink()
+    copy = shutil.copyfile(track.file, talks.folder / "z-copy.mp4")
+    talks.label()
+    track.file.unlink()
+    catalog.undo(catalog.cut(track.id, 6.5).number)
+    copy.unlink()
     with pytest.raises(CastlistError, match="missing or has changed"):
         catalog.cut(track.id, 6.5)
 

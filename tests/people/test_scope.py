@@ -45,19 +45,20 @@ def test_the_whole_person_is_renamed_from_any_row_and_keeps_their_id(album):
 
 def test_a_large_person_is_renamed_and_merged_as_a_small_one_is(album, monkeypatch):
     def play():
+        album.catalog.confirm(person="Tony Blair")
         album.catalog.name("Hamid Karzai", "Uncle")
         album.catalog.merge("Uncle", "Tony Blair", name="Both")
         album.catalog.ignore("Pete Sampras")
         return [(row.person, row.name, row.status) for row in album.catalog.rows()]
 
     start, small = album.state(), play()
-    for _ in range(3):
+    for _ in range(4):
         album.catalog.undo()
     monkeypatch.setattr(carry, "_LARGE", 1)
     monkeypatch.setattr("castlist.people.relink._TINY_CATALOG", 0)
     monkeypatch.setattr("castlist.people.scope._LARGE_PERSON", 1)
     assert play() == small
-    for _ in range(3):
+    for _ in range(4):
         album.catalog.undo()
     assert album.state() == start
 

@@ -42,6 +42,19 @@ def test_it_opens_whole_and_goes_on(album, older, model_folder):
     assert "Hamid Karzai" in [row.name for row in catalog.rows(album.folder / "a4.jpg")]
 
 
+def test_whoever_was_confirmed_has_a_record(album, older):
+    catalog, ada = Catalog(older), album.row("c2.jpg")
+    catalog.describe("Ada Okafor", born="1971")
+    catalog.name(ada.person, "Ada Obi")
+    assert (catalog.record("Ada Obi").id, catalog.record(ada.person).born) == (ada.person, "1971")
+    named = next(
+        e for e in catalog.history() if e.words == "Confirmed a face in c2.jpg as Ada Okafor"
+    )
+    assert named.people == (ada.person,)
+    catalog.undo(named.number)
+    assert catalog.row(ada.id).status != "confirmed"
+
+
 def test_it_is_listed_where_it_cannot_be_written(album, older, monkeypatch):
     # Permissions do not bind the superuser, so SQLite itself is told.
     connect, before = sqlite3.connect, older.read_bytes()

@@ -1,4 +1,4 @@
-"""Renaming or ignoring a large person without linking them again.
+"""Renaming, confirming or ignoring many rows without linking them again.
 
 For 3,000 faces that takes seconds, and would only say what the decision does.
 """
@@ -34,6 +34,13 @@ def carry(db: Connection, keys: Sequence[Key], person: int, name: str | None) ->
     else:
         proposals.rename(db, old, person, name, to_json([RENAMED]), to_json([DECIDED]))
     proposals.sum_people(db, {person, *(key.person for key in keys if key.person)}, name_key)
+    return list(old.values())
+
+
+def confirm(db: Connection, keys: Sequence[Key]) -> list[Proposal]:
+    old = proposals.proposals_of(db, (key.n for key in keys))
+    proposals.confirm(db, old, to_json([DECIDED]))
+    proposals.sum_people(db, {key.person for key in keys if key.person}, name_key)
     return list(old.values())
 
 

@@ -46,6 +46,7 @@ class Decision:
     outcome: Outcome = field(init=False)
     _described: dict[int, None] = field(default_factory=dict)
     _carried: list[tuple[Sequence[Key], int, str | None]] = field(default_factory=list)
+    _confirmed: list[Key] = field(default_factory=list)
     _keys: dict[int, list[Key]] = field(default_factory=dict)
 
     def keys_of(self, person: int) -> list[Key]:
@@ -128,6 +129,15 @@ class Decision:
             self.shaken.update(by_person(keys))
             self.seeds.update(key.n for key in keys[:_SEEDS])
 
+    def confirm_sure(self, keys: Sequence[Key]) -> None:
+        """Confirm names that were all but certain, which tells the linker nothing new."""
+        for person, own in by_person(keys).items():
+            decisions.add_claims(
+                self.db, self.number, "is", [k.n for k in own], own[0].name, person
+            )
+        files.touch(self.db, {key.media for key in keys}, linked=True)
+        self._confirmed += keys
+
     def finish(self, index: Index, action: str) -> None:
         db = self.db
         if not (self.subjects or self._described):
@@ -137,6 +147,7 @@ class Decision:
         if self._described:
             records.index_aliases(db, name_key)
         replaced = [old for each in self._carried for old in carry.carry(db, *each)]
+        replaced += carry.confirm(db, self._confirmed) if self._confirmed else []
         if self.seeds or self.names:
             replaced += relink_around(db, index, self.seeds, self.names, self.shaken)
         replaced = carry.earliest(replaced)

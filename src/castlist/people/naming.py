@@ -6,6 +6,8 @@ from typing import NamedTuple
 from castlist.core.errors import CastlistError, UsageError
 from castlist.core.proposals import KINDS, MIN_CONFIDENCE
 from castlist.core.text import valid
+from castlist.names.aliases import name_key
+from castlist.people import carry
 from castlist.people.decide import Decision, Scope, by_person
 from castlist.people.lookup import holders_of, people_meant, person_meant, rows_meant, spelling
 from castlist.people.records import clean_name
@@ -189,11 +191,21 @@ def confirm(decision: Decision, ids: Sequence[str] | None, who: str | None, leas
     else:
         keys = queries.suggested_keys(db, least)
     decision.subjects = [k for k in keys if k.name and not k.confirmed and k.confidence >= least]
-    groups = by_person(decision.subjects)
-    for person, own in groups.items():
-        _confirm(decision, own, own[0].name or "", person)
-    for person, own in groups.items():
-        keep_from_namesakes(decision, own[0].name or "", person)
+    names = {person: own[0].name or "" for person, own in by_person(decision.subjects).items()}
+    for person, record in records.records_of(db, names).items():
+        if record.name != names[person]:
+            decision.fact(person, "name", names[person])
+    unsure = decision.subjects
+    if carry.is_large(unsure):
+        decision.confirm_sure([key for key in unsure if key.confidence >= SURE])
+        unsure = [key for key in unsure if key.confidence < SURE]
+    for person, own in by_person(unsure).items():
+        decision.claim("is", own, names[person], person)
+    keys_of = {person: name_key(name) for person, name in names.items()}
+    holders = queries.people_by_id(db, queries.people_called(db, {*keys_of.values()}, 1), 0)
+    held = {name_key(each.name or "") for each in holders}
+    for person in (person for person, key in keys_of.items() if key in held):
+        keep_from_namesakes(decision, names[person], person)
 
 
 def absorb(decision: Decision, record: int, other: int) -> None:

@@ -66,6 +66,14 @@ def rename(
     )
 
 
+def confirm(db: Connection, rows: Iterable[int], evidence: str) -> None:
+    db.execute(
+        "UPDATE rows SET confidence = 1, confirmed = 1, evidence = ?"
+        " WHERE n IN (SELECT value FROM json_each(?))",
+        (evidence, among(rows)),
+    )
+
+
 def ignore(db: Connection, rows: Iterable[int]) -> None:
     db.execute(
         "UPDATE rows SET name = NULL, confidence = 0, confirmed = 0, ignored = 1, evidence = '[]'"
