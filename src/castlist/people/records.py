@@ -157,7 +157,8 @@ def describe(decision: "Decision", number: int, details: Details) -> None:
         decision.fact(number, field, value)
     if changed := {value for field, value in facts if field in ("alias", "drop")}:
         decision.names.update(changed, filter(None, [old.name]))
-        decision.shaken.update([number] if details.drop else [])
+        called = [*changed, old.name or ""] if details.drop else changed
+        decision.shaken.update(queries.people_called(db, map(name_key, called), 0))
 
 
 def _identified(db: Connection, ids: Sequence[str]) -> int | None:

@@ -93,6 +93,8 @@ def _link_again(
         if new.names == old.names:
             continue
         names.update(old.names, new.names)
+        if new.aliases != old.aliases:
+            shaken.update(queries.people_called(db, map(name_key, old.names + new.names), 0))
         keys = queries.keys_of(db, [person])
         if new.name and new.aliases == old.aliases and carry.can_rename(keys):
             replaced += carry.carry(db, keys, person, new.name)
