@@ -4,7 +4,8 @@
 
 The cases in role_cases/ are model-written and model-labelled. Under a [source], each line is a text
 with `{role}` for a full name, `{role1}` for a given name, or `{role:Name}`; the letters are in
-ROLES. `//` parts a cue from those before it, and a folder from its parent.
+ROLES. `//` parts a cue from those before it, and a folder from its parent. `5× ` gives
+a case the weight of five, where it is far commoner in collections than in these files.
 
 Each case is also seen with some of its words made unknown, and with all of them. That is how the
 probability learns to fall where a text is not understood.
@@ -49,7 +50,8 @@ ROLES = {
     "m": "participant",
 }
 THERE = ("subject", "host", "speaker", "previous speaker", "next speaker", "participant")
-TERSE = ("folder", "file name", "keyword")
+TERSE = ("folder", "file name", "keyword", "title")
+SURNAMES = ("Norvik", "Hartley", "Moreau", "Keller", "Duarte", "Mensah")
 MODELS = Models()
 SLOT = re.compile(r"\{(\w)(1?)(?::([^}]+))?\}")
 GRAMMAR = "name and of by from for with to at article his owns , ; : . ? ( ) - / quote".split()  # noqa: SIM905
@@ -58,8 +60,8 @@ VIEWS = [(0.0, 0.5), (0.0, 0.5), (0.25, 0.1), (0.25, 0.1), (1.0, 0.05)]
 INVERSE_PENALTY = 1.5
 TELLING = set(
     """absent credit agency maker away about holds placed listed owns host guest interview occasion
-    follows under opens ends bare given strange sure my_name i_am this_is thanks hand_over back_to
-    introduce invite welcome reported reads_aloud sponsor small off""".split()  # noqa: SIM905
+    follows under size opens ends bare given strange sure my_name i_am this_is thanks hand_over
+    back_to introduce invite welcome reported reads_aloud sponsor small off""".split()  # noqa: SIM905
 )
 TELLING_SCALE = 2.0
 """A feature with one of those words may be weighed more freely than one of commas and articles."""
@@ -71,14 +73,15 @@ def cases():
             if heading := re.fullmatch(r"\[([a-z ]+)\]", line):
                 source = heading[1]
             else:
-                yield path.stem, source, line
+                times, _, text = line.rpartition("× ")
+                yield path.stem, source, text, int(times or 1)
 
 
 def invented(language, short, rng):
     if language == "zh":
         return rng.choice(sorted(words_for("surname"))) + "婉莹"
     given = rng.choice(sorted(words_for("given", language))).title()
-    return given if short else f"{given} {'Зорн' if language == 'ru' else 'Norvik'}"
+    return given if short else f"{given} {'Зорин' if language == 'ru' else rng.choice(SURNAMES)}"
 
 
 @cache
@@ -131,8 +134,8 @@ def fit(table, roles, weights):
 def fitted(chosen, errors):
     rng = random.Random(0)
     rows = [
-        ({feature: scale(feature) for feature in own}, role, weight, number, seen == 0)
-        for number, case in enumerate(chosen)
+        ({feature: scale(feature) for feature in own}, role, weight * times, number, seen == 0)
+        for number, (*case, times) in enumerate(chosen)
         for seen, (hidden, weight) in enumerate(VIEWS)
         for own, role in view(*case, hidden, rng)
     ]

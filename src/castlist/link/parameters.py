@@ -101,7 +101,7 @@ EXTRA_WORD: Final = 0.7
 """The factor on a spelling's support for each word after the second. [news]"""
 
 # Names that come with a photo: sources/caption and sources/position.
-WEAK_MENTION: Final = 40.0
+WEAK_MENTION: Final = 20.0
 """A mention of strength s adds log(s / (1 + this × (1 - s))) to the log-odds. [case]"""
 USUAL_FACE: Final = 0.22
 """The usual width of the largest face, as a share of the picture. [news]"""

@@ -19,7 +19,18 @@ _POSITIONS = frozenset(
     top bottom standing seated kneeling round""".split()  # noqa: SIM905
 )
 _UNUSED = frozenset(
-    {"ambiguous", "party", "only_party", "gallery", "legislator", "nth", "filing", "beside"}
+    {
+        "ambiguous",
+        "party",
+        "only_party",
+        "gallery",
+        "doubt",
+        "body",
+        "legislator",
+        "nth",
+        "filing",
+        "beside",
+    }
 )
 _SPOKEN_ALSO = (
     _LINKS
@@ -264,6 +275,11 @@ class Context:
                 "ends with", inner[-1].kinds & {"landmark", "place", "thing", "family"}
             )
         others = {kind for kinds in self.kinds[:40] for kind in kinds} - _MARKS - _LINKS - _SLIGHT
+        size = shape[-1]
+        others |= {"away"} if others & _AWAY and "occasion" not in others else set()
+        yield from _each(f"beside size {size}", others & (_AWAY | {"away", "capital", "lower"}))
+        if not others & {"interview", "speech", "guest", "host", "occasion"} and others:
+            yield f"no telling word {size}"
         yield from _each("beside", others - (_AWAY if "occasion" in others else set()))
         if not others:
             yield f"bare {shape}"

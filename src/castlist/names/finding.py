@@ -13,7 +13,18 @@ from castlist.names.words import ALSO_WORDS, PARTICLES
 
 _GIVEN, _LISTED = 0.9, 0.85
 """The scores of a name that opens with a known given name, and of one that stands in a list."""
-_NOT_PEOPLE = ("deity", "agency", "unknown", "from_left", "from_right", "left", "right", "row")
+_NOT_PEOPLE = (
+    "deity",
+    "agency",
+    "unknown",
+    "from_left",
+    "from_right",
+    "left",
+    "right",
+    "row",
+    "greeting",
+    "thanks",
+)
 _SIDES = ("left", "right", "centre", "left_letter", "right_letter", "centre_letter")
 
 

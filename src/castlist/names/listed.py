@@ -10,10 +10,10 @@ from castlist.names.lists import unnamed
 from castlist.names.rows import row_of
 from castlist.names.spelling import fold, is_placeholder, plain, tidy
 from castlist.names.tokens import IS_HAN, Passage, is_given, read_passage
-from castlist.names.words import PARTICLES
+from castlist.names.words import PARTICLES, SUFFIXES
 
 _COUPLE = re.compile(r"\b(Mr\.?|Dr\.?) (?:and|&) (Mrs\.?) ([^;；|\n]+)")
-_ENTRY = re.compile(r"(?:[^;；|\n、，(]|\([^()\n]*\)|\()+")
+_ENTRY = re.compile(r"(?:(?! / \S+,)[^;；|\n、，(]|\([^()\n]*\)|\()+")
 _ASIDE = re.compile(r" ?[(\[（]([^()\[\]（）]*)[)\]）]")
 _HEADING = re.compile(r"^([^:：]{1,40})[:：] ?")
 _TAIL = re.compile(r"(?:,| [-–—/]|(?<=\w{3})\.(?= )) ?([^,.]+\.?)$")
@@ -25,13 +25,14 @@ _REASONS: dict[str, Reason] = {
     "likeness": "topic",
 }
 _ROLES = ("office", "person", "kin", "guest", "pictured", "host", *_REASONS)
+_DOUBTED = 0.5
 _NEIGHBOURS = 4
 
 
 def listed_names(cell: str) -> list[str]:
     """The entries of a list of people, in order."""
     entries = (plain(entry) for entry in _ENTRY.findall(_COUPLE.sub(r"\1 \3; \2 \3", cell)))
-    parts = (part.strip(" ,") for entry in entries for part in _without_and(entry))
+    parts = (part.strip(" ,/") for entry in entries for part in _without_and(entry))
     return [name.strip() for part in parts if part for name in _without_commas(part)]
 
 
@@ -40,6 +41,7 @@ def listed_mentions(text: Text) -> list[Mention]:
     entries, mentions, order = listed_names(text.text), [], 0
     for index, entry in enumerate(entries):
         name, notes = _without_notes(entry)
+        name, doubted = _without_doubt(name, notes)
         passages = [read_passage(f"({note})") for note in notes]
         mention = Mention(tidy(name), text.source, detail=_around(entries, index))
         if reason := _reason(passages, read_passage(name)):
@@ -47,8 +49,11 @@ def listed_mentions(text: Text) -> list[Mention]:
                 mentions.append(replace(mention, role="absent", reason=reason))
         elif count := _nameless(name):
             order += count
-        else:
-            mentions.append(replace(mention, order=order, place=_place(passages)))
+        elif not _is_a_body(name):
+            strength = _DOUBTED if doubted else 1.0
+            mentions.append(
+                replace(mention, order=order, place=_place(passages), strength=strength)
+            )
             order += 1
     return mentions
 
@@ -121,22 +126,57 @@ def _without_commas(entry: str) -> list[str]:
 
 def _without_notes(entry: str) -> tuple[str, list[str]]:
     """The name, and what is said of it in brackets, before a colon or after a comma."""
-    notes = [note for note in _ASIDE.findall(entry) if _is_note(note, bracketed=True)]
+    notes = [note for note in _ASIDE.findall(entry) if not re.search(r"\d{4}", note)]
     name = _ASIDE.sub(lambda aside: "" if aside[1] in notes else aside[0], entry).strip()
     if (heading := _HEADING.match(name)) and name[heading.end() :]:
         notes, name = [*notes, heading[1]], name[heading.end() :]
     while (tail := _TAIL.search(name)) and _is_note(tail[1]):
         notes, name = [*notes, tail[1]], name[: tail.start()]
+    parts = [part.strip() for part in name.split(",")]
+    words = parts[0].split()
+    # "Ada Okafor, U.S. Army" is not inverted, and "Okafor, Ada, weaver" has a trade.
+    direct = (
+        len(parts) > 1
+        and len(words) > 1
+        and any(map(is_given, words[:-1]))
+        and not any(map(is_given, parts[1].split()))
+    )
+    keep = 1 if direct else 2
+    extra = [
+        part
+        for part in parts[keep:]
+        if len(part) > 4
+        and not re.search(r"\d", part)
+        and fold(part) not in SUFFIXES
+        and (direct or not is_given(part))
+    ]
+    if extra:
+        notes, name = [*notes, *extra], ", ".join(part for part in parts if part not in extra)
     return name or entry, notes
 
 
-def _is_note(words: str, bracketed: bool = False) -> bool:
-    """Years are no note, nor are the names that `Okafor, A. (Ada)` spells out."""
+def _without_doubt(name: str, notes: Sequence[str]) -> tuple[str, bool]:
+    """`possibly Ada Okafor` and `Ada Okafor (?)` are a cataloguer's guess."""
+    tokens = read_passage(name).tokens
+    if len(tokens) > 1 and tokens[0].has("doubt"):
+        return name[tokens[1].start :], True
+    noted = any(token.has("doubt", "?") for note in notes for token in read_passage(note).tokens)
+    return name.rstrip("? ") or name, noted or name.endswith("?")
+
+
+def _is_a_body(name: str) -> bool:
+    """`Okafor family` and `Group of children` are no one face."""
+    tokens = read_passage(name).tokens
+    several = len(tokens) > 1 and "," not in name and not is_given(name.split()[0])
+    return several and any(token.has("family", "body") for token in tokens)
+
+
+def _is_note(words: str) -> bool:
+    """Whether the words after a comma give a role or a position, and no part of the name."""
     passage = read_passage(f"({words})")
     if any(map(is_given, words.split())) or is_placeholder(words):
         return False
-    roles = [token.has(*_ROLES) for token in passage.tokens[1:-1]]
-    return bool(find_cues(passage)) or (any(roles) if bracketed else any(roles[:1]))
+    return bool(find_cues(passage)) or passage.at(1).has(*_ROLES)
 
 
 def _reason(notes: Sequence[Passage], name: Passage) -> Reason | None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from castlist.core.text import Source, Text, valid
+from castlist.media.kinds import kind_by_name
 from castlist.names.spelling import plain
 from castlist.names.tokens import is_given, read_passage
 from castlist.names.words import FILING
@@ -37,8 +38,10 @@ def path_texts(path: Path, root: Path) -> list[Text]:
         for index in range(len(parts) - 2, max(first, 1) - 1, -1)
         if not (parts[index - 1] in _HOMES and index <= 3)
     ]
+    # A recording's file is named as a title would be, and a photo's as a label.
+    kind = ("recording",) if kind_by_name(path) not in (None, "photo") else ()
     return [
-        Text(source, text, follows=_sorts(parent) if parent else ())
+        Text(source, text, follows=_sorts(parent) if parent else kind)
         for source, name, parent in named
         if (text := _if_wordy(name))
     ]

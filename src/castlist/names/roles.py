@@ -32,15 +32,19 @@ def features(passage: Passage, text: Text, places: Mapping[int, Place]) -> list[
         elif text.source == "caption":
             if index in places:
                 own.add("listed" if places[index].among else "placed")
+            elif any(place.side and not place.among for place in places.values()):
+                own.add("another is placed")
             own |= {f"caption: {each}" for each in own}
         else:
             label = set(context.label_features(index))
-            if passage.names[index].score >= SURE:
+            if passage.names[index].score >= SURE and "beside away" not in label:
                 label |= {f"sure {each}" for each in label if each.startswith("strange")}
-            label |= {f"under {kind} {a}" for kind in text.follows for a in label if "bare" in a}
-            label |= {f"under {kind}" for kind in text.follows}
+            above = [kind for kind in text.follows if kind != "recording"]
+            label |= {f"under {kind} {a}" for kind in above for a in label if "bare" in a}
+            label |= {f"under {kind}" for kind in above}
             own |= {f"label: {each}" for each in own | label}
-            own |= {f"{text.source}: {each}" for each in ("always", *label)}
+            setting = "title" if "recording" in text.follows else text.source
+            own |= {f"{setting}: {each}" for each in ("always", *label)}
         found.append(own)
     return found
 

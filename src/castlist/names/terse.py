@@ -78,7 +78,11 @@ def terse_mentions(text: Text, passage: Passage) -> list[Mention]:
     found: dict[str, Mention] = {}
     for name, own in zip(passage.names, features(passage, text, {}), strict=True):
         mention = written_mention(name.name, text.source, predict(own, text.source), name.score)
-        if mention.role != "absent" and any(map(is_telling, name.name.split())):
+        if (
+            mention.role != "absent"
+            and mention.strength > 0.5
+            and any(map(is_telling, name.name.split()))
+        ):
             found.setdefault(name_key(name.name), replace(mention, detail=text.text))
     return list(found.values())
 
