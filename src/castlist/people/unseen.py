@@ -12,13 +12,13 @@ from castlist.store.proposals import Proposal, to_json
 def unseen_proposals(db: Connection, media: Collection[int] | None) -> list[Proposal]:
     """Nothing can be suggested for them, but what was confirmed or decided holds.
 
-    Call it once the other people are summed: a confirmed row goes to whoever has its name.
+    Call it once the other people are summed: a row with no record goes to whoever has its name.
     """
     unseen = [n for n in observations.unscanned_media(db) if media is None or n in media]
     standing = load_standing(db, unseen, with_tags=True)
     rows = proposals.proposals_of(db, proposals.rows_in(db, unseen))
     held = queries.names_of(db, filter(None, (each.person for each in rows.values())))
-    people: dict[str, int] = {}
+    people: dict[str | int, int] = {}
 
     def person_for(key: str, old: int | None) -> int:
         if called := queries.people_called(db, [key], 0):
@@ -33,8 +33,9 @@ def unseen_proposals(db: Connection, media: Collection[int] | None) -> list[Prop
             new.append(Proposal(row))
         elif row in standing.named:
             name, evidence = standing.named[row]
-            if (key := name_key(name)) not in people:
-                people[key] = person_for(key, old.person)
+            key = standing.record.get(row) or name_key(name)
+            if key not in people:
+                people[key] = key if isinstance(key, int) else person_for(key, old.person)
             why = to_json([evidence])
             new.append(
                 Proposal(row, people[key], name, 1.0, True, typical=old.typical, evidence=why)

@@ -44,7 +44,7 @@ def write(
     )
     new = (each for each in every if scope is None or each.row in scope)
     _put(db, new, {*ids.people.values(), *ids.merged}, replaced)
-    unseen = unseen_proposals(db, None if scope is None else set(loaded.media))
+    unseen = unseen_proposals(db, None if assigned is None else set(loaded.media))
     _put(db, iter(unseen), {each.person for each in unseen}, replaced)
 
 
