@@ -23,6 +23,7 @@ OFF = {
     "nothing": {},
     "score normalisation": {"COHORT_SKIPPED": 99},
     "the exaggerated cohort": {"EXAGGERATION": 1},
+    "tiny faces": {"TINY_FACE": 0},
     "short speech": {"HALF_HEARD": 0},
     "the gain of a loose cluster": {"LEAST_RADIUS": 1},
     "the bar of a tight cluster": {"ESTABLISHED": 1e9},

@@ -38,6 +38,8 @@ def test_what_label_shows_is_calibrated(data, model_folder, score, tmp_path):
     figures = score("photos", tmp_path / "rows.jsonl", tmp_path / "scored.csv")
     assert figures["calibration_error"] <= 5 and figures["precision"] >= 86
     assert figures["coverage"] >= 75
+    tiny = Counter(row.person for row in rows if row.box[2] < 30)
+    assert tiny.total() > 20 and max(tiny.values()) <= 3
 
 
 def test_infants_are_not_one_person(data, model_folder, tmp_path):

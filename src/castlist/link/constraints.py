@@ -44,14 +44,15 @@ class Rules:
         groups = np.append(groups, -1).take(np.arange(len(self.name)), mode="clip")
         kept = groups >= 0
 
-        def most(column: Ints | Bools) -> Ints:
-            return largest(groups[kept], column[kept].astype(float), count, -1).astype(int)
+        def most(column: Ints) -> Ints:
+            rows = np.flatnonzero(kept & (column >= 0))
+            return largest(groups[rows], column[rows].astype(float), count, -1).astype(int)
 
         carried, barred, refused = (
             table.where(kept[table.rows]).union(groups)
             for table in (self.carried, self.barred, self.rejected)
         )
-        parted = most(self.parted) > 0
+        parted = most(self.parted - 1) >= 0
         return Rules(carried, barred, refused, most(self.confirmed), most(self.name), parted)
 
     def cost(self, a: Ints, b: Ints, sizes: Ints) -> Floats:

@@ -57,6 +57,10 @@ COHORT_ROUNDS: Final = 4
 """How often the cohort is clustered. [ages]"""
 EXAGGERATION: Final = 3.0
 """The factor on a photo's crowding while it is. [ages]"""
+ENOUGH_PIXELS: Final = 48
+"""A narrower face has lost detail, for any embedder. [news]"""
+TINY_FACE: Final = 0.5
+"""The crowding that is added for each factor of e below that, up to one. [news]"""
 
 # Clustering: cluster/.
 SAME_IDENTITY: Final = 3.0
@@ -87,7 +91,7 @@ SEEN_TOGETHER: Final = 5.0
 """The log-odds against two faces of one picture being one person, as in a mirror. [case]"""
 HEARD_TOGETHER: Final = 15.0
 """The same for two speakers of one file, whose shared room makes them sound alike. [case]"""
-STRAYS: Final = 0.5
+STRAYS: Final = 1.0
 """The log-odds of those that each further member of a group excuses. [drama]"""
 TOGETHER_ON_SCREEN: Final = 0.25
 """Seconds. Tracks on either side of a cut may overlap by a frame or two. [drama]"""

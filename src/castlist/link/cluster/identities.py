@@ -14,7 +14,7 @@ from castlist.core.proposals import Kind
 from castlist.core.span import seconds
 from castlist.link import parameters as p
 from castlist.link.arrays.neighbours import found, nearest
-from castlist.link.arrays.sparse import by_index, renumber
+from castlist.link.arrays.sparse import by_index, renumber, total
 from castlist.link.cluster.agglomeration import agglomerate
 from castlist.link.cluster.calibration import Likeness, count_people, project
 from castlist.link.cluster.centroids import Centroids
@@ -70,6 +70,11 @@ def find_identities(
         photos = collection.faces.still if kind == "face" else np.zeros(len(files), bool)
         cohort = find_cohort(units.vectors, photos, scale)
     points.traits.crowding[:] = crowding(points.means, cohort, scale)
+    if kind == "face":
+        # Tiny faces in photos are all alike, and too few may be in the cohort to show it.
+        pixels = np.maximum(collection.faces.boxes[:, 2] * collection.files.sizes[files, 0], 1)
+        tiny = np.nan_to_num(np.log(p.ENOUGH_PIXELS / pixels)).clip(0, 1) * collection.faces.still
+        points.traits.crowding[:] += p.TINY_FACE * total(of_unit, tiny, 0) / np.bincount(of_unit)
     file = np.zeros(len(points.sizes), int)
     file[of_unit] = files
     neighbours, cosines = nearest(points.means, points.means, p.NEIGHBOURS + 1)

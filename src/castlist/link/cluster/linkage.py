@@ -20,20 +20,25 @@ class Names:
         self._mass = total(posteriors.rows, posteriors.values, count)
         self._best = roster.likeliest(posteriors, count)
 
-    def regroup(self, groups: Ints) -> "Names":
-        return Names(self.posteriors.regroup(groups), self._roster, len(groups))
+    def merge(self, a: Ints, b: Ints) -> None:
+        """In place, each `a` takes in its `b`."""
+        self.posteriors = self.posteriors.regroup(renumbering(len(self._best), a, b))
+        cells = np.sort(self.posteriors.cells(a)[1])
+        changed = Sparse(self.posteriors.keys[cells], self.posteriors.values[cells])
+        self._mass[a] += self._mass[b]
+        self._best[a] = self._roster.likeliest(changed, len(self._best))[a]
 
     def compare(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         """The probability that each two groups have the same name, and that they have two."""
-        same, different = np.zeros((2, len(a)))
+        (same, different), aliases = np.zeros((2, len(a))), self._roster.aliases
         both = np.flatnonzero((self._best[a] >= 0) & (self._best[b] >= 0))
         # Each is compared with the other's likeliest name, which spares comparing every two names.
         for first, second in (a[both], b[both]), (b[both], a[both]):
-            pair, cell = self.posteriors.cells(second)
-            alias = self._roster.aliases.get(self.posteriors.columns[cell], self._best[first][pair])
-            share = self.posteriors.values[cell] / self._mass[second][pair] / 2
-            same[both] += total(pair, share * alias**2, len(both))
-            different[both] += total(pair, share * (alias == 0), len(both))
+            pair, cell = aliases.cells(self._best[first])
+            share = self.posteriors.get(second[pair], aliases.columns[cell])
+            share /= self._mass[second][pair]
+            same[both] += total(pair, share * aliases.values[cell] ** 2, len(both)) / 2
+            different[both] += (1 - total(pair, share, len(both))).round(6) / 2
         named = np.minimum(self._mass[a], 1) * np.minimum(self._mass[b], 1)
         return named * same, named * different
 
@@ -81,4 +86,5 @@ class AverageLinkage:
         moved = renumbering(len(self.groups), a, b)
         self.groups = moved[self.groups]
         self._rules = self._rules and self._rules.regroup(moved)
-        self._names = self._names and self._names.regroup(moved)
+        if self._names is not None:
+            self._names.merge(a, b)

@@ -104,7 +104,8 @@ class People:
         self._size[a] += self._size[b]
         moved, mouths = renumbering(len(self.groups), a, b), self._mouths
         self.groups, self._rules = moved[self.groups], self._rules.regroup(moved)
-        self._names, self._decided = self._names.regroup(moved), self._decided.union(moved)
+        self._names.merge(a, b)
+        self._decided = self._decided.union(moved)
         self._mouths = Sparse.of(moved[mouths.rows], moved[mouths.columns], mouths.values)
 
     def _terms(self, a: Ints, b: Ints) -> dict[str, Floats]:
