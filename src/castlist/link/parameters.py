@@ -81,7 +81,7 @@ HOPELESS: Final = -5.0
 """Two at lower log-odds are not compared again, unless other members connect them. [cost]"""
 OTHER_NAME: Final = 0.02
 """The factor on the odds of one person, for two who are given different names. [news]"""
-FIRM_NAME: Final = 0.75
+FIRM_NAME: Final = 0.9
 """The probability of another name at which even a perfect likeness leaves its cluster. [case]"""
 BARS: Final = 4
 """How often the log-odds that a merge needs are halved, down to 1, before they are 0. [cost]"""
