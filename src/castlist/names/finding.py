@@ -24,6 +24,7 @@ _NOT_PEOPLE = (
     "row",
     "greeting",
     "thanks",
+    "person",
 )
 _SIDES = ("left", "right", "centre", "left_letter", "right_letter", "centre_letter")
 

@@ -17,6 +17,8 @@ from castlist.names.tokens import Passage
 WEIGHTS = Path(__file__).with_name("roles.json")
 SURE = 0.99
 """The tagger's score from which a strange word is seldom a place."""
+_LEAST = 0.7
+"""Under this a name is taken for absent. In cross-validation, half of those from 0.5 were."""
 _REASONS: tuple[Reason, ...] = get_args(Reason)
 
 
@@ -63,9 +65,9 @@ def predict(own: Iterable[str], source: Source) -> dict[str, float]:
 
 
 def written_mention(name: str, source: Source, roles: Mapping[str, float], score: float) -> Mention:
-    """Someone who is more likely not there is absent. `score` is that this is a name at all."""
+    """`score` is the probability that this is a name at all."""
     present = roles["subject"] + roles["host"]
-    if present < 0.5:
+    if present < _LEAST:
         reason = max(_REASONS, key=roles.__getitem__)
         return Mention(
             name, source, "absent", strength=round(score * (1 - present), 3), reason=reason

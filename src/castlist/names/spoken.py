@@ -116,10 +116,12 @@ def spoken_mentions(cue: Text, passage: Passage) -> list[Mention]:
     mentions = []
     for name, own in zip(passage.names, features(passage, cue, {}), strict=True):
         roles = predict(own, cue.source)
+        # One doubtful phrase is to name nobody, and so counts as if it had to be right twice.
+        borne_out = name.score * sum(roles[role] for role in _TURNS)
         detail = f"says “{excerpt(passage.text, name.start, name.end)}”"
         mentions += [
             Mention(name.name, cue.source, role, span=cue.span, strength=strength, detail=detail)
             for role in _TURNS
-            if (strength := round(roles[role] * name.score, 3)) >= _LEAST / (1 + (" " in name.name))
+            if (strength := round(roles[role] * borne_out, 3)) >= _LEAST / (1 + (" " in name.name))
         ]
     return mentions
