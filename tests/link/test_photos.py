@@ -240,3 +240,13 @@ def test_one_broken_vector_spoils_nobody_else(broken):
     collection = scene.collection()
     collection.faces.vectors[0] = broken
     assert partition(link(collection)[1].groups) == [0, 1, 2, 1, 2, 2]
+
+
+def test_a_folder_does_not_rename_someone_whom_a_caption_names_elsewhere():
+    scene, folder = Scene(), [Mention("Ada Okafor", "folder", strength=0.95)]
+    mother = [scene.photo(["mother"], folder)[0] for _ in range(6)]
+    scene.photo(["mother"], listed("Ngozi Eze"))
+    (stranger,) = scene.photo(["stranger"], [Mention("Ben Li", "folder", strength=0.95)])
+    links = scene.link()
+    assert {links.names[face] for face in mother} == {"Ngozi Eze"}
+    assert links.confidence[stranger] < 0.9

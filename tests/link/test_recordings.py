@@ -215,3 +215,25 @@ def test_a_long_shot_is_weighed_against_each_rival_for_as_long_as_it_shows():
     long, short = find_shots(collection, timelines(collection))
     # Each scores 1.5 a second, for 32 s of speech and for the 3 s of it that they share.
     assert (long.mouth, short.mouth) == pytest.approx((1.5 * 29, 0), abs=1e-6)
+
+
+def test_a_host_is_the_voice_that_opens_and_the_guest_the_one_heard_most():
+    scene = Scene().file([Mention("Ada Okafor", "title", "host"), Mention("Ben Li", "title")])
+    voices = scene.voice("host", (0, 6), (30, 36)), scene.voice("guest", (7, 29), (37, 60))
+    assert [scene.link().names[voice] for voice in voices] == ["Ada Okafor", "Ben Li"]
+
+
+def test_a_given_name_is_completed_by_the_presentation_of_its_bearer():
+    presented = Mention("Ben Li", "subtitle", "participant", span=Span(0, 3), strength=0.9)
+    thanked = Mention("Ben", "subtitle", "previous speaker", span=Span(21, 23), strength=0.9)
+    scene = Scene().file([presented, thanked])
+    voices = scene.voice("chair", (0, 8), (21, 30)), scene.voice("guest", (9, 20))
+    assert [scene.link().names[voice] for voice in voices] == [None, "Ben Li"]
+
+
+def test_a_silent_face_does_not_take_the_name_that_the_title_and_the_voice_share():
+    said = Mention("Ada Okafor", "subtitle", "speaker", span=Span(0, 4))
+    scene = Scene()
+    face, voice = scene.talk("model", "ada", False, [Mention("Ada Okafor", "title"), said])
+    names = scene.link().names
+    assert (names[face], names[scene.heard(voice)]) == (None, "Ada Okafor")

@@ -158,7 +158,7 @@ TITLE_RECURRENCE: Final = 2.5
 TIMED_RECURRENCE: Final = 0.3
 """The same for a name at a given time, which most files lack for most who are in them. [case]"""
 FOLDER_TRUST: Final = 4.0
-"""The most that recurring in a folder multiplies the odds of its word being a name. [case]"""
+"""The files of a folder in which a face must be for its name to count in full. [case]"""
 FOLDER_LEAD: Final = 3.0
 """Faces share a folder's name by the number of their files, to this power. [case]"""
 

@@ -21,10 +21,11 @@ def read_caption(text: Text, passage: Passage) -> list[Mention]:
     """One mention for each person, however often a caption or a title returns to them."""
     cues = find_cues(passage) if text.source == "caption" else []
     everyone = range(len(passage.names))
-    found = features(passage, text, find_places(passage, cues, everyone))
+    placed = find_places(passage, cues, everyone)
+    found = features(passage, text, placed)
     mentions = [
-        written_mention(name.name, text.source, predict(own, text.source), name.score)
-        for name, own in zip(passage.names, found, strict=True)
+        written_mention(name.name, text.source, predict(own, text.source), name.score, i in placed)
+        for i, (name, own) in enumerate(zip(passage.names, found, strict=True))
     ]
     # "Ada, widow of Ben, left" places Ada.
     places = find_places(passage, cues, {i for i in everyone if mentions[i].role != "absent"})

@@ -12,7 +12,7 @@ from castlist.names.spelling import fold, is_placeholder, plain, tidy
 from castlist.names.tokens import IS_HAN, Passage, is_given, read_passage
 from castlist.names.words import PARTICLES, SUFFIXES
 
-_COUPLE = re.compile(r"\b(Mr\.?|Dr\.?) (?:and|&) (Mrs\.?) ([^;；|\n]+)")
+_COUPLE = re.compile(r"\b(Mr\.?|Dr\.?|[A-Z][a-z]{1,3}\.) (?:and|&) (Mrs\.?) ([^;；|\n]+)")
 _ENTRY = re.compile(r"(?:(?! / \S+,)[^;；|\n、，(]|\([^()\n]*\)|\()+")
 _ASIDE = re.compile(r" ?[(\[（]([^()\[\]（）]*)[)\]）]")
 _HEADING = re.compile(r"^([^:：]{1,40})[:：] ?")
@@ -77,7 +77,7 @@ def _without_and(entry: str) -> Iterator[str]:
         if IS_HAN.match(joint):
             sure = len(before) > 1 and is_given(after[:2])
         else:
-            full = len(left) > 1 and len(right) > 1 and (before + after).count(",") != 1
+            full = len(left) > 1 and len(right) > 1 and ("," in before) == ("," in after)
             sure = (
                 len(joint) > 1
                 or not joint.isalpha()
@@ -167,7 +167,7 @@ def _without_doubt(name: str, notes: Sequence[str]) -> tuple[str, bool]:
 def _is_a_body(name: str) -> bool:
     """`Okafor family` and `Group of children` are no one face."""
     tokens = read_passage(name).tokens
-    several = len(tokens) > 1 and "," not in name and not is_given(name.split()[0])
+    several = len(tokens) > 1 and "," not in name and not any(map(is_given, name.split()))
     return several and any(token.has("family", "body") for token in tokens)
 
 

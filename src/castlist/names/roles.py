@@ -18,7 +18,7 @@ WEIGHTS = Path(__file__).with_name("roles.json")
 SURE = 0.99
 """The tagger's score from which a strange word is seldom a place."""
 _LEAST = 0.7
-"""Under this a name is taken for absent. In cross-validation, half of those from 0.5 were."""
+"""Under this a name without a place is taken for absent. In cross-validation, half of those from 0.5 were."""
 _REASONS: tuple[Reason, ...] = get_args(Reason)
 
 
@@ -64,10 +64,12 @@ def predict(own: Iterable[str], source: Source) -> dict[str, float]:
     return {role: each / sum(odds) for role, each in zip(table["roles"], odds, strict=True)}
 
 
-def written_mention(name: str, source: Source, roles: Mapping[str, float], score: float) -> Mention:
+def written_mention(
+    name: str, source: Source, roles: Mapping[str, float], score: float, placed: bool = False
+) -> Mention:
     """`score` is the probability that this is a name at all."""
     present = roles["subject"] + roles["host"]
-    if present < _LEAST:
+    if present < (0.5 if placed else _LEAST):
         reason = max(_REASONS, key=roles.__getitem__)
         return Mention(
             name, source, "absent", strength=round(score * (1 - present), 3), reason=reason

@@ -24,7 +24,21 @@ _BREAK = re.compile(r"[\s.,;:_/·・\-‐‑–—()\[\]\"“”!?]+")
 _YEARS = re.compile(r"(?:[a-z]{1,6}\.? ?)?\d{4}[\d ?–-]*")
 _NOBODY = re.compile(r"ignored|none|nobody|n a|f{8,}")
 """What programs write for a face without a name."""
-_ANYONE = ("person", "article", "number", "digits", "several", "of", "-", "(", ")", ",", ".", "?")
+_ANYONE = (
+    "person",
+    "guest",
+    "article",
+    "number",
+    "digits",
+    "several",
+    "of",
+    "-",
+    "(",
+    ")",
+    ",",
+    ".",
+    "?",
+)
 _ANYBODY = (ROLES - PARENTS) | {"new", "cluster", "family", "relatives", "portrait"}
 _NUMERAL = re.compile(r"[IVX]{2,5}\.?")
 
