@@ -81,7 +81,7 @@ def short(mention):
         ("{0} meets {1} (not pictured) and {2}, unseen.", "- x x"),
         ("From left: {0}, {1}. Not pictured: {2} and {3}.", "L1 L2 x x"),
         ("{0}, widow of the late President {1}, holds a photo of {2}.", "- x x"),
-        ("A poster of opposition leader {0} hangs overhead as {1} speaks.", "x -"),
+        ("{1} speaks under a poster of opposition leader {0}.", "- x"),
         ("A portrait of {0}, 1911.", "-"),
         ("{0} (AP Photo/{1}) Photo by {2}. {3}/Getty Images © 2019 {4}", "- x x x x"),
         ("{0} waves. REUTERS/{1}", "- x"),

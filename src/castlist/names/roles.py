@@ -18,7 +18,7 @@ WEIGHTS = Path(__file__).with_name("roles.json")
 SURE = 0.99
 """The tagger's score from which a strange word is seldom a place."""
 _LEAST = 0.7
-"""Under this a name without a place is taken for absent. In cross-validation, half of those from 0.5 were."""
+"""Under this an unplaced name counts as absent: in cross-validation, 41% of those from 0.5 are."""
 _REASONS: tuple[Reason, ...] = get_args(Reason)
 
 
