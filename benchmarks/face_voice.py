@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from castlist.cli.train import Method
+from castlist.core.roc import Roc
 from castlist.evaluate.trials import Labels, all_trials
-from castlist.evaluate.verification import Roc
 from castlist.joint.columns import Columns
 from castlist.joint.features import Features
 from castlist.joint.inputs import as_features, read_pairs

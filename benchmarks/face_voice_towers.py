@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from scipy.io import wavfile
 
-from castlist.evaluate.verification import Roc
+from castlist.core.roc import Roc
 from castlist.joint.clips import read_voice
 from castlist.joint.columns import Columns
 from castlist.joint.inputs import as_features

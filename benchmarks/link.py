@@ -20,9 +20,13 @@ from synthetic import ending
 
 from castlist.align.fused import as_collection
 from castlist.align.items import Items
+from castlist.core.calibration import Calibration
 from castlist.link.arrays import neighbours
 from castlist.link.cluster.calibration import project
 from castlist.link.linker import assign, link
+
+DLIB = Calibration("euclidean", 0.6)
+"""Of the embedder that made the news items' vectors."""
 
 
 def read_news(folder):

@@ -8,7 +8,6 @@ scanning. Needs ffmpeg.
 
 import argparse
 import json
-import runpy
 import shutil
 import subprocess
 from collections import Counter
@@ -165,40 +164,6 @@ def panel(shared, work):
     return joined(rows) | {"named": named}
 
 
-def drama(shared, work):
-    """The whole; with no picture in every third clip; and with strangers added."""
-    data, score = shared / "data", runpy.run_path(str(shared / "tools/score.py"))["drama"]
-    clips, cast = sorted((data / "drama/clips").iterdir()), data / "drama/cast"
-    for clip in clips[2::3]:
-        ffmpeg("-i", clip, "-vn", "-c", "copy", work / clip.name)
-    label(work / "most", sorted({*clips} - {*clips[2::3]}), cast=cast)
-
-    def scored(rows, files):
-        lines = [json.dumps(row.record()) for row in rows if row.file in files]
-        (work / "rows.jsonl").write_text("\n".join(lines))
-        return score(work / "rows.jsonl", truth(files))
-
-    def truth(files):
-        header, *lines = (data / "drama/truth.csv").read_text().splitlines()
-        kept = [line for line in lines if line.split(",")[0] in {file.name for file in files}]
-        (work / "truth.csv").write_text("\n".join([header, *kept]))
-        return work / "truth.csv"
-
-    sounds = [work / clip.name for clip in clips[2::3]]
-    figures = {
-        "whole": scored(label(work / "whole", clips, work / "most.db", cast=cast), clips),
-        "no picture": scored(label(work / "sound", sounds, work / "most.db", cast=cast), sounds),
-    }
-    strangers, manifest = (
-        [data / "readers", data / "news/photos"],
-        data / "news/photos/captions.csv",
-    )
-    rows = label(work / "mixed", strangers, work / "whole.db", manifest=manifest, cast=cast)
-    characters = {portrait.stem for portrait in cast.iterdir()}
-    taken = [r for r in rows if r.name in characters and data / "drama" not in r.file.parents]
-    return figures | {"with strangers": scored(rows, clips), "strangers named": len(taken)}
-
-
 def main(description, measures):
     """Run the measures that the command line names, or all, each in a folder of its own."""
     by_name = {measure.__name__: measure for measure in measures}
@@ -214,4 +179,4 @@ def main(description, measures):
 
 
 if __name__ == "__main__":
-    main(__doc__, [readers, subtitles, interviews, chains, voice_over, dubbed, panel, drama])
+    main(__doc__, [readers, subtitles, interviews, chains, voice_over, dubbed, panel])

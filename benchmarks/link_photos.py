@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from link import part, read_news
+from link import DLIB, part, read_news
 from link_people import label, main
 
 from castlist import Catalog
@@ -21,7 +21,6 @@ from castlist.align.items import Items, as_jsonl
 from castlist.core.text import Mention
 from castlist.link.collection import Collection, Faces, Files, Voices
 from castlist.link.linker import assign, link
-from castlist.models.folder import Models
 from castlist.people.load import load
 
 
@@ -116,9 +115,7 @@ def shuffled(shared, work):
 def small(shared, work):
     """Many tiny collections, each of a few photos from one day's news, linked by itself."""
     news, figures = read_news(shared / "data/news"), {}
-    news = replace(
-        news, faces=replace(news.faces, calibration=Models().calibration("face_embedder"))
-    )
+    news = replace(news, faces=replace(news.faces, calibration=DLIB))
     truth = [face for _, item in scorers(shared)["news_items"]() for face in item["faces"]]
     for size, count in (3, 100), (30, 30):
         guesses, groups, people, nameable = [], [], [], 0

@@ -67,16 +67,6 @@ def decisions(shared, work):
                     and row.id not in spared
                 ):
                     counts["rows changed elsewhere"] += 1
-                    print(
-                        action,
-                        face.name,
-                        before[row.id, row.file].name,
-                        before[row.id, row.file].confidence,
-                        row.name,
-                        row.confidence,
-                        row.person == before[row.id, row.file].person,
-                        row.evidence[:1],
-                    )  # DEBUG
             counts["rows unlike a full link"] += unlike_a_full_link(catalog)
     return figures | {"rows": len(before)}
 

@@ -14,16 +14,14 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
-from link import part, read_news
+from link import DLIB, part, read_news
 from scipy.optimize import minimize
 
-from castlist.core.calibration import Calibration
 from castlist.link.assign.posterior import covariance, newton_step
 from castlist.link.pipeline import Pipeline
 from castlist.link.terms import WEIGHTS, Terms
 from castlist.names.aliases import likeness
 
-DLIB = Calibration("euclidean", 0.6)
 PARTS = 4, 50
 STEPS, STIFFNESS, HELD = 10, 1.0, 20.0
 NOMINAL = {

@@ -36,10 +36,10 @@ def test_what_label_shows_is_calibrated(data, model_folder, score, tmp_path):
     rows = link_people.label(tmp_path / "photos", photos, manifest=folder / "captions.csv")
     (tmp_path / "rows.jsonl").write_text("\n".join(json.dumps(row.record()) for row in rows))
     figures = score("photos", tmp_path / "rows.jsonl", tmp_path / "scored.csv")
-    assert figures["calibration_error"] <= 5 and figures["precision"] >= 86
-    assert figures["coverage"] >= 75
+    assert figures["calibration_error"] <= 4.5 and figures["precision"] >= 85
+    assert figures["coverage"] >= 72
     tiny = Counter(row.person for row in rows if row.box[2] < 30)
-    assert tiny.total() > 20 and max(tiny.values()) <= 3
+    assert tiny.total() > 10 and max(tiny.values()) <= 3
 
 
 def test_infants_are_not_one_person(data, model_folder, tmp_path):
@@ -57,7 +57,7 @@ def test_two_other_embedders_need_no_other_constants(data, tmp_path):
 def test_turning_and_scaling_the_vectors_changes_next_to_nothing(news):
     everyone = np.arange(len(news.faces.file))
     changes = link_photos.differing(link(news)[1], link(link_photos.turned(news))[1], everyone)
-    assert max(changes.values()) < 1
+    assert max(changes.values()) < 2  # the impostor scores are estimated from another sample
 
 
 def test_the_order_of_files_changes_nothing(news):

@@ -14,7 +14,7 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.errors import CastlistError
-from castlist.evaluate.verification import Roc
+from castlist.core.roc import Roc
 from castlist.joint.model import JointModel
 from castlist.link.cluster.calibration import project
 from castlist.media.tables import fold_file_name, read_table

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castlist.core.arrays import Bools, Floats, Ints
+from castlist.core.arrays import Floats
+from castlist.core.roc import Roc
 from castlist.evaluate.resampling import Estimate, draws, estimate
 from castlist.evaluate.trials import Trials
 
@@ -22,28 +23,6 @@ class Verification:
     """Over a rival's scores for the same trials, with both resampled alike."""
     roc: list[list[float]]
     """The false and the true acceptance rate at points along the curve."""
-
-
-class Roc:
-    """Trials put in order once, so that their curve is cheap under any weights."""
-
-    def __init__(self, scores: Floats, same: Bools) -> None:
-        # Negatives between two positives share a step: the curve is level there.
-        steps = np.unique(-scores[same])
-        step = np.searchsorted(steps, -scores, "left") + np.searchsorted(steps, -scores, "right")
-        self._cells: Ints = 2 * (step + 1) + same
-        self._size = 4 * len(steps) + 4
-
-    def curve(self, weights: Floats | None = None) -> Floats:
-        """[2, n]: the rates of false and of true acceptance, from the strictest threshold."""
-        accepted = np.bincount(self._cells, weights, self._size).reshape(-1, 2).cumsum(0)
-        with np.errstate(invalid="ignore"):
-            rates: Floats = (accepted / accepted[-1]).T
-        return rates
-
-    def auc_and_eer(self, weights: Floats | None = None) -> Floats:
-        false, true = self.curve(weights)
-        return np.array([np.trapezoid(true, false), np.interp(1, false + true, false)])
 
 
 def verify(trials: Trials, scores: Floats, rival: Floats | None = None) -> Verification:

@@ -15,6 +15,7 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.progress import Progress, silent
+from castlist.core.roc import Roc
 from castlist.joint.card import MODALITIES, Modality
 from castlist.joint.cca import Cca, Spread
 from castlist.joint.projection import Projection, lift
@@ -186,15 +187,16 @@ class _Folds:
         first, second = np.divmod(negatives, len(held))
         every = weights[first] * weights[second]
         near = every * (side[first] == side[second])
-        negative_weights = np.array([every, near if near.any() else every], np.float64)
+        trial_weights = [
+            np.append(positive_weights, w) for w in (every, near if near.any() else every)
+        ]
+        is_positive = np.arange(len(trial_weights[0])) < len(positive_weights)
         aucs = {}
         for ridge, power in product(RIDGES, POWERS):
             to_face, to_voice = cca.matrices(solutions[ridge], power)
             scores = _raised(face @ to_face, height) @ _raised(voice @ to_voice, height).T
-            order = np.argsort(wrong := scores.flat[negatives])
-            below = np.pad(negative_weights[:, order].cumsum(1), [(0, 0), (1, 0)])
-            beaten = below[:, np.searchsorted(wrong[order], scores[positive])] / below[:, -1:]
-            aucs[ridge, power] = tuple(np.average(beaten, axis=1, weights=positive_weights))
+            roc = Roc(np.append(scores[positive], scores.flat[negatives]), is_positive)
+            aucs[ridge, power] = tuple(roc.auc_and_eer(each)[0] for each in trial_weights)
         return aucs
 
 

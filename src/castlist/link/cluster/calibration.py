@@ -105,9 +105,9 @@ def _starting(calibration: Calibration, vectors: Floats) -> Likeness:
 
 def _mixture(start: Likeness, mixed: Floats, count: int, known: Floats) -> Likeness:
     """Expectation-maximisation on a histogram, for two normals held near their starting values."""
-    weight, edges = np.histogram(
-        mixed, 2**8, (float(closeness(-1)), start.mean + 2 * p.GENUINE_GAP)
-    )
+    # Near copies are left out, however far the starting value is from the truth.
+    top = max(start.mean + p.GENUINE_GAP, float(np.median(mixed))) + p.GENUINE_GAP
+    weight, edges = np.histogram(mixed, 2**8, (float(closeness(-1)), top))
     centres, trust = (edges[1:] + edges[:-1]) / 2, p.STARTING_PAIRS
     # Pairs among a few vectors are far from independent, so they count by the vector.
     pairs, impostors = weight * (2 * count / len(mixed)), np.histogram(known, edges)[0] / 2
