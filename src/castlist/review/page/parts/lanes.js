@@ -54,11 +54,17 @@ export function lanes(file, memory, onpick) {
 
   function draw() {
     for (const [rows, drawing] of drawings) {
-      const spans = (kind) => rows.filter((row) => row.kind === kind).map(spanOf);
+      const named = file.people.find(({ id }) => id === rows[0].person).name;
+      const spans = (kind, doubtful = false) =>
+        rows
+          .filter((row) => row.kind === kind && doubtful === Boolean(named && !row.name))
+          .map(spanOf);
       const speaks = rows.flatMap((row) => row.speaks);
       fill(
         drawing,
         bars("seen", spans("face"), tops.face, zoom),
+        bars("seen doubtful", spans("face", true), tops.face, zoom),
+        bars("heard doubtful", spans("voice", true), tops.voice, zoom),
         bars("speaking", speaks, tops.face, zoom),
         bars("heard", spans("voice"), tops.voice, zoom),
         rows.includes(picked) && bars("picked", [spanOf(picked)], tops[picked.kind], zoom),
@@ -100,7 +106,7 @@ export function lanes(file, memory, onpick) {
     };
     strip.onwheel = (event) => zoom.wheel(event, timeAt(event));
     // A person may be confirmed elsewhere, and only suggested here.
-    const doubted = rows.find((row) => row.status === "suggested");
+    const doubted = rows.find((row) => row.status === "suggested") ?? rows.find((row) => !row.name);
     const who = h(
       "a.who",
       { href: personLink(person.id) },
