@@ -130,6 +130,56 @@ TILT: Final = 0.2
 TILTS: Final = 9
 """How many slopes are tried. [cost]"""
 
+# Rows of a group photo: sources/rows and sources/layouts. Lengths are in faces.
+ROW_DEVIATIONS: Final = (0.4, 0.12, 0.4)
+"""Of a row's heights, log sizes and log spacings, until its own faces say. [groups]"""
+ROW_TAILS: Final = 4
+"""The degrees of freedom of the t distribution of each: a row may have a child in it. [case]"""
+ROW_MEMORY: Final = 4
+"""Faces over which a row's expectations are averaged, so that it may bend. [groups]"""
+SPACING: Final = 2.2
+"""The usual distance from a face to the next in its row. [groups]"""
+STACKED: Final = -10.0
+"""The log-odds on two faces of a row being one above the other; less as they part. [groups]"""
+ROW_ORDER: Final = 0.15
+"""How much lower a row must be than another for log-odds of 1 that it is in front. [groups]"""
+OFF_CENTRE: Final = 0.1
+"""The deviation of a row's middle from the group's, as a share of its width. [groups]"""
+LEVEL: Final = 15.0
+"""The log-odds against a tilt, per unit of slope. [case]"""
+MISSED: Final = 0.03
+"""The odds that the face of somebody listed is hidden, or was not found. [groups]"""
+MISSED_TOGETHER: Final = 2
+"""The most neighbours that are taken to be missed between two faces. [cost]"""
+UNLISTED: Final = 0.005
+"""The odds that somebody in a row is left out of its list. [case]"""
+BYSTANDER: Final = 0.1
+"""How many faces of a subject's size are expected outside the rows. [case]"""
+BACKGROUND: Final = 0.6
+"""The share of a subject's size at which a face is as likely outside a row as in it. [case]"""
+WARINESS: Final = 2
+"""The power of a place's probability. A doubtful layout is wrong for many names at once. [case]"""
+MISCOUNTED: Final = 0.05
+"""The odds that a caption's rows are not the picture's, or were misread. [case]"""
+LISTED_IN_ORDER: Final = 1.0
+"""The odds on a list's name going to the face of its rank grow by this for each name. [case]"""
+ALIKE_IN_A_ROW: Final = 0.75
+"""Faces are equal if the smallest has this share of the largest's size. [case]"""
+IN_LINE: Final = 0.07
+"""They are in a row if their heights differ by less than this. [news]"""
+LAYOUTS: Final = 1500
+"""Partial layouts that are kept at each face. [cost]"""
+FREE_LAYOUTS: Final = 300
+"""The same for rows of any length, where no count can prove an early choice wrong. [cost]"""
+REMEMBERED_GROUPS: Final = 2048
+"""Photos whose layouts are kept in memory, so that a decision refits only its own. [cost]"""
+LAYOUT_MARGIN: Final = 15.0
+"""None is kept whose log likelihood is this far below the best. [cost]"""
+LARGEST_GROUP: Final = 500
+"""With more faces or places than this, no layout is sought and nobody is named by one. [cost]"""
+MOST_ROWS: Final = 12
+"""Nor with more rows than this. [cost]"""
+
 # Names in recordings and folders: sources/title, speech, screen and path.
 WRONG_CUE: Final = 0.03
 """Even a speaker's label is wrong this often, or the turns under it are. [case]"""

@@ -12,6 +12,7 @@ from castlist.link.collection import Faces
 from castlist.link.roster import Roster
 from castlist.link.sources.candidates import Candidates, Context, Style
 from castlist.link.sources.position import place_probabilities
+from castlist.link.sources.rows import listed_in_order, row_terms
 from castlist.names.words import COMMON_GIVEN_NAMES
 
 
@@ -57,9 +58,10 @@ def candidates(context: Context, mentions: Ints) -> Candidates:
     placed = place > 0
     # A place says that the person is there, and outweighs how the face looks.
     seen = np.where(placed, p.APPEARANCE_WHEN_PLACED, 1)
+    in_order = listed_in_order(context, mention, face)
     terms = {
         "named with the photo": 1,
-        "may be no name": np.log(strength) - np.log1p(p.WEAK_MENTION * (1 - strength)),
+        "listed in the order of the faces": np.nan_to_num(in_order),
         "in the place given": p.PLACE_WEIGHT * placed * (1 + np.log(place + ~placed)),
         "not named first": rank > 0,
         "named later still": np.log(np.maximum(rank, 1)),
@@ -69,9 +71,13 @@ def candidates(context: Context, mentions: Ints) -> Candidates:
         "a name for each subject": listed & (subjects > 1) & (abs(subjects - names) < 0.5),
         "a stray word": listed * stray[mention],
         "left to right": (listed & (subjects > 1) & (everyone > 1)) * in_step,
-        "named first, off centre": (rank == 0) * 2 * abs(across[face] - 0.5),
+        "named first, off centre": ((rank == 0) & np.isnan(in_order)) * 2 * abs(across[face] - 0.5),
         **{name: feature[face] * seen for name, feature in looks.items()},
     }
+    # Where a caption lists a whole row, the row's layout says all.
+    counted, in_rows = row_terms(context, identity, mention, faces.boxes[face])
+    terms = {name: np.where(counted, 0, values) for name, values in terms.items()} | in_rows
+    terms["may be no name"] = np.log(strength) - np.log1p(p.WEAK_MENTION * (1 - strength))
     return Candidates.of(identity, mention, terms)
 
 

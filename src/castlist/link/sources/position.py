@@ -74,8 +74,6 @@ def _at(place: Place, counted: Floats, to_left: Floats, to_right: Floats) -> Flo
         return np.zeros(len(counted))
     # Nobody is "on the left" of no one.
     rest = 1 - p.COUNTED * after[:, 0] if place.rank == 0 else np.ones(len(counted))
-    if place.among is not None and place.rank < place.among <= len(counted):
-        rest = after[:, place.among - 1 - place.rank] + p.MISPLACED * rest
     ranked: Floats = counted * before[:, place.rank] * rest
     return ranked
 
