@@ -202,3 +202,18 @@ def test_one_of_two_namesakes_in_one_photo(album, tagged):
         album.catalog.split(first.id)
     assert album.catalog.forget(album.catalog.row(first.id).person).namesakes
     assert names(album, "1.jpg") == [("John Smith", "confirmed")]
+
+
+@pytest.mark.parametrize("name", ["Tony Blair", "Ada Okafor"])
+def test_an_ignored_person_is_forgotten_by_the_name_that_they_had(album, name):
+    album.catalog.name("Tony Blair", name)
+    album.catalog.ignore(name)
+    assert album.catalog.forget(name).faces == 4
+    assert name.encode() not in album.catalog.path.read_bytes()
+
+
+def test_a_name_that_only_the_history_has_can_be_forgotten(album):
+    album.catalog.name_rows(album.row("r0.opus").id, "Ada Okafor")
+    album.catalog.reject(album.row("r0.opus").id)
+    assert album.catalog.forget("Ada Okafor").turns == 0
+    assert b"Okafor" not in album.catalog.path.read_bytes()

@@ -187,17 +187,16 @@ def forget(
     models: ModelsOption = None,
 ) -> None:
     """Erase a person's name, faces, voice and decisions from the catalog, for good."""
-    from castlist.people.forget import is_only_written
+    from castlist.people.forget import people_to_forget
 
     opened = open_catalog(catalog)
     seen = []
     if not yes:
-        if is_only_written(opened.database, person):
+        if not (seen := people_to_forget(opened.database, person)):
             say(f"{person} is named in text, but is no face or voice.")
-        else:
-            for each in (seen := opened.namesakes(person)):
-                rows = f"{count(each.faces, 'face')} and {count(each.turns, 'turn')}"
-                say(f"{each.id}  {name_in_words(each)}, in {count(each.files, 'file')}: {rows}")
+        for each in seen:
+            rows = f"{count(each.faces, 'face')} and {count(each.turns, 'turn')}"
+            say(f"{each.id}  {name_in_words(each)}, in {count(each.files, 'file')}: {rows}")
         ask_first("Erase them from the catalog?", "Nothing was erased.")
     erased = opened.forget(person, seen=seen)
     show(f"Erased {count(erased.faces, 'face')} and {count(erased.turns, 'turn')}.")

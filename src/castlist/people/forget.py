@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from castlist.core.errors import CastlistError
-from castlist.core.proposals import MIN_CONFIDENCE
+from castlist.core.proposals import MIN_CONFIDENCE, Person
 from castlist.core.text import valid
 from castlist.names.aliases import likeness, name_key
 from castlist.names.forgotten import BLANK, Forgotten, is_full, name_hashes, others_hashes
 from castlist.names.spelling import fold
 from castlist.people.erase import erase_rows
 from castlist.people.index import Index
-from castlist.people.lookup import people_meant
+from castlist.people.lookup import people_meant, spelling
 from castlist.people.records import records_to_forget
 from castlist.people.relink import relink_around
 from castlist.people.seen import Screen, check
@@ -60,7 +60,7 @@ def forget(database: Database, who: str, seen: Screen = ()) -> Erased:
     with database.alone():
         with database.write() as db:
             check(db, seen)
-            people = [] if _is_only_written(db, who) else people_meant(db, who)
+            people = _meant(db, who)
             known = records_to_forget(db, who, people)
             keys = queries.keys_of(db, people)
             media = files.get_media(db, {key.media for key in keys})
@@ -92,20 +92,24 @@ def forget(database: Database, who: str, seen: Screen = ()) -> Erased:
     return erased
 
 
-def is_only_written(database: Database, who: str) -> bool:
-    """Whether a text has this name, though no face or voice does."""
+def people_to_forget(database: Database, who: str) -> list[Person]:
+    """Nobody, where a text or a past decision has this name but no face or voice does."""
     with database.read() as db:
-        return _is_only_written(db, who)
+        return queries.people_by_id(db, _meant(db, who), MIN_CONFIDENCE)
 
 
-def _is_only_written(db: Connection, who: str) -> bool:
+def _meant(db: Connection, who: str) -> list[int]:
+    """An ignored person shows no name, but is still the one who had it."""
+    wanted = spelling(who)
+    ignored = {n for name, n in decisions.people_ignored_as(db) if spelling(name) == wanted}
     try:
-        people_meant(db, who)
+        return sorted({*people_meant(db, who), *ignored})
     except CastlistError:
-        if records_to_forget(db, who, ()) or fold(who) in map(fold, _mentioned(db)):
-            return True
-        return _is_in_columns(db, who)
-    return False
+        claimed = (spelling(name) for _, name in decisions.claimed_names(db))
+        is_known = records_to_forget(db, who, ()) or fold(who) in map(fold, _mentioned(db))
+        if ignored or is_known or wanted in claimed or _is_in_columns(db, who):
+            return sorted(ignored)
+        raise
 
 
 def _is_in_columns(db: Connection, who: str) -> bool:
@@ -191,9 +195,9 @@ def _erase_names(db: Connection, spellings: Spellings) -> dict[int, set[str]]:
 
 def _left(db: Connection, names: Set[str], others: Set[str]) -> tuple[Left, ...]:
     held, found = set(map(name_key, others)), []
-    for spelling, media in _mentioned(db).items():
-        if fit := max((likeness(spelling, name) for name in names), default=0):
-            is_held = name_key(spelling) in held
+    for written, media in _mentioned(db).items():
+        if fit := max((likeness(written, name) for name in names), default=0):
+            is_held = name_key(written) in held
             why = "somebody else has it" if is_held else "it may be somebody else's"
-            found.append((-fit, Left(spelling, len(media), why)))
+            found.append((-fit, Left(written, len(media), why)))
     return tuple(left for _, left in sorted(found))

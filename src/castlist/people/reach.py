@@ -80,9 +80,12 @@ def rested_on(
     for row in own & change.rows:
         if moved(row) or abs(old[row].confidence - links.confidence[unit[row]]) > _SLIGHT:
             cited[old[row].person].add(to_json(collection.files.labels[file[unit[row]]])[1:-1])
+    # Nor is somebody who had no name, and is too doubtful to get one.
     return {*change.rows, *own} | {
         row
         for row, at in unit.items()
+        if old[row].person in about
+        or max(old[row].confidence, links.confidence[at]) >= MIN_CONFIDENCE
         if (groups[at] in given and not is_another(row))
         or is_given(old[row].name, old[row].confidence)
         or (row in joined_by and (moved(row) or old[row].name != links.names[at]))
