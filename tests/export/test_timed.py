@@ -167,8 +167,7 @@ def test_a_face_beside_its_mirror_image_makes_no_overlap_in_a_tier(model_folder,
     catalog = Catalog(tmp_path / "castlist.db", model_folder)
     catalog.label(clip, jobs=1)
     assert sum(row.end > 1 for row in catalog.rows()) == 2
-    person, other = sorted({row.person for row in catalog.rows()})
-    catalog.merge(person, other)
+    (person,) = {row.person for row in catalog.rows()}
     catalog.name(person, "Grace Hopper")
     (path,) = catalog.export("eaf", tmp_path).files
     spans = sorted(Elan.Eaf(str(path)).get_annotation_data_for_tier("Grace Hopper? (seen)"))

@@ -24,7 +24,7 @@ def test_three_photos_name_each_other():
     assert list(links.mentions) == [0, 1, 0, -1, -1]
     assert [each.detail for each in reasons(links, 4)] == [
         "this face looks like the one in file1",
-        "file1: the caption names Ben Lund; this is face 1 of 2 from the left, and the largest",
+        "file1: the caption names Ben Lund; this is face 1 of 2 from the left",
     ]
 
 
@@ -161,6 +161,17 @@ def test_places_outweigh_order(places, expected):
         "xyz", [Mention(names[n], "caption", order=n, place=p) for n, p in enumerate(places)]
     )
     assert scene.link().names == [None if n is None else names[n] for n in expected]
+
+
+def test_a_place_says_nothing_of_faces_without_boxes():
+    scene = Scene().file(listed("Ada Okafor", place=Place("left")))
+    for who in "ab":
+        scene.face(who, (np.nan,) * 4)
+    fitted, links = link(scene.collection())
+    assert np.isfinite(list(fitted.shifts.values())).all()
+    assert (
+        links.confidence[0] == pytest.approx(links.confidence[1]) and 0 < links.confidence[0] < 0.5
+    )
 
 
 def test_a_place_skips_a_face_in_the_background():

@@ -12,7 +12,7 @@ from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import KINDS, Evidence
 from castlist.core.span import clock
 from castlist.link import parameters as p
-from castlist.link.arrays.sparse import ranks, winners
+from castlist.link.arrays.sparse import largest, ranks, winners
 from castlist.link.collection import Collection
 from castlist.link.resolve.answer import Answer
 from castlist.link.resolve.confidence import Scores
@@ -161,7 +161,14 @@ class Reasons(Sequence[Sequence[Evidence]]):
         faces = self.collection.faces
         x, _, width, _ = faces.boxes.T
         count = np.bincount(faces.file)[faces.file]
-        return np.stack([count, ranks(faces.file, x + width / 2), ranks(faces.file, -width)], 1)
+        widest = (
+            width
+            == largest(faces.file, np.nan_to_num(width), len(self.collection.files.labels))[
+                faces.file
+            ]
+        )
+        smaller = ~widest | (np.bincount(faces.file, widest)[faces.file] > 1)
+        return np.stack([count, ranks(faces.file, x + width / 2), smaller], 1)
 
     @cached_property
     def _units(self) -> Ints:

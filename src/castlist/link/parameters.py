@@ -84,7 +84,7 @@ OTHER_NAME: Final = 0.02
 FIRM_NAME: Final = 0.9
 """The probability of another name at which even a perfect likeness leaves its cluster. [case]"""
 BARS: Final = 4
-"""How often the log-odds that a merge needs are halved, down to 1, before they are 0. [cost]"""
+"""Merges are made in passes, which need log-odds of 8, 4, 2 and 1 (so many), then 0. [cost]"""
 
 # Cannot-link constraints: constraints.
 SEEN_TOGETHER: Final = 5.0
@@ -92,7 +92,7 @@ SEEN_TOGETHER: Final = 5.0
 HEARD_TOGETHER: Final = 15.0
 """The same for two speakers of one file, whose shared room makes them sound alike. [case]"""
 STRAYS: Final = 1.0
-"""The log-odds of those that each further member of a group excuses. [drama]"""
+"""Taken off those costs for each member of the smaller group but one, as some stray. [drama]"""
 TOGETHER_ON_SCREEN: Final = 0.25
 """Seconds. Tracks on either side of a cut may overlap by a frame or two. [drama]"""
 
@@ -214,7 +214,7 @@ FOLDER_LEAD: Final = 3.0
 
 # Assignment: assign/.
 ALIKE: Final = 0.67
-"""Look-alikes are counted generously: as if there were the people to this power. [news]"""
+"""A neighbour is a look-alike with probability σ(log ratio - this × log(people)). [news]"""
 CONFIRMED_CAPTIONS: Final = 8.0
 """A confirmed look-alike counts as this many captions. [case]"""
 RENAMED: Final = -3.0

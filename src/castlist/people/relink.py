@@ -22,8 +22,11 @@ SMALL_CATALOG = 20_000
 """Up to this many rows, a scan links everything again."""
 _REFIT_GROWTH = 0.1
 """A larger catalog does so once this share of its faces, or of its voices, is new or changed."""
-_TINY_CATALOG = 5_000
+_TINY_CATALOG = 500
 """Up to this many rows, a decision is weighed against everything, not against a neighbourhood."""
+_MODEST_CATALOG, _WIDE = 5_000, 60
+"""Up to this many, so is one whose neighbourhood has so many files. It costs little more, and is
+exact where a sample would stand for a large person."""
 
 
 def relink(database: Database, index: Index, progress: Progress) -> None:
@@ -91,9 +94,11 @@ def relink_around(
     it is stored. With None, as after a scan, the whole neighbourhood is.
     """
     fit, replaced, names = stored_fit(db), list[Proposal](), set(names)
-    if proposals.row_count(db) <= _TINY_CATALOG:
+    count = proposals.row_count(db)
+    scope = scope_of(db, index, rows, names, shaken) if count > _TINY_CATALOG else None
+    if scope is None or (count <= _MODEST_CATALOG and len(scope.media) >= _WIDE):
         loaded, assigned = load(db), None
-    elif (scope := scope_of(db, index, rows, names, shaken)).rows:
+    elif scope.rows:
         loaded, assigned = load(db, scope.media, scope.held), scope.rows
     else:
         return replaced

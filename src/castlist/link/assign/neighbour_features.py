@@ -133,6 +133,7 @@ def _occasions(identities: Identities, roster: Roster) -> Ints:
     first = np.flatnonzero(np.diff(roster.file, prepend=-1))
     first = first[np.append(roster.file, -1)[first + 1] == roster.file[first]]
     two = np.sort([roster.name[first], roster.name[first + 1]], axis=0)
+    # An occasion's key is its two names packed in one number, or else a negative one of its own.
     opening = ~np.arange(max(roster.file.max(initial=0), identities.file.max(initial=0)) + 1)
     opening[roster.file[first]] = two[0] << 32 | two[1]
     alone = ~(len(opening) + np.arange(len(identities)))

@@ -23,7 +23,7 @@ _CONFLICT = "a conflict of names"
 
 
 class Scores:
-    """One entry an identity, unless it says otherwise. So has `rules`."""
+    """Each identity's name and confidence. Its arrays, like `rules`, have a row an identity."""
 
     def __init__(
         self, both: Both, roster: Roster, rules: Rules, named: Named, people: People

@@ -43,7 +43,8 @@ def name_clusters(both: Both, roster: Roster, rules: Rules) -> Named:
     name = np.where(rules.name >= 0, rules.name, name)
 
     own, other = agreement(both.posteriors, name[cluster], roster)
-    # The one link of a pair is counted when the name arrives, not also when it leaves.
+    # A member may not belong, and so counts for less. In a cluster of two that doubt is the other
+    # member's own tie, which its confidence already has.
     member = np.where(both.size[cluster] > 2, sigmoid(both.membership.log_odds(WEIGHTS)), 1)
     # Someone who is in a picture twice has its name whichever of the two faces takes it.
     by_file = Sparse.of(cluster, both.file, own * member)

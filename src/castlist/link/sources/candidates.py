@@ -63,6 +63,7 @@ class Candidates:
         cls, identity: Ints, mention: Ints, terms: Mapping[str, ArrayLike], exclusive: bool = True
     ) -> "Candidates":
         """Unless it is `exclusive`, a mention may be right for several identities at once."""
+        # Two numbers are packed in one, and made negative so that it is no mention's.
         slot = mention if exclusive else ~(mention.astype(np.int64) << 32 | identity)
         return cls(identity, mention, slot, Terms.of(len(identity), terms))
 

@@ -22,7 +22,8 @@ def place_probabilities(roster: Roster, boxes: Floats, mention: Ints) -> Floats:
     placed = np.flatnonzero(np.array([m.place is not None for m in roster.mentions])[mention])
     for rows in by_index(roster.file[mention[placed]], placed).values():
         places = [at for m in np.unique(mention[rows]) if (at := roster.mentions[m].place)]
-        probability[rows] = _in_photo(places, boxes[rows[: len(rows) // len(places)]]).ravel()
+        if np.isfinite(shown := boxes[rows[: len(rows) // len(places)]]).all():
+            probability[rows] = _in_photo(places, shown).ravel()
     return probability
 
 
