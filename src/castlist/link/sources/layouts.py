@@ -16,7 +16,7 @@ from scipy.stats import t as student
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
 
-_HEIGHT, _SIZE, _SPACING = range(3)
+_HEIGHT, _SIZE, _SPACING = 0, 1, 2
 _PEAK = float(student.logpdf(0, p.ROW_TAILS))
 
 
