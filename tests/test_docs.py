@@ -229,7 +229,7 @@ def test_the_linker_page():
     scene = Scene()
     for _ in range(3):
         scene.photo(["ada"], listed("Ada Okafor"))
-    ((_, code),) = blocks("linker.md")
+    _, code = blocks("linker.md")[0]
     exec(code, found := dict.fromkeys(["collection", "some_files"], scene.collection()))
     assert list(found["links"].names) == ["Ada Okafor"] * 3
 

@@ -11,7 +11,6 @@ from castlist.names.finding import with_names
 from castlist.names.inflection import uninflected
 from castlist.names.lexicon import languages
 from castlist.names.listed import listed_mentions
-from castlist.names.rows import printed_rows
 from castlist.names.spelling import names_somebody
 from castlist.names.spoken import in_context, spoken_mentions
 from castlist.names.tokens import Name
@@ -75,13 +74,6 @@ def test_a_list_leaves_room_for_someone_placed_outside_it():
 def test_a_name_that_the_tagger_missed_keeps_its_place_in_a_list():
     found = read("From left: <Ada Li>, Xolani Qwabe and <Ben Ko>.")
     assert [m.place.rank for m in found if m.name == "Ben Ko"] == [2]
-
-
-def test_lines_of_surnames_are_rows_and_a_heading_is_none():
-    rows = printed_rows("Li   Ko   A. Mo\nWu   ?   Ng\nTHE TEAM OF 1901")
-    places = [(name, place.tier, place.rank) for name, place in rows]
-    assert places == [("Li", 0, 0), ("Ko", 0, 1), ("A. Mo", 0, 2), ("Wu", 1, 0), ("Ng", 1, 2)]
-    assert printed_rows("Ada Li waves.  Ben Ko sings.\nLagos, 1970") == []
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,11 @@
 """The rows of a group photo: which of a caption's lists stands behind which."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from castlist.core.text import Place
 from castlist.names.cues import Cue, Row, Side
-from castlist.names.spelling import could_be_name, is_placeholder, plain
 
 _DEPTH = {
     "back": 0,
@@ -19,8 +17,6 @@ _DEPTH = {
     "front": 5,
     "bottom": 5,
 }
-_COLUMNS = re.compile(r"[ \u00a0]{2,}|\t")
-_MOST_WORDS = 4
 
 
 class Listed(NamedTuple):
@@ -89,31 +85,3 @@ def _tiers(cues: Sequence[Cue]) -> list[int] | None:
 
 def _rough(tier: int, tiers: int) -> Row:
     return "back" if tier == 0 else "front" if tier == tiers - 1 else "middle"
-
-
-def printed_rows(caption: str) -> list[tuple[str, Place]]:
-    """Names set out under a picture as the people are: a line a row, with wide spaces between."""
-    lines = [_COLUMNS.split(line.strip()) for line in caption.splitlines() if line.strip()]
-    rows = [cells for cells in lines if all(map(_is_entry, cells))]
-    if len(rows) < 2 or sum(len(cells) > 2 for cells in rows) < 1 or len(rows) < len(lines) - 2:
-        return []
-    # A line of one entry is a row only if it is set like the others, as a heading is not.
-    shouted = any(cells[0].isupper() for cells in rows if len(cells) > 1)
-    rows = [
-        c
-        for c in rows
-        if len(c) > 1
-        or (not c[0].isupper() and not shouted and c is not lines[-1] and c is not lines[0])
-    ]
-    return [
-        (plain(cell), Place("left", rank, _rough(tier, len(rows)), len(cells), tier, len(rows)))
-        for tier, cells in enumerate(rows if len(rows) > 1 else ())
-        for rank, cell in enumerate(cells)
-        if not is_placeholder(cell)
-    ]
-
-
-def _is_entry(cell: str) -> bool:
-    words = cell.split()
-    named = 0 < len(words) <= _MOST_WORDS and words[-1][0].isupper() and could_be_name(cell)
-    return (named and not re.search(r"[:,;]", cell)) or is_placeholder(cell)
