@@ -117,6 +117,24 @@ def test_a_name_in_use_means_that_person_or_a_new_one(album):
     assert catalog.name(blair, "Anthony Blaïr").naming == "renamed"
 
 
+@pytest.mark.parametrize("how", ["first", "chosen", "ignored"])
+def test_the_name_that_a_merge_of_suggestions_keeps_holds(album, how):
+    names = {"c0.jpg": "Pete Sampras"} | {f"b{i}.jpg": "Tony Blair; Jo Third" for i in range(2)}
+    album.label(manifest=album.write_manifest(names | {"b2.jpg": "Tony Blair"}))
+    pete, blair = album.row("c0.jpg").person, album.row("b2.jpg").person
+    if how == "ignored":
+        album.catalog.ignore(blair)
+    if how == "chosen":
+        album.catalog.merge(blair, pete, name="Pete Sampras")
+    else:
+        album.catalog.merge(pete, blair)
+    for _ in range(2):
+        rows = map(album.row, ("b0.jpg", "b2.jpg", "c0.jpg"))
+        assert {(row.person, row.name) for row in rows} == {(pete, "Pete Sampras")}
+        album.label(rescan=True)
+    assert album.catalog.person(pete).status == "confirmed"
+
+
 def test_a_merge_can_be_previewed(talks):
     left, right = (track.person for track in talks.tracks("talk.mp4"))
     talks.catalog.name(right, "Bea")

@@ -216,7 +216,7 @@ def test_an_id_that_was_merged_returns_with_undo_and_goes_with_forget(album, lat
     one, two = album.row("a0.jpg").person, album.row("b0.jpg").person
     merged = album.catalog.merge(one, two)
     assert {album.row(f"b{i}.jpg").name for i in range(4)} == {"Hamid Karzai"}
-    assert "confirmed" not in {row.status for row in album.catalog.rows()}
+    assert [row.file.name[0] for row in album.catalog.rows() if row.status == "confirmed"] == ["a"]
     if later:
         album.catalog.confirm(album.row("c0.jpg").id)
     album.catalog.undo(merged.number)

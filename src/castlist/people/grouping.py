@@ -9,7 +9,6 @@ from castlist.core.anchor import Anchor
 from castlist.core.errors import UsageError
 from castlist.core.observations import Face
 from castlist.core.proposals import MIN_CONFIDENCE, Person
-from castlist.names.aliases import name_key
 from castlist.people import carry, naming
 from castlist.people.decide import Decision, Scope, by_person
 from castlist.people.lookup import ignored_meant, person_meant, rows_meant, spelling
@@ -120,12 +119,12 @@ def merge(decision: Decision, who: str, other: str, chosen: str | None) -> None:
             stated = records.confirmed_elsewise(db, person) if each.name != name else set()
             decision.claim("is", [key for key in own if key.n in stated], name, kept)
             decision.carry(own, kept, name)
-    if name and not confirmed:
-        if not called:
-            decision.claim("is", keys[:1], name, kept)
-        elif (lost := pair[gone].name) and name_key(lost) != name_key(name):
-            decision.claim("is not", decision.keys_of(gone), lost)
-    if name and not called:
+    # A suggestion would not hold against the other's captions, which may even favour a third name.
+    rival = chosen or decision.name_of(gone) or any(key.ignored for key in keys)
+    unsettled = not confirmed and rival and len(called) < 2
+    if name and unsettled:
+        decision.claim("is", keys[:1], name, kept)
+    if name and (unsettled or not called):
         naming.keep_from_namesakes(decision, name, kept)
 
 
