@@ -230,13 +230,25 @@ def test_history_tells_each_decision_and_any_one_can_be_undone(album):
             catalog.undo(number)
 
 
-def test_undoing_a_renaming_renames_what_was_confirmed_since(album):
-    album.catalog.confirm(album.row("a0.jpg").id)
-    renamed = album.catalog.name("Hamid Karzai", "Uncle")
-    album.catalog.confirm(album.row("a1.jpg").id)
-    album.catalog.undo(renamed.number)
-    assert {album.row(f"a{i}.jpg").name for i in range(5)} == {"Hamid Karzai"}
-    assert album.row("a1.jpg").status == "confirmed"
+@pytest.mark.parametrize("later", ["rename", "merge", "confirm"])
+def test_an_undo_that_would_break_a_later_decision_is_refused(album, later):
+    catalog, start, person = album.catalog, album.names(), album.row("a0.jpg").person
+    catalog.confirm(album.row("b0.jpg").id)
+    first = catalog.name(person, "Ann Lee")
+    if later == "merge":
+        last = catalog.merge(person, "Tony Blair")
+    else:
+        last = catalog.name(person, "Ann Smith")
+    if later == "confirm":
+        unconfirmed = [row.id for row in catalog.rows(person=person) if row.status != "confirmed"]
+        first, last = last, catalog.confirm(unconfirmed[0])
+    before = album.state(), catalog.history()
+    with pytest.raises(CastlistError, match=f"decision {last.number} builds on"):
+        catalog.undo(first.number)
+    assert (album.state(), catalog.history()) == before
+    for entry in catalog.history():
+        catalog.undo(entry.number)
+    assert album.names() == start
 
 
 def test_the_commands(album, command):

@@ -40,8 +40,9 @@ def undo(database: Database, index: Index, number: int | None, recut: Recut) -> 
             records.records_of(db, filter(None, about)),
             decisions.replaced_by(db, number),
         )
-        seeds = set[int]()
+        seeds, confirmed = set[int](), records.with_confirmations(db, before)
         made = _drop(db, number, claims, seeds, recut)
+        _keep_later_names(db, number, before, facts, confirmed)
         files.touch(db, places, linked=True)
         replaced = []
         if kept is not None and not seeds:
@@ -69,6 +70,30 @@ def _drop(
     _drop_added(db, claims)
     records.index_aliases(db, name_key)
     return made
+
+
+def _keep_later_names(
+    db: Connection,
+    number: int,
+    before: Mapping[int, Record],
+    facts: Sequence[records.Fact],
+    confirmed: set[int],
+) -> None:
+    """Refuse if a later decision gave somebody a name that they would no longer have.
+
+    `before` is the records with the decision, and `confirmed` those of them with confirmed rows.
+    """
+    after = records.records_of(db, before)
+    bare = confirmed - records.with_confirmations(db, before)
+    for person, old in before.items():
+        lost = {old.name, *(f.value for f in facts if (f.record, f.field) == (person, "name"))}
+        if person in after and person not in bare:
+            lost.discard(after[person].name)
+        if later := records.last_to_name(db, person, filter(None, lost), number):
+            raise CastlistError(
+                f"decision {later} builds on the name that this gave {old.id}: undo that first,"
+                " or give them the right name with `castlist name`"
+            )
 
 
 def _link_again(

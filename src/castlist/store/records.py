@@ -133,6 +133,25 @@ def confirmed_elsewise(db: Connection, person: int) -> set[int]:
     return {n for (n,) in found}
 
 
+def with_confirmations(db: Connection, records: Iterable[int]) -> set[int]:
+    """Those of these records that a decision has confirmed a row as."""
+    claimed = f"SELECT 1 FROM claims WHERE claim = 'is' AND record {_AMONG} LIMIT 1"
+    return {n for n in records if db.execute(claimed, (among(with_merged(db, [n])),)).fetchone()}
+
+
+def last_to_name(db: Connection, record: int, names: Iterable[str], since: int) -> int | None:
+    """The last decision after `since` that gave the record, or rows of it, one of these names."""
+    found: int | None = db.execute(
+        f"""SELECT max(decision) FROM (
+            SELECT decision, record, name FROM claims WHERE claim IN ('is', 'together')
+            UNION ALL SELECT decision, record, value FROM facts WHERE field = 'name'
+        ) JOIN decisions ON decisions.id = decision
+        WHERE decision > ? AND action != 'tagged' AND record {_AMONG} AND name {_AMONG}""",
+        (since, among(with_merged(db, [record])), among(names)),
+    ).fetchone()[0]
+    return found
+
+
 def index_aliases(db: Connection, name_key: Callable[[str], str]) -> None:
     """Bring the table of other names up to date with the facts."""
     db.execute("DELETE FROM aliases")
