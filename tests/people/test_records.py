@@ -263,3 +263,28 @@ def test_the_commands(album, command):
     run("undo", named["number"])
     assert f"kept apart from {blair}" in run("name", pete, "Tony Blair", "--new")
     assert "the date of birth 1953" in run("history")
+
+
+def test_a_name_that_merges_two_people_says_so_and_warns(talks, command):
+    left, right = (track.person for track in talks.tracks("talk.mp4"))
+    talks.catalog.name(left, "Ada")
+    assert talks.catalog.name(right, "Bea").merged is None
+    done = command("name", right, "Ada", "--catalog", talks.catalog.path)
+    assert f"Merged {right} Bea into {left}" in done.stdout
+    assert "Both were confirmed" in done.stderr
+    assert "together in 1 file" in done.stderr
+
+
+def test_no_name_is_dropped_in_silence(album):
+    catalog, blair, row = album.catalog, album.row("b0.jpg").person, album.row("c0.jpg").id
+    catalog.describe(blair, aliases="Tone")
+    with pytest.raises(UsageError, match="is called 'Tony Blair', not 'Bob Jones'"):
+        catalog.name(row, "Bob Jones", same_as=blair)
+    assert catalog.name(row, "tone", same_as=blair).people == (blair,)
+    catalog.undo()
+    catalog.name(blair, "Tone")
+    album.label()
+    assert catalog.record(blair).names == ("Tone", "Tony Blair")
+    assert {album.row(f"b{i}.jpg").name for i in range(4)} == {"Tone"}
+    catalog.undo()
+    assert catalog.record(blair).names == ("Tony Blair", "Tone")

@@ -7,7 +7,7 @@ import typer
 
 from castlist.cli.console import ask_first, count, say, show
 from castlist.cli.options import DEFAULT_CATALOG, CatalogOption, ModelsOption
-from castlist.cli.outcomes import open_catalog, report, show_others
+from castlist.cli.outcomes import open_catalog, report, show_others, warn_of_merge
 from castlist.cli.people import name_in_words
 from castlist.core.errors import UsageError
 from castlist.core.proposals import MIN_CONFIDENCE
@@ -106,10 +106,7 @@ def merge(
     preview = opened.preview_merge(person, other)
     outcome = opened.merge(person, other, name=name, seen=preview.people)
     both = " and ".join(f"{each.id} {name_in_words(each)}" for each in preview.people)
-    if preview.both_confirmed:
-        say("Both were confirmed.")
-    if met := preview.together:
-        say(f"They are seen or heard together in {count(len(met), 'file')}, such as {met[0]}.")
+    warn_of_merge(preview.both_confirmed, preview.together)
     report(opened, f"Merged {both}", outcome)
 
 

@@ -1,9 +1,10 @@
 """Telling what a decision did."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from castlist.cli.console import count, show
+from castlist.cli.console import count, say, show
 from castlist.cli.people import show_people
 
 if TYPE_CHECKING:
@@ -37,11 +38,21 @@ def show_others(outcome: "Outcome") -> None:
         show(f"Also changed: {count(sum(each.rows for each in rest), 'row')} of other people.")
 
 
+def warn_of_merge(both_confirmed: bool, met: Sequence[Path | str]) -> None:
+    if both_confirmed:
+        say("Both were confirmed.")
+    if met:
+        say(f"They are seen or heard together in {count(len(met), 'file')}, such as {met[0]}.")
+
+
 def _show_naming(catalog: "Catalog", outcome: "Outcome") -> None:
     person = catalog.person(outcome.people[0])
     others = ", ".join(
         each.id for each in catalog.called(person.name or "") if each.id != person.id
     )
+    if gone := outcome.merged:
+        show(f"Merged {gone.person} {gone.name or '(unnamed)'} into {person.id}, with any record.")
+        warn_of_merge(gone.both_confirmed, gone.together)
     if outcome.naming == "existing":
         show(f"That is {person.id}, who had this name already. For a second person, give --new.")
     if others:

@@ -11,7 +11,7 @@ from castlist.core.proposals import KINDS, MIN_CONFIDENCE
 from castlist.names.aliases import name_key
 from castlist.people import carry
 from castlist.people.index import Index
-from castlist.people.outcome import Naming, Outcome, outcome_of
+from castlist.people.outcome import Merged, Naming, Outcome, outcome_of
 from castlist.people.relink import relink_around
 from castlist.people.seen import Screen, check
 from castlist.store import decisions, files, proposals, queries, records
@@ -43,6 +43,7 @@ class Decision:
     shaken: set[int] = field(default_factory=set)
     """The people whose name may change."""
     naming: Naming | None = None
+    merged: Merged | None = None
     outcome: Outcome = field(init=False)
     _described: dict[int, None] = field(default_factory=dict)
     _carried: list[tuple[Sequence[Key], int, str | None]] = field(default_factory=list)
@@ -157,6 +158,7 @@ class Decision:
             outcome,
             people=outcome.people or tuple(map(queries.person_id, self._described)),
             naming=self.naming,
+            merged=self.merged,
             doubtful=queries.count_below(db, self.scope, MIN_CONFIDENCE) if self.naming else 0,
         )
 

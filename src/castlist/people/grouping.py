@@ -1,6 +1,5 @@
 """Decisions about who is who that give no name: reject, merge, split, ignore and add."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,22 +68,12 @@ def _pair(db: Connection, who: str, other: str) -> dict[int, Person]:
 def preview_merge(db: Connection, who: str, other: str) -> MergePreview:
     pair, first = _pair(db, who, other), person_meant(db, who)
     one, two = (queries.keys_of(db, [person]) for person in pair)
-    places = defaultdict(list)
-    for key in one:
-        places[key.media].append(key.anchor)
-    met = {
-        key.media
-        for key in two
-        if any(
-            key.anchor.beside(a) or key.anchor.kind == a.kind == "voice" for a in places[key.media]
-        )
-    }
     (second,) = pair.keys() - {first}
     return MergePreview(
         people=(pair[first], pair[second]),
         name=next(iter(pair.values())).name,
         both_confirmed=all(each.status == "confirmed" for each in pair.values()),
-        together=tuple(sorted(each.paths[0] for each in files.get_media(db, met).values())),
+        together=naming.files_together(db, one, two),
     )
 
 

@@ -1,6 +1,8 @@
 """Giving names: to some rows, to a voice in a file, or to a whole person."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from castlist.core.errors import CastlistError, UsageError
@@ -10,9 +12,11 @@ from castlist.names.aliases import name_key
 from castlist.people import carry
 from castlist.people.decide import Decision, Scope, by_person
 from castlist.people.lookup import holders_of, people_meant, person_meant, rows_meant, spelling
+from castlist.people.outcome import Merged
 from castlist.people.records import clean_name
 from castlist.people.scope import SURE
-from castlist.store import proposals, queries, records, settings
+from castlist.store import files, proposals, queries, records, settings
+from castlist.store.database import Connection
 from castlist.store.queries import Key
 
 
@@ -45,7 +49,13 @@ def holder_of(
         if given.new:
             raise UsageError("a name is somebody's or a new person's, not both")
         person = person_meant(db, given.same_as)
-        return Holder(decision.name_of(person, MIN_CONFIDENCE) or clean_name(given.name), person)
+        has, name = decision.name_of(person, MIN_CONFIDENCE), clean_name(given.name)
+        if has and spelling(has) != spelling(name) and person not in holders_of(db, name):
+            raise UsageError(
+                f"{queries.person_id(person)} is called {has!r}, not {name!r}:"
+                " give that name, or rename them first"
+            )
+        return Holder(has or name, person)
     name = clean_name(given.name)
     holders = {} if given.new else holders_of(db, name)
     confirmed = [n for n, each in holders.items() if each.status == "confirmed"]
@@ -163,6 +173,7 @@ def name_whole(
         tied = [key for key in everyone if key.confidence >= SURE or key.ignored]
         tied += [*shown, *(key for kind in KINDS for key in _of_kind(everyone, kind)[:1])]
         if record and record != person:
+            decision.merged = _merged(decision, record, person)
             absorb(decision, record, person)
             tied += emblems(decision, record, everyone)
         _tie(decision, tied, name)
@@ -208,6 +219,31 @@ def confirm(decision: Decision, ids: Sequence[str] | None, who: str | None, leas
         keep_from_namesakes(decision, names[person], person)
 
 
+def files_together(db: Connection, one: Sequence[Key], two: Sequence[Key]) -> tuple[Path, ...]:
+    """The files in which two people are in the picture at once, or both speak."""
+    places = defaultdict(list)
+    for key in one:
+        places[key.media].append(key.anchor)
+    met = {
+        key.media
+        for key in two
+        if any(
+            key.anchor.beside(a) or key.anchor.kind == a.kind == "voice" for a in places[key.media]
+        )
+    }
+    return tuple(sorted(each.paths[0] for each in files.get_media(db, met).values()))
+
+
+def _merged(decision: Decision, kept: int, gone: int) -> Merged:
+    pair = decision.keys_of(kept), decision.keys_of(gone)
+    return Merged(
+        queries.person_id(gone),
+        decision.name_of(gone, MIN_CONFIDENCE),
+        both_confirmed=all(any(key.confirmed for key in keys) for keys in pair),
+        together=tuple(valid(str(path)) for path in files_together(decision.db, *pair)),
+    )
+
+
 def absorb(decision: Decision, record: int, other: int) -> None:
     if records.records_of(decision.db, [other]):
         decision.fact(other, "into", str(record))
@@ -215,8 +251,12 @@ def absorb(decision: Decision, record: int, other: int) -> None:
 
 
 def rename(decision: Decision, record: int, name: str) -> None:
-    if (found := records.records_of(decision.db, [record])) and found[record].name != name:
+    """A name changes places with an other name, so that the record keeps both."""
+    old = records.records_of(decision.db, [record]).get(record)
+    if old and old.name != name:
         decision.fact(record, "name", name)
+        if old.name and spelling(name) in {*map(spelling, old.aliases)} - {spelling(old.name)}:
+            decision.fact(record, "alias", old.name)
 
 
 def keep_from_namesakes(decision: Decision, name: str, record: int | None) -> bool:
@@ -247,7 +287,8 @@ def _say_whose(
 ) -> None:
     namesakes = not holder.shared and keep_from_namesakes(decision, holder.name, record)
     if holder.person or holder.shared:
-        decision.naming = "existing"
+        unnamed = holder.person and not decision.name_of(holder.person, MIN_CONFIDENCE)
+        decision.naming = "new" if unnamed else "existing"
         return
     decision.naming = "namesake" if namesakes and new else "new"
     for person, each in holders_of(decision.db, holder.name).items() if new else ():

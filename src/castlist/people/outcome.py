@@ -29,6 +29,19 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Merged:
+    """Somebody whom a name made one with another person, and what speaks against that.
+
+    `together` are the files in which both are in the picture at once, or both speak.
+    """
+
+    person: str
+    name: str | None
+    both_confirmed: bool
+    together: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Outcome:
     """The ids of the rows that a decision was about, who they are now, and how many changed.
 
@@ -45,6 +58,7 @@ class Outcome:
     others: tuple[Change, ...] = ()
     naming: Naming | None = None
     doubtful: int = 0
+    merged: Merged | None = None
 
 
 def _name(row: Proposal) -> str | None:
