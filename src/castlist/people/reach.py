@@ -61,19 +61,20 @@ def rested_on(
         renamed = name != (was.name if was.confidence >= MIN_CONFIDENCE else None)
         return renamed or heir[was.person] != group or source[group] != was.person
 
-    def is_another(row: int) -> bool:
-        return (
-            old[row].confidence >= MIN_CONFIDENCE and source[groups[unit[row]]] != old[row].person
-        )
-
     own = {row for row in unit if row in change.rows or old[row].person in change.shaken}
+    about = {old[row].person for row in own}
+
+    def is_another(row: int) -> bool:
+        was, group = old[row], groups[unit[row]]
+        strays = was.person not in about and heir[was.person] != group
+        return was.confidence >= MIN_CONFIDENCE and (strays or source[group] != was.person)
+
     given = {groups[at] for at in unit.values() if is_given(links.names[at], links.confidence[at])}
     joined = {groups[unit[row]] for row in own if moved(row)}
     left = {(old[r].person, groups[unit[r]]) for r in own if heir[old[r].person] != groups[unit[r]]}
     joined_by = {row for row, at in unit.items() if groups[at] in joined}
     joined_by -= {row for row in joined_by if (old[row].person, groups[unit[row]]) in left}
     # Somebody who has a name is not taken along unless the change is about them.
-    about = {old[row].person for row in own}
     joined_by -= {row for row in joined_by if is_another(row) and old[row].person not in about}
     collection, cited = loaded.collection, defaultdict(set)
     file = [*collection.faces.file.tolist(), *collection.voices.file.tolist()]
