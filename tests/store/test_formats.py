@@ -51,6 +51,9 @@ def test_whoever_was_confirmed_has_a_record(album, older):
         e for e in catalog.history() if e.words == "Confirmed a face in c2.jpg as Ada Okafor"
     )
     assert named.people == (ada.person,)
+    with pytest.raises(CastlistError, match="builds on the name"):
+        catalog.undo(named.number)
+    catalog.undo()
     catalog.undo(named.number)
     assert catalog.row(ada.id).status != "confirmed"
 

@@ -35,3 +35,6 @@ export const seen = (...shown) =>
     status,
     ...(person ? { person } : { size: faces + turns }),
   }));
+
+/** Free a blob's address a little later: a player may only just have begun to load it. */
+export const release = (url) => setTimeout(() => URL.revokeObjectURL(url), 10_000);

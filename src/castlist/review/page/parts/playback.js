@@ -1,6 +1,6 @@
 // Playing a file by its own clock, whether the browser gets the original or short previews of it.
 
-import { address, request } from "../api.js";
+import { address, release, request } from "../api.js";
 import { h } from "../dom.js";
 import { clock } from "../words.js";
 
@@ -49,7 +49,7 @@ export function playback(file, start, signal) {
       if (mine !== turn || signal.aborted) return;
       if (source instanceof Error) return fail(source.message);
       for (const kept of previews.keys()) if (kept !== from) previews.delete(kept);
-      URL.revokeObjectURL(media.src);
+      release(media.src);
       media.src = source ? URL.createObjectURL(source) : address(`files/${file.id}/original`);
       loaded = offset = from;
     }
@@ -91,7 +91,7 @@ export function playback(file, start, signal) {
   signal.addEventListener("abort", () => {
     [target, wanted] = [player.time(), false];
     previews.clear();
-    URL.revokeObjectURL(media.src);
+    release(media.src);
     media.removeAttribute("src");
     media.load();
   });

@@ -1,6 +1,6 @@
 // Play buttons for turns. One voice plays at a time.
 
-import { request } from "../api.js";
+import { release, request } from "../api.js";
 import { fill, h, icon } from "../dom.js";
 
 const audio = new Audio();
@@ -9,7 +9,7 @@ let playing = null;
 export function stopVoice() {
   audio.pause();
   if (!playing) return;
-  URL.revokeObjectURL(audio.src);
+  release(audio.src);
   playing.ariaPressed = false;
   fill(playing, icon("play"));
   playing = null;
