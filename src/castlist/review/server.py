@@ -4,6 +4,7 @@ import logging
 import mimetypes
 import secrets
 import socket
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -55,6 +56,8 @@ def _fail(request: Request, error: Exception) -> JSONResponse:
 def serve(catalog: Catalog, port: int, ready: Callable[[str], object]) -> None:
     """Serve until interrupted. `ready` is given the page's address, which holds its token."""
     _prepare(catalog)
+    # FastAPI hides this of its own fields by `catch_warnings`, which another thread can undo.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     try:
         listener = socket.create_server((_HOST, port))
     except OSError as error:
