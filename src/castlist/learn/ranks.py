@@ -7,6 +7,7 @@ and `average_gradients` then gives the gradients that one process would have.
 
 import atexit
 import os
+import time
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -31,7 +32,13 @@ def join(device: torch.device) -> None:
     """Meet the other ranks, if `torchrun` started any. They stay joined until the process ends."""
     if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not dist.is_initialized():
         dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
-        atexit.register(dist.destroy_process_group)
+        atexit.register(_leave)
+
+
+def _leave() -> None:
+    dist.destroy_process_group()
+    # Gloo's threads may still be freeing tensors, and abort the process if Python ends under them.
+    time.sleep(0.5)
 
 
 def share(rows: Rows) -> Rows:
