@@ -12,6 +12,7 @@ from castlist.core.calibration import Calibration
 from castlist.core.observations import Speech
 from castlist.core.span import Span
 from castlist.faces.perceptual import SAME_PICTURE, agreement, picture_hash
+from castlist.link.parameters import DEFAULT_THRESHOLD
 from castlist.store import anchors, decisions, observations, settings
 from castlist.store.database import Connection
 from castlist.store.edits import Edit
@@ -179,6 +180,6 @@ def _distances(old: Floats, new: Floats, calibration: Calibration) -> Floats:
     if calibration.metric == "euclidean" and calibration.threshold:
         line = calibration.threshold**2
     else:
-        old, new, line = unit(old), unit(new), 2 - 2 * (calibration.threshold or 0.35)
+        old, new, line = unit(old), unit(new), 2 - 2 * (calibration.threshold or DEFAULT_THRESHOLD)
     squares: Floats = (old**2).sum(1)[:, None] + (new**2).sum(1) - 2 * old @ new.T
     return squares / line
