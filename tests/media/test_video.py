@@ -1,3 +1,4 @@
+import subprocess
 from fractions import Fraction
 
 import cv2
@@ -74,6 +75,20 @@ def test_spans_read_apart_share_one_frame_and_miss_none(tmp_path):
         early = [frame.time for frame in read_frames(media, Span(0, 3.5))]
     assert early[-1] == late[0]
     assert early + late[1:] == pytest.approx(np.arange(120) / 25)
+
+
+@pytest.mark.parametrize("name", ["a.h264", "a.avi"])
+def test_frames_without_times_of_their_own_keep_their_order_and_place(tmp_path, program, name):
+    settings = {"g": "100", "bf": "3", "preset": "veryfast", "x264-params": "b-adapt=0:scenecut=0"}
+    source = write_video(tmp_path / "a.ts", counting(120), **settings)
+    copy = "-i", source, "-c", "copy", tmp_path / name
+    subprocess.run([program("ffmpeg"), "-v", "error", *copy], check=True)
+    for start in (0, 3.5):
+        with open_media(tmp_path / name) as media:
+            frames = list(read_frames(media, Span(start, 9)))
+        shown = np.array([(frame.picture().mean() - 10) / 2 for frame in frames])
+        assert len(frames) >= 119 - 25 * start
+        assert [25 * frame.time for frame in frames] == pytest.approx(shown, abs=3)
 
 
 def test_a_fast_video_is_thinned(tmp_path):

@@ -9,10 +9,9 @@ import math
 from collections import deque
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
-from castlist.core.arrays import Floats, Pixels
+from castlist.core.arrays import Floats, Pixels, unit
 from castlist.core.box import Box
 from castlist.faces.align import align, sharpness, thumbnail
 from castlist.faces.detect import detect
@@ -52,15 +51,15 @@ _UNMOVED = 0.96
 @dataclass(eq=False)
 class _Followed:
     trail: Trail
-    glimpse: Pixels
+    glimpse: Floats
     """The face, tiny and grey, when it was last located."""
-    embedded: deque[Pixels]
+    embedded: deque[Floats]
     """The same at the last few times that it was embedded."""
     embedded_at: float
-    since: list[Pixels] = field(default_factory=list)
+    since: list[Floats] = field(default_factory=list)
     """And at each step since."""
 
-    def give_up_to(self, successor: Pixels) -> None:
+    def give_up_to(self, successor: Floats) -> None:
         """A dissolve is noticed late, so drop the steps that already showed the next face."""
         while self.since:
             glimpse = self.since.pop()
@@ -68,7 +67,7 @@ class _Followed:
                 break
             self.trail.sightings.pop()
 
-    def wants_snapshot(self, time: float, glimpse: Pixels, quality: float) -> bool:
+    def wants_snapshot(self, time: float, glimpse: Floats, quality: float) -> bool:
         """Whether embedding the face now could give a better vector, or show another person."""
         best = self.trail.snapshots[0].quality
         if time - self.embedded_at < _EMBED_SOON or quality < min(CLEAR, 0.8 * best):
@@ -214,12 +213,14 @@ def _collide(first: Sighting, second: Sighting) -> bool:
     return first.box.iou(second.box) > 0.4
 
 
-def _glimpse(frame: Frame, sighting: Sighting) -> Pixels:
-    return frame.grey(_around(frame, sighting.box, 0.9)[0], (16, 16))
+def _glimpse(frame: Frame, sighting: Sighting) -> Floats:
+    """Without its brightness and contrast, so that the product of two is their correlation."""
+    grey = frame.grey(_around(frame, sighting.box, 0.9)[0], (16, 16)).ravel()
+    return unit(grey - grey.mean())
 
 
-def _likeness(first: Pixels, second: Pixels) -> float:
-    return float(cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED).item())
+def _likeness(first: Floats, second: Floats) -> float:
+    return float(first @ second)
 
 
 def _quality(frame: Frame, box: Box, landmarks: Floats, score: float) -> float:

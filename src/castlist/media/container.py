@@ -94,6 +94,11 @@ class Media:
             return None
         return _splices_of(self.path)
 
+    @property
+    def stamps_frames(self) -> bool:
+        """Whether the file says when each picture shows. If not, they have to be counted."""
+        return self.container.format.name not in BARE_FORMATS | {"avi"}
+
     def seconds(self, timestamp: int, stream: Stream) -> float:
         """A packet's or a frame's timestamp as a player shows it."""
         base = stream.time_base or Fraction(1, av.time_base)
@@ -129,6 +134,8 @@ class Media:
         packets = self.packets(stream, start)
         decoder.flush_buffers()
         following, begun, damaged = 0.0, False, False
+        # FFmpeg makes up an AVI's `pts` in the order of storage, which B-frames do not show in.
+        in_order = stream.type == "video" and self.container.format.name == "avi"
         for packet in packets:
             try:
                 frames = decoder.decode(packet)
@@ -139,7 +146,8 @@ class Media:
                     self.note(f"the {_NOUNS[stream.type]} is damaged at {clock(following)}")
                 continue
             for frame in frames:
-                time = following if frame.pts is None else self.seconds(frame.pts, stream)
+                stamp = frame.dts if in_order else frame.pts
+                time = following if stamp is None else self.seconds(stamp, stream)
                 following, begun = time + _length(frame, stream), True
                 yield time, frame
 

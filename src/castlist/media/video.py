@@ -105,12 +105,13 @@ def read_frames(media: Media, span: Span, pane: Pane | None = None) -> Iterator[
     stream = next((s for s in media.videos if pane is None or s.index == pane.stream), None)
     if stream is None:
         return
-    decoder = stream.codec_context
+    decoder, may_thin = stream.codec_context, media.stamps_frames
     held: tuple[float, VideoFrame] | None = None
     upright: tuple[tuple[int, int], int] | None = None
     for time, stored in media.frames(stream, max(0.0, span.start - 0.1)):
         # On the way from the key frame, frames that no other depends on need no decoding.
-        decoder.skip_frame = "NONREF" if time < span.start - 1.5 else "DEFAULT"
+        thinned = may_thin and time < span.start - 1.5
+        decoder.skip_frame = "NONREF" if thinned else "DEFAULT"
         if upright is None:
             size, quarters = shown_size(stored, stream), pane.quarters if pane else 0
             upright = size[::-1] if quarters % 2 else size, _turned(orientation(stored), quarters)
@@ -204,10 +205,13 @@ def _warp(plane: Pixels, view: Floats, size: tuple[int, int]) -> Pixels:
     # One bilinear sample already covers two pixels each way.
     samples = min(_MAX_SAMPLES, max(1, math.ceil(shrink / 2 - 0.01)))
     w, h = size[0] * samples, size[1] * samples
-    a, b, c, d = a / w, b / h, c / w, d / h
-    matrix = np.array([[a, b, x + (a + b - 1) / 2], [c, d, y + (c + d - 1) / 2]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    patch = cv2.warpAffine(plane, matrix, (w, h), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    if math.hypot(a - plane.shape[1], b, x, c, d - plane.shape[0], y) < 1e-6:
+        patch = cv2.resize(plane, (w, h))  # the same samples of a whole plane, and sooner
+    else:
+        a, b, c, d = a / w, b / h, c / w, d / h
+        matrix = np.array([[a, b, x + (a + b - 1) / 2], [c, d, y + (c + d - 1) / 2]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        patch = cv2.warpAffine(plane, matrix, (w, h), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(
         cv2.resize(patch, size, interpolation=cv2.INTER_AREA) if samples > 1 else patch
     )
