@@ -5,7 +5,7 @@ A mended row keeps the span that the scan found, so the rows can be made again f
 
 from collections import defaultdict
 
-from castlist.core.anchor import Anchor
+from castlist.core.anchor import Anchor, Places
 from castlist.core.mends import Mend, mended
 from castlist.core.observations import Face
 from castlist.core.span import Span
@@ -54,8 +54,8 @@ def keep_confirmed_ends(db: Connection, media: int, content: Content) -> None:
 
     Each cut belongs to the decision that confirmed the turn, and is undone with it.
     """
-    places = anchors.row_places(db, [media])[media]
     now = anchors.row_anchors(db, [media])[media]
+    places = Places(now)
     spans = {row: anchor.span for row, anchor in now.items() if anchor.span}
     cuts = {
         (time, now[row].speaker): claim.decision
