@@ -28,6 +28,9 @@ from castlist.speaking.signals import Signal, sound_signal
 from castlist.voices.speech import MARGIN, find_speech, join_speech
 
 _LONGEST_CHUNK = {"video": 80.0, "audio": 240.0}
+_SHARED_FROM = 20.0
+"""From these seconds on a video has an even number of chunks, so that neither of two cores idles.
+A chunk costs about as much to start as three seconds of it do."""
 
 
 @dataclass(eq=False)
@@ -50,6 +53,8 @@ def chunks(shape: Shape) -> list[Span]:
     """Equal spans that depend on the file alone, so that any number of workers find the same."""
     duration = shape.duration or 0.0
     count = max(1, math.ceil(duration / _LONGEST_CHUNK[shape.kind]))
+    if shape.kind == "video" and duration >= _SHARED_FROM:
+        count += count % 2
     return [Span(*ends) for ends in pairwise(np.linspace(0, duration, count + 1).tolist())]
 
 

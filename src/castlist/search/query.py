@@ -13,6 +13,9 @@ from castlist.models.folder import Models
 from castlist.scan import tasks
 from castlist.scan.texts import read_texts
 
+_ENOUGH = 40.0
+"""Seconds that are enough to know anyone by. The chunk in which they end is read whole."""
+
 
 class Subject(NamedTuple):
     """Somebody to search for. `box` is their face's, in pixels of the upright picture."""
@@ -69,8 +72,8 @@ def _observe(models: Models, path: Path) -> Observations:
         if isinstance(seen, UnreadableError):
             raise seen
         return seen
-    # The first chunk is minutes long: enough to know anyone by, and quick for a file of any length.
     shape, _, spans = tasks.plan(path)
+    opening = (span for span in spans if span.start <= _ENOUGH)
     return tasks.join(
-        shape, [tasks.play(models, path, shape, span, overlap=False) for span in spans[:1]]
+        shape, [tasks.play(models, path, shape, span, overlap=False) for span in opening]
     )
