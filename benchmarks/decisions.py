@@ -61,8 +61,13 @@ def decisions(catalog, chance):
     def face():
         return next(catalog.rows(person=next(named).id)).id
 
+    def answer():
+        (question,) = catalog.questions(named=True)
+        catalog.answer({row.id: question.person.name for row in question.rows})
+
     print(f"{large.name} has {large.faces:,} faces, and somebody unnamed {nameless.faces:,}")
     for n in range(ROUNDS):
+        yield "answer the next question", answer
         yield "confirm a face", partial(catalog.confirm, face(), min_confidence=0)
         yield "reject a face", partial(catalog.reject, face())
         yield "name a face", partial(catalog.name_rows, face(), f"Ada Okafor{'a' * n}")

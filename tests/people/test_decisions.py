@@ -12,13 +12,15 @@ from castlist.core.errors import UsageError
 from castlist.people import relink, scope
 
 
-@pytest.fixture(params=["whole catalog", "neighbourhood", "samples"])
+@pytest.fixture(params=["whole catalog", "neighbourhood", "samples", "crowd"])
 def album(album, request, monkeypatch):
     if request.param != "whole catalog":
         monkeypatch.setattr(relink, "_TINY_CATALOG", 0)
     if request.param == "samples":
         monkeypatch.setattr(scope, "_LARGE_PERSON", 2)
         monkeypatch.setattr(scope, "_SAMPLES", 2)
+    if request.param == "crowd":
+        monkeypatch.setattr(scope, "_CROWD", 2)
     return album
 
 

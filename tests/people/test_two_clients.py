@@ -69,6 +69,8 @@ def test_only_what_was_shown_or_in_scope_is_ever_settled(album, seed, monkeypatc
     if seed % 4 == 3:
         monkeypatch.setattr(carry, "_LARGE", 3)
         monkeypatch.setattr(scope, "_LARGE_PERSON", 3)
+    if seed % 4 == 1:
+        monkeypatch.setattr(scope, "_CROWD", 2)
     chance, catalog, counts = random.Random(seed), album.catalog, Counter()
     screens = [look(catalog), look(catalog)]
     for step in range(60):
@@ -81,7 +83,12 @@ def test_only_what_was_shown_or_in_scope_is_ever_settled(album, seed, monkeypatc
             assert settled(catalog) == before
             continue
         if chance.random() < 0.1 and (made := [e for e in catalog.history() if e.undoable]):
-            catalog.undo(chance.choice(made).number)
+            state = album.state()
+            try:
+                catalog.undo(chance.choice(made).number)
+            except CastlistError as error:
+                assert "builds on the name" in str(error)
+                assert album.state() == state
         else:
             (call, meant), state = act(catalog, screens[client], chance), album.state()
             try:

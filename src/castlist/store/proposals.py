@@ -114,12 +114,20 @@ def rows_of(db: Connection, people: Iterable[int]) -> set[int]:
     return _related(db, "n", "person", people)
 
 
-def large_people(db: Connection, people: Iterable[int], rows: int, confidence: float) -> set[int]:
+def surely_named(db: Connection, people: Iterable[int], rows: int, confidence: float) -> set[int]:
     """Those with more rows than this and a name at least this sure, but for any namesakes."""
     found = db.execute(
         "SELECT id FROM people WHERE id IN (SELECT value FROM json_each(?))"
         " AND faces + turns > ? AND confidence >= ? GROUP BY key HAVING count(*) = 1",
         (among(people), rows, confidence),
+    )
+    return {person for (person,) in found}
+
+
+def larger_than(db: Connection, people: Iterable[int], rows: int) -> set[int]:
+    found = db.execute(
+        "SELECT id FROM people WHERE id IN (SELECT value FROM json_each(?)) AND faces + turns > ?",
+        (among(people), rows),
     )
     return {person for (person,) in found}
 
