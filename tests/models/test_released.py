@@ -5,11 +5,13 @@ import pickle
 import re
 import shutil
 
+import msgspec
 import pytest
 from embedders import dlib_fixture  # noqa: F401
 
 from castlist.core.calibration import Calibration
 from castlist.models.folder import Models
+from castlist.models.runtime import CPU, rewrites
 from castlist.models.spec import DEFAULTS, read_specs
 from castlist.store import settings
 
@@ -73,7 +75,9 @@ def test_a_listing_that_asks_for_retired_rewrites_gives_the_same_model(dlib_fold
     listing = (dlib_folder / "models.toml").read_text()
     retired = '[face_embedder]\nwinograd = true\nint8 = "pictures"\n'
     (tmp_path / "models.toml").write_text(listing.replace("[face_embedder]\n", retired))
-    assert Models(tmp_path).spec("face_embedder") == Models(dlib_folder).spec("face_embedder")
+    asked, plain = (Models(folder).spec("face_embedder") for folder in (tmp_path, dlib_folder))
+    assert asked == msgspec.structs.replace(plain, int8="pictures")
+    assert rewrites(asked, CPU) == rewrites(plain, CPU)
 
 
 def test_the_earlier_tagger_serves_a_folder_that_has_no_other_but_no_catalog_asks_for_it(tmp_path):

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import platform
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from functools import cache, partial
@@ -110,25 +111,49 @@ def _load_cuda_libraries() -> None:
         log.info("ONNX Runtime: %s", line)
 
 
+@cache
+def multiplies_bytes() -> bool:
+    """Whether this is an x86 processor with VNNI. The others clip sums of products of bytes."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return False
+
+    import numpy as np
+
+    def write(target: Path) -> None:
+        from castlist.models.integer_layers import write_trial
+
+        write_trial(target)
+
+    graph = derived((REWRITES, "trial"), write)
+    try:
+        (y,) = Session(graph, "", CPU, 1).run(None, {"x": np.full((1, 64, 1, 1), 255, np.uint8)})
+    except ModelError:  # an older ONNX Runtime, as on Intel Macs, may lack an operator
+        return False
+    return bool((y == 255).all())
+
+
 def rewrites(spec: Spec, provider: str) -> list[str]:
-    """What is done to the graph before it runs. The last two steps pay on a CPU only."""
+    """What is done to the graph before it runs. The later steps pay on a CPU only."""
     asked = ("head", "free_size", "fix_weights", "inner_layers")
     steps = [step for step in asked if getattr(spec, step)]
     if provider == CPU and spec.fix_weights:
+        if spec.int8 == "pictures" and multiplies_bytes():
+            steps.append("quantise_layers")
         steps.append("split_prelu")
-    if provider == CPU and spec.int8:
+    if provider == CPU and spec.int8 == "weights":
         steps.append("quantise_weights")
     return steps
 
 
 def _rewrite(spec: Spec, head: Path | None, step: str, source: Path, target: Path) -> None:
-    from castlist.models import encoder, graphs, integer_rows
+    from castlist.models import encoder, graphs, integer_layers, integer_rows
 
     steps: dict[str, Callable[[Path, Path], None]] = {
         "free_size": graphs.free_size,
         "fix_weights": graphs.fix_weights,
         "inner_layers": partial(graphs.pool_layers, spec.inner_layers, POOLED),
         "split_prelu": graphs.split_prelu,
+        "quantise_layers": integer_layers.quantise_layers,
         "quantise_weights": integer_rows.quantise_rows,
     }
     if head:

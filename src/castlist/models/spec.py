@@ -68,7 +68,7 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Beside it too: a voice embedder's map for narrowband speech."""
     free_size: bool = False
     fix_weights: bool = False
-    int8: Literal["weights"] | None = None
+    int8: Literal["weights", "pictures"] | None = None
     inner_layers: tuple[str, ...] = ()
     """An embedder's tensors, [n, channels, ...], whose means a joint model reads too."""
     inner_weight: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 1.0
@@ -148,13 +148,11 @@ def parse(table: Mapping[str, Any], kind: type[Table], where: str) -> Table:
 
 
 def _migrated(table: Any) -> Any:
-    """Format 1 may ask for three ways to save time that are no longer taken."""
+    """Format 1 may ask for two ways to save time that are no longer taken."""
     if isinstance(table, dict):
         table.pop("winograd", None)
         if isinstance(preprocessing := table.get("preprocessing"), dict):
             preprocessing.pop("skim", None)
-        if table.get("int8") == "pictures":
-            del table["int8"]
     return table
 
 
