@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeAlias
 
 import cv2
@@ -90,6 +91,9 @@ class Detections:
         return self[np.asarray(kept, int)]
 
 
+NOBODY = Detections(*(np.zeros((0, *shape), np.float32) for shape in ([4], [5, 2], [])))
+
+
 def joined(parts: Sequence[Detections]) -> Detections:
     return Detections(
         np.concatenate([part.boxes for part in parts]),
@@ -133,23 +137,24 @@ def detect(
     session = models.session("face_detector")
     names = [f"{head}_{s}" for s in settings.strides for head in ("cls", "obj", "bbox", "kps")]
     outputs = session.run(names, {session.get_inputs()[0].name: planes})
-    hits = []
-    for level, stride in enumerate(settings.strides):
-        kind, presence, boxes, points = (output[0] for output in outputs[4 * level :][:4])
-        squares = (kind * presence)[:, 0]
-        cells = np.flatnonzero(squares >= threshold**2)
-        hit = np.empty((len(cells), 18), np.float32)
-        hit[:, 1], hit[:, 0] = np.divmod(cells, planes.shape[3] // stride)
-        hit[:, 2], hit[:, 3] = stride, squares[cells]
-        hit[:, 4:8], hit[:, 8:] = boxes[cells], points[cells]
-        hits.append(hit)
-    return _decode(np.concatenate(hits), width, height).distinct().inside()
+    kind, presence, boxes, points = (np.concatenate(outputs[n::4], axis=1)[0] for n in range(4))
+    squares = (kind * presence)[:, 0]
+    hits = np.flatnonzero(squares >= threshold**2)
+    if not len(hits):
+        return NOBODY
+    cells, boxes = _cells(planes.shape[2:], settings.strides)[hits], boxes[hits]
+    cell, unit = cells[:, :2], cells[:, 2:] / np.array([width, height], np.float32)
+    sizes = np.exp(boxes[:, 2:]) * unit
+    boxes = np.concatenate([(cell + boxes[:, :2]) * unit - sizes / 2, sizes], axis=1)
+    landmarks = (cell[:, None] + points[hits].reshape(-1, 5, 2)) * unit[:, None]
+    return Detections(boxes, landmarks, np.sqrt(squares[hits])).distinct().inside()
 
 
-def _decode(hits: Any, width: int, height: int) -> Detections:
-    """Each row is a cell's column, row and stride, its squared score, its box and its points."""
-    cell, unit = hits[:, :2], hits[:, 2:3] / np.array([width, height], np.float32)
-    sizes = np.exp(hits[:, 6:8]) * unit
-    boxes = np.concatenate([(cell + hits[:, 4:6]) * unit - sizes / 2, sizes], axis=1)
-    landmarks = (cell[:, None] + hits[:, 8:].reshape(-1, 5, 2)) * unit[:, None]
-    return Detections(boxes, landmarks, np.sqrt(hits[:, 3]))
+@lru_cache(maxsize=64)
+def _cells(shape: tuple[int, int], strides: tuple[int, ...]) -> Floats:
+    """The column, row and stride of each cell that the detector scores, in its order."""
+    levels = []
+    for stride in strides:
+        rows, columns = np.indices([side // stride for side in shape]).reshape(2, -1)
+        levels.append(np.stack([columns, rows, np.full_like(rows, stride)], axis=1))
+    return np.concatenate(levels, dtype=np.float32)

@@ -66,6 +66,7 @@ class Models:
         self.folder = expanded(chosen).absolute() if chosen else None
         self.device, self.threads, self._wanted = str(device), threads, wanted
         self._tables: dict[tuple[Role, type], Any] = {}
+        self._forms: dict[Role, object] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker on another machine must make the same choice, whatever its folder holds.
@@ -221,8 +222,10 @@ class Models:
     def session(self, role: Role) -> runtime.Session:
         """The role's graph, loaded once in each process."""
         spec = self.spec(role)
-        form = spec.free_size, spec.fix_weights, spec.int8, spec.inner_layers
-        key = spec.fingerprint, form, self.device, self.threads
+        if role not in self._forms:  # a fingerprint costs as much as a small pass of the detector
+            form = spec.free_size, spec.fix_weights, spec.int8, spec.inner_layers
+            self._forms[role] = spec.fingerprint, form
+        key = self._forms[role], self.device, self.threads
         if key not in _sessions:
             files = runtime.Files(self.fetch(role), self.beside(role, "head"))
             _sessions[key] = runtime.load(spec, files, self.device, self.threads)

@@ -73,7 +73,7 @@ class _Rewrite:
 
     def following(self, tensor: str, *operators: str) -> list[NodeProto]:
         """The nodes of these kinds that come next, one after another; or none."""
-        found = []
+        found: list[NodeProto] = []
         for node in self.nodes:
             if node.input[:1] != [tensor]:
                 continue

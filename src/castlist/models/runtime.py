@@ -66,9 +66,10 @@ class Session:
             raise ModelError(f"{name} cannot be loaded: {error}") from error
         if provider not in self._session.get_providers():
             raise ModelError("CUDA did not start: check the driver, CUDA and cuDNN")
+        self._inputs = [Port(port.name, port.shape) for port in self._session.get_inputs()]
 
     def get_inputs(self) -> list[Port]:
-        return [Port(port.name, port.shape) for port in self._session.get_inputs()]
+        return self._inputs
 
     def output_names(self) -> list[str]:
         return [port.name for port in self._session.get_outputs()]
