@@ -4,6 +4,7 @@ ONNX Runtime's own dynamic quantiser takes one scale for a whole batch. A text's
 depends on the texts beside it, and one token's outliers coarsen all the others.
 """
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,18 @@ def quantise_rows(source: Path, target: Path) -> None:
     graph.CopyFrom(onnx.helper.make_graph(nodes, graph.name, inputs, graph.output, kept))
     if all(each.domain != _RUNTIME for each in model.opset_import):
         model.opset_import.append(onnx.helper.make_opsetid(_RUNTIME, 1))
-    onnx.save(model, target)
+    _save_apart(model, target)
+
+
+def _save_apart(model: onnx.ModelProto, target: Path) -> None:
+    """With the weights in a file of their own, which ONNX Runtime maps instead of parsing it."""
+    weights = target.with_name(target.name.partition(".")[0] + ".weights")
+    weights.unlink(missing_ok=True)  # or it would be added to
+    onnx.save(
+        model, target, save_as_external_data=True, location=weights.name, size_threshold=_SMALLEST
+    )
+    with weights.open("ab") as file:
+        os.fsync(file.fileno())
 
 
 def _quantise(x: str, opset: int) -> list[NodeProto]:

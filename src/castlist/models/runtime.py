@@ -23,7 +23,7 @@ Loaded = TypeVar("Loaded")
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 DEVICES = ("auto", "cpu", "cuda")
-REWRITES = 4
+REWRITES = 5
 """Part of each cached graph's key: raise it when a rewrite changes."""
 POOLED = "pooled/"
 """Before an inner layer's name, it makes the name of the output that has its mean."""

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -13,6 +11,7 @@ from castlist.core.arrays import Floats
 from castlist.core.progress import Progress, silent
 from castlist.models.folder import Models
 from castlist.models.spec import ModelError, Role
+from castlist.models.vocabulary import Window, vocabulary
 
 _PERSON = ("PER", "PERSON")
 _BATCH_TOKENS = 256
@@ -48,19 +47,6 @@ class _Word(NamedTuple):
     """Tokens between it and the nearer edge of its window."""
 
 
-@cache
-def _tokenizer(path: Path, max_tokens: int) -> Any:
-    from tokenizers import Tokenizer
-
-    try:
-        tokenizer = Tokenizer.from_file(str(path))
-    except Exception as error:  # the library raises no class of its own
-        raise ModelError(f"{path} is not a tokenizer: {error}") from error
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(max_tokens, stride=min(_OVERLAP, max_tokens // 4))
-    return tokenizer
-
-
 def find_people(
     models: Models, texts: Sequence[str], progress: Progress = silent
 ) -> list[list[Found]]:
@@ -88,12 +74,13 @@ def _read(models: Models, texts: Sequence[str], progress: Progress) -> dict[str,
 
 def token_odds(
     models: Models, role: Role, texts: Sequence[str], progress: Progress = silent
-) -> Iterator[tuple[str, Any, Floats]]:
+) -> Iterator[tuple[str, Window, Floats]]:
     """Each window of each text, with the probability of each label for each of its tokens."""
     tagging = models.preprocessing(role, Tagging)
-    tokenizer = _tokenizer(models.fetch(role, "tokenizer"), tagging.max_tokens)
-    encodings = ((text, tokenizer.encode(text)) for text in texts if text)
-    windows = [(text, each) for text, first in encodings for each in (first, *first.overflowing)]
+    tokenizer = vocabulary(models.fetch(role, "tokenizer"), models.spec(role).pin("tokenizer"))
+    texts = [text for text in texts if text]
+    split = tokenizer.windows(texts, tagging.max_tokens, min(_OVERLAP, tagging.max_tokens // 4))
+    windows = [(text, each) for text, own in zip(texts, split, strict=True) for each in own]
     done = 0
     for batch in _batches(windows):
         odds = _run(models, role, [window.ids for _, window in batch], len(tagging.labels))
@@ -101,12 +88,12 @@ def token_odds(
         progress("captions", done := done + len(batch), len(windows))
 
 
-def _batches(windows: list[tuple[str, Any]]) -> Iterator[list[tuple[str, Any]]]:
+def _batches(windows: list[tuple[str, Window]]) -> Iterator[list[tuple[str, Window]]]:
     """Windows of one length, so that nothing is spent on padding."""
-    batch: list[tuple[str, Any]] = []
-    for item in sorted(windows, key=lambda item: len(item[1])):
-        length = len(item[1])
-        if batch and (len(batch[0][1]) != length or (len(batch) + 1) * length > _BATCH_TOKENS):
+    batch: list[tuple[str, Window]] = []
+    for item in sorted(windows, key=lambda item: len(item[1].ids)):
+        length = len(item[1].ids)
+        if batch and (len(batch[0][1].ids) != length or (len(batch) + 1) * length > _BATCH_TOKENS):
             yield batch
             batch = []
         batch.append(item)
@@ -128,14 +115,14 @@ def _run(models: Models, role: Role, tokens: list[list[int]], labels: int) -> Fl
     return odds
 
 
-def _keep_words(words: dict[int, _Word], window: Any, labels: Any, person: Any) -> None:
+def _keep_words(words: dict[int, _Word], window: Window, labels: Any, person: Any) -> None:
     """A word takes its first token's label, from the window that shows most on both sides of it."""
     spans: dict[int, list[int]] = {}
-    for token, (word, (start, end)) in enumerate(zip(window.word_ids, window.offsets, strict=True)):
+    for token, (word, (start, end)) in enumerate(zip(window.words, window.offsets, strict=True)):
         if word is not None:
             spans.setdefault(word, [token, start, end])[2] = end
     for word, (token, start, end) in spans.items():
-        margin = min(token, len(window) - token)
+        margin = min(token, len(window.ids) - token)
         if word not in words or margin > words[word].margin:
             words[word] = _Word(start, end, labels[token], person[token], margin)
 

@@ -1,0 +1,125 @@
+"""A tokenizer that loads only the pieces of its vocabulary that occur in the texts at hand.
+
+No other piece can be chosen, so the tokens are the same. The default role reader's whole
+vocabulary of 250,000 takes a second to load.
+"""
+
+import json
+import threading
+from collections.abc import Sequence
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from castlist.models.cache import derived
+from castlist.models.spec import ModelError
+
+_FORMAT = 1
+"""Of the cached index."""
+
+
+class Window(NamedTuple):
+    """The tokens of a text, or of as much of it as a model takes at once."""
+
+    ids: list[int]
+    offsets: list[tuple[int, int]]
+    words: list[int | None]
+
+
+def _write_index(source: Path, folder: Path) -> None:
+    """The tokenizer with a few pieces left in it, and a sorted table of them all.
+
+    One of another kind than WordPiece or Unigram, or with words added to it, is kept whole.
+    """
+    from tokenizers import Tokenizer
+
+    try:
+        whole = json.loads(Tokenizer.from_file(str(source)).to_str())
+    except Exception as error:  # the library raises no class of its own
+        raise ModelError(f"{source} is not a tokenizer: {error}") from error
+    model, rows = whole["model"], []
+    special = {token["content"]: token["id"] for token in whole["added_tokens"]}
+    if all(token["special"] for token in whole["added_tokens"]) and whole["pre_tokenizer"]:
+        if model["type"] == "WordPiece":
+            rows = [(piece, number, 0.0) for piece, number in model["vocab"].items()]
+            model["vocab"] = {model["unk_token"]: model["vocab"][model["unk_token"]]}
+        elif model["type"] == "Unigram" and not (model["byte_fallback"] or model["unk_id"] is None):
+            rows = [(piece, number, score) for number, (piece, score) in enumerate(model["vocab"])]
+            # An unknown letter costs a little more than the rarest piece.
+            rarest = min(model["vocab"], key=lambda pair: pair[1])
+            model["vocab"] = [*model["vocab"][: model["unk_id"] + 1], rarest]
+    folder.mkdir(exist_ok=True)
+    (folder / "rest.json").write_text(json.dumps([whole, special]), encoding="utf-8")
+    rows.sort()
+    np.save(folder / "pieces.npy", np.array([row[0] for row in rows], str))
+    np.save(folder / "values.npy", np.array([row[1:] for row in rows], float))
+
+
+class Vocabulary:
+    def __init__(self, folder: Path) -> None:
+        from tokenizers import Tokenizer
+
+        rest, self._special = json.loads((folder / "rest.json").read_bytes())
+        self._model = rest["model"]
+        self._tokenizer = Tokenizer.from_str(json.dumps(rest))
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a caption is text
+        self._pieces, self._values = (
+            np.asarray(np.load(folder / f"{name}.npy", "r")) for name in ("pieces", "values")
+        )
+        self._within = lru_cache(maxsize=1 << 15)(self._look_up)
+        self._lock = threading.Lock()
+
+    def _look_up(self, word: str) -> dict[str, list[float]]:
+        """The id and the score of each piece that occurs in a word."""
+        longest = self._pieces.itemsize // np.dtype("U1").itemsize
+        prefix = self._model.get("continuing_subword_prefix", "")
+        parts = [
+            (prefix if start else "") + word[start:end]
+            for start in range(len(word))
+            for end in range(start + 1, min(start + longest, len(word)) + 1)
+        ]
+        sought = np.array(parts, self._pieces.dtype)
+        at = self._pieces.searchsorted(sought).clip(max=len(self._pieces) - 1)
+        at = at[self._pieces[at] == sought]
+        return dict(zip(self._pieces[at].tolist(), self._values[at].tolist(), strict=True))
+
+    def _narrow(self, texts: Sequence[str]) -> tuple[dict[str, int], int]:
+        """Give the tokenizer these texts' pieces. Returns their ids, and that of all else."""
+        from tokenizers.models import Unigram, WordPiece
+
+        normaliser, splitter = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
+        plain = map(normaliser.normalize_str, texts) if normaliser else texts
+        found: dict[str, list[float]] = {}
+        for word in {word for text in plain for word, _ in splitter.pre_tokenize_str(text)}:
+            found.update(self._within(word))
+        ids = {piece: int(number) for piece, (number, _) in found.items()} | self._special
+        kept = self._model["vocab"]
+        if self._model["type"] == "WordPiece":
+            settings = {k: v for k, v in self._model.items() if k not in ("type", "vocab")}
+            self._tokenizer.model = WordPiece(kept | ids, **settings)
+            return ids, kept[self._model["unk_token"]]
+        scores = dict(kept) | {piece: score for piece, (_, score) in found.items()}
+        self._tokenizer.model = Unigram(list(scores.items()), self._model["unk_id"], False)
+        return ids, self._model["unk_id"]
+
+    def windows(self, texts: Sequence[str], length: int, overlap: int) -> list[list[Window]]:
+        """Each text in windows of at most `length` tokens."""
+        with self._lock:
+            ids, unknown = self._narrow(texts) if len(self._pieces) else ({}, 0)
+            self._tokenizer.enable_truncation(length, stride=overlap)
+            encoded = [self._tokenizer.encode(text) for text in texts]
+
+        def window(found: Any) -> Window:
+            numbers = [ids.get(token, unknown) for token in found.tokens] if ids else found.ids
+            return Window(numbers, found.offsets, found.word_ids)
+
+        return [[window(each) for each in (first, *first.overflowing)] for first in encoded]
+
+
+@cache
+def vocabulary(path: Path, pin: str) -> Vocabulary:
+    """Of a `tokenizer.json`, whose contents `pin` fixes."""
+    return Vocabulary(derived((_FORMAT, pin), partial(_write_index, path), ".vocabulary"))
