@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from conversations import conversation, read_readers
+from conversations import conversation, phone_in, read_readers, telephone
 from speakers import annotation, measure, read_meetings
 
 from castlist.core.arrays import unit
@@ -66,6 +66,29 @@ def test_short_clips_of_one_person_have_one_speaker(models, data):
     clips = sorted(data.glob("talking/*/*"))[::6]
     found = [diarise(find_speech(models, read_clip(clip)), None) for clip in clips]
     assert [{turn.speaker for turn in turns} for turns in found] == [{0}] * 8
+
+
+@pytest.mark.parametrize("clip", ["S01E03_069", "S01E03_074", "S04E14_036"])
+def test_a_few_seconds_of_two_people_are_not_one_in_noise(models, data, clip):
+    speech = find_speech(models, read_clip(data / f"drama/clips/context-{clip}_c.mp4"))
+    assert [turn.speaker for turn in diarise(speech, None)] == [0, 1]
+
+
+def test_each_turn_of_a_call_is_one_persons(models, data):
+    truth = (data / "conversations/truth/harper-0002f70f.rttm").read_text().splitlines()
+    said = [(float(r[3]), float(r[4]), r[7]) for r in map(str.split, truth)]
+    speech = find_speech(models, read_clip(data / "conversations/harper-0002f70f.flac"))
+    assert {
+        (turn.speaker, who)
+        for turn in diarise(speech, None)
+        for start, length, who in said
+        if turn.span.overlap(Span(start, start + length)) > 0.2
+    } == {(0, "agent"), (1, "caller")}
+
+
+def test_one_phrase_of_a_caller_makes_no_speaker(models, data):
+    made, _ = phone_in(read_readers(data / "readers"), 7000, line=lambda x: telephone(x, 1))
+    assert len({turn.speaker for turn in diarise(find_speech(models, made.samples), None)}) == 5
 
 
 @pytest.mark.parametrize(

@@ -68,13 +68,13 @@ def said(catalog, folder):
 def test_label_names_both_by_ear_once_but_not_surely(call, heard, tmp_path):
     catalog, folder = call
     catalog.label(folder)
-    assert (at(catalog, 39).name, at(catalog, 35).name) == ("Elizabeth", "Patricia Brown")
+    assert (at(catalog, 39).name, at(catalog, 43).name) == ("Elizabeth", "Patricia Brown")
     assert max(row.confidence for row in catalog.rows()) < 0.9
     catalog.export("txt", tmp_path)
     assert not [path for path in tmp_path.rglob("*.txt") if "debit" in path.read_text()]
     (folder / "0001.flac").rename(folder / "0002.flac")
     catalog.label(folder, rescan=True)
-    assert at(catalog, 35).name == "Patricia Brown" and len(heard) == 1
+    assert at(catalog, 43).name == "Patricia Brown" and len(heard) == 1
 
 
 def test_the_evidence_plays_the_moment(call):
@@ -92,7 +92,7 @@ def test_a_spelling_that_comes_later_is_taken(call, data):
     shutil.copy(next((data / "readers").glob("2033-*")), folder / "0002.opus")
     (folder / "0002.txt").write_text("A story. Recorded by Patricia Browne.")
     catalog.label(folder, listen=False)
-    assert at(catalog, 35).name == "Patricia Browne"
+    assert at(catalog, 43).name == "Patricia Browne"
 
 
 @pytest.mark.parametrize("why", ["off", "subtitles", "named", "no model"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.observations import Speech
+from castlist.voices.diarise.continuity import change_costs, goes_on
 from castlist.voices.diarise.overlap import local_votes, shares
 from castlist.voices.diarise.speakers import find_speakers, speaker_prints
 
@@ -19,6 +20,9 @@ _SMALL_SECONDS, _SMALL_SHARE = 10.0, 0.03
 _KIN = 0.28
 """The likeness at which a small speaker may be another after all. Those that were had 0.30 and
 0.34, and eight that were not had up to 0.23."""
+_ONE_PHRASE, _KIN_IN_A_PHRASE = 4.0, 0.18
+"""The same for a speaker who is heard once, for under so many seconds, in the flow of another's
+speech. Five that were the other had 0.20 or more, and three that were not had up to 0.15."""
 
 
 def label_windows(speech: Speech, floor: float, count: int | None = None) -> Ints:
@@ -29,7 +33,8 @@ def label_windows(speech: Speech, floor: float, count: int | None = None) -> Int
     if clear.sum() < max(count or 0, _FEW):
         clear[:] = True
     labels = np.full(len(windows), -1)
-    labels[clear] = find_speakers(windows[clear], vectors[clear], floor, count)
+    changes = change_costs(windows[clear], speech.segments)
+    labels[clear] = find_speakers(windows[clear], vectors[clear], changes, floor, count)
     if count is None and labels.max(initial=0) > 0:
         labels[np.isin(labels, _flukes(speech, labels, floor))] = -1
     if (rest := labels < 0).any():
@@ -64,4 +69,11 @@ def _flukes(speech: Speech, labels: Ints, floor: float) -> list[int]:
         if small[speaker] and others.pop(speaker) < sum(others.values()):
             kin = np.average(likeness[speaker, list(others)], weights=list(others.values()))
             flukes += [speaker] if kin >= _KIN else []
+    heard, on = labels[known], goes_on(speech.windows[known], speech.segments)
+    starts = np.flatnonzero(np.diff(heard)) + 1
+    once = np.bincount(heard[[0, *starts]]) == 1
+    for at in starts[on[starts - 1]]:
+        brief, other = sorted(heard[at - 1 : at + 1], key=speakers.seconds.__getitem__)
+        if once[brief] and small[brief] and speakers.seconds[brief] < _ONE_PHRASE:
+            flukes += [brief] if likeness[brief, other] >= _KIN_IN_A_PHRASE else []
     return flukes

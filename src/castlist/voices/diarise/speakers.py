@@ -10,23 +10,27 @@ from itertools import pairwise
 import numpy as np
 
 from castlist.core.arrays import Bools, Floats, Ints, unit
-from castlist.voices.diarise.voiceprints import MIDWAY, Prints, joined, voiceprints
+from castlist.voices.diarise.voiceprints import MIDWAY, Prints, voiceprints
 
 _BLOCK = 400  # windows
 _SURELY_ONE = MIDWAY + 0.05
 _TWO_PLACES = 0.25  # how much more alike two speakers must be, if each has a microphone
-_CHANGE = 2.5  # the log-odds against a change of speaker where there is no pause
 _BRIEF = 2.0  # a speaker heard for `t` seconds in all needs `_BRIEF / t` more log-odds
 _CHANCE = 0.025  # and this much for each window in the block, since each is a chance of a fluke
 
 
-def find_speakers(windows: Floats, vectors: Floats, floor: float, count: int | None = None) -> Ints:
-    """A speaker for each window, numbered from 0: `count` of them, if given."""
+def find_speakers(
+    windows: Floats, vectors: Floats, changes: Floats, floor: float, count: int | None
+) -> Ints:
+    """A speaker for each window, numbered from 0: `count` of them, if given.
+
+    `changes` are the log-odds against a change of speaker after each window but the last.
+    """
     if len(windows) < 2 or count == 1:
         return np.zeros(len(windows), np.int64)
     blocks = _blocks(len(windows))
     prints = [voiceprints(windows[block], vectors[block], floor) for block in blocks]
-    costs = [_CHANGE * joined(windows[block]) for block in blocks]
+    costs = [changes[block.start : block.stop - 1] for block in blocks]
 
     labels: Ints = np.zeros(0, np.int64)
     speakers = prints[0][:0]

@@ -15,7 +15,9 @@ import numpy as np
 from castlist.core.arrays import Floats, Ints, unit
 
 _MAX_FADE = 4.0  # seconds. Neighbours less alike than this allows are different people
-_JOINED = 0.1  # windows this few seconds apart have no pause between them
+_USUAL_FADE = 1.2  # seconds, as in clean speech
+_FEW_PAIRS = 4  # with so many pairs of neighbours, their own fade counts as much as the usual one
+JOINED = 0.1  # windows this few seconds apart have no pause between them
 _SAME, _OTHER, _SPREAD = 0.875, 0.125, 0.15  # the likeness of long stretches: means, and deviation
 _DIRECTIONS = 100  # how many independent directions a window's noise is spread over
 _TRUST = 4.0  # how much evidence it takes to believe that a speaker varies more than the rest
@@ -96,11 +98,6 @@ class Prints:
         return np.where(alone, 0, (_SAME - _OTHER) * (likeness - MIDWAY) / variance)
 
 
-def joined(windows: Floats) -> Floats:
-    """[n - 1] 1 where a window runs on into the next with no pause, else 0."""
-    return (windows[1:, 0] - windows[:-1, 1] < _JOINED).astype(float)
-
-
 def voiceprints(windows: Floats, vectors: Floats, floor: float) -> Prints:
     """Put two or more consecutive windows on the common scale."""
     points = unit(vectors.astype(np.float64))
@@ -112,9 +109,15 @@ def voiceprints(windows: Floats, vectors: Floats, floor: float) -> Prints:
 
 
 def _fade(windows: Floats, points: Floats, seconds: Floats, floor: float) -> float:
-    """Most windows are the same person as the next, and more surely so with no pause between."""
+    """Most windows are the same person as the next, and more surely so with no pause between.
+
+    In a clip of a few windows they may not be, and two people would pass for one in noise.
+    """
     cosines = (points[1:] * points[:-1]).sum(axis=1)
     voice = np.clip((cosines - floor) / (1 - floor), 0.02, 0.95)
     fades = np.sqrt(seconds[1:] * seconds[:-1]) * (1 - voice) / voice
-    typical = np.median(np.log(np.repeat(fades, 1 + joined(windows).astype(int))))
-    return min(float(np.exp(typical)), _MAX_FADE)
+    joined = windows[1:, 0] - windows[:-1, 1] < JOINED
+    typical = np.median(np.log(np.repeat(fades, 1 + joined)))
+    measured = min(float(np.exp(typical)), _MAX_FADE)
+    assumed = _FEW_PAIRS**2 / (_FEW_PAIRS**2 + len(fades) ** 2)
+    return float(measured ** (1 - assumed) * min(measured, _USUAL_FADE) ** assumed)
