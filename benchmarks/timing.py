@@ -10,14 +10,15 @@ import psutil
 
 CASTLIST = (sys.executable, "-m", "castlist")
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+UNSET = (*THREAD_LIMITS, "PYTHONDONTWRITEBYTECODE")
 
 
 def timed(*call):
     """The command's output, and its wall seconds, CPU seconds and largest process's megabytes.
 
-    It may use every core, whatever this shell has set.
+    It may use every core, and keep bytecode as installed programs do, whatever this shell has set.
     """
-    environment = {key: value for key, value in os.environ.items() if key not in THREAD_LIMITS}
+    environment = {key: value for key, value in os.environ.items() if key not in UNSET}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         start = time.perf_counter()
         process = subprocess.Popen(

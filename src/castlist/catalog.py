@@ -75,8 +75,7 @@ class Catalog(Deciding):
 
         A file that cannot be read raises nothing: it is logged, and listed in the summary.
         """
-        from castlist.people.relink import relink
-        from castlist.scan.run import Request, scan, summarise, survey
+        from castlist.scan.run import Request, scan, summarise, survey, workers
 
         manifest, cast = (None if each is None else Path(each) for each in (manifest, cast))
         request = Request(
@@ -84,13 +83,15 @@ class Catalog(Deciding):
         )
         request = replace(request, columns=columns or {}, encoding=encoding, path_names=path_names)
         request = replace(request, listen=listen)
-        found = survey(request)
-        self.database.create()
-        with self.database.alone():
-            link = partial(relink, self.database, self.index, progress)
-            scanned = scan(
-                self.database, self._models(device, rescan), request, found, progress, link
-            )
+        with workers(request, needed=not self.path.exists()) as pool:
+            from castlist.people.relink import relink
+
+            found = survey(request)
+            self.database.create()
+            with self.database.alone():
+                models = self._models(device, rescan)
+                link = partial(relink, self.database, self.index, progress)
+                scanned = scan(self.database, models, pool, request, found, progress, link)
         return summarise(self.database, found, scanned)
 
     def transcribe(

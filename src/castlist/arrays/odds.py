@@ -17,6 +17,11 @@ def logit(probability: ArrayLike) -> Floats:
     return log_odds
 
 
+def softmax(logs: ArrayLike) -> Floats:
+    shares: Floats = np.exp(np.subtract(logs, np.logaddexp.reduce(logs)))
+    return shares
+
+
 def counts_before(chances: Floats) -> Floats:
     """[event, n] the probability that `n` of the independent events before this one happen."""
     table = np.zeros((len(chances), len(chances)))

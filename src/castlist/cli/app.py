@@ -1,5 +1,6 @@
 """The list of commands, and how an error becomes a message and an exit status."""
 
+import gc
 import io
 import logging
 import sys
@@ -27,6 +28,7 @@ from castlist.cli.review import review
 from castlist.cli.train import train
 from castlist.cli.transcribe import transcribe
 from castlist.cli.transcript import correct, transcript
+from castlist.core.cores import FEWER_COLLECTIONS
 from castlist.core.errors import CastlistError, UsageError
 
 app = typer.Typer(
@@ -78,6 +80,7 @@ app.add_typer(evaluate, name="evaluate")
 
 
 def main() -> None:
+    gc.set_threshold(FEWER_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name may be in any script, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from castlist.core.progress import Progress
+from castlist.core.progress import Progress, silent
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -63,6 +63,9 @@ class Messages(logging.Handler):
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """A bar with a rate and the time left for each thing counted, where stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
     from rich import progress as bars
     from rich.console import Console
 
@@ -76,7 +79,6 @@ def progress_bars() -> Iterator[Progress]:
         console=console,
         transient=True,
         redirect_stdout=False,
-        disable=not console.is_terminal,
     )
     tasks: dict[str, bars.TaskID] = {}
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from castlist.core.arrays import Bools, Pixels
 from castlist.core.box import Box
@@ -126,6 +125,8 @@ def holds(outer: Box, inner: Box) -> bool:
 def blocks_of(lines: Sequence[Box]) -> list[Block]:
     if not lines:
         return []
+    from scipy.sparse.csgraph import connected_components
+
     x, y, w, h = np.array(lines).T
     across = np.maximum.outer(x, x) - np.minimum.outer(x + w, x + w)
     down = np.maximum.outer(y, y) - np.minimum.outer(y + h, y + h)

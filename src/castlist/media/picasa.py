@@ -13,9 +13,8 @@ from castlist.core.errors import UnreadableError
 from castlist.media.description import Description
 from castlist.media.regions import Region
 from castlist.media.tables import fold_file_name
-from castlist.media.text_files import MEGABYTE, read_text
+from castlist.media.text_files import MEGABYTE, PICASA, read_text
 
-NAMES = (".picasa.ini", "picasa.ini")
 _LIMIT = 64 * MEGABYTE
 _FACE = re.compile(r"rect64\(([0-9a-f]{1,16})\),([0-9a-f]+)")
 _NOBODY = ("f" * 16, "0")
@@ -50,7 +49,7 @@ def describe_picasa(ini: Path, photo: Path, notes: list[str]) -> Description:
 
 
 def _upward(ini: Path) -> Iterator[Path]:
-    above = (folder / name for folder in ini.parents[1:] for name in (NAMES[0], "Picasa.ini"))
+    above = (folder / name for folder in ini.parents[1:] for name in (PICASA[0], "Picasa.ini"))
     yield ini
     yield from filter(os.path.isfile, above)
 

@@ -9,6 +9,7 @@ from castlist.core.errors import UnreadableError, UsageError
 
 MEGABYTE = 1 << 20
 SUBTITLES = (".vtt", ".srt", ".ass", ".ssa")
+PICASA = (".picasa.ini", "picasa.ini")
 SIDECARS = (".xmp", ".json", ".txt", ".description", *SUBTITLES)
 TRANSCRIPTS = (".json", ".txt", ".docx", ".csv", ".tsv", ".rttm", *SUBTITLES)
 # Bytes that UTF-8 does not allow, or letters with the zeros of UTF-16 between them.

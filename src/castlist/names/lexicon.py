@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,7 +57,7 @@ class Sense(NamedTuple):
     abbreviated: bool
 
 
-@dataclass
+@dataclass(slots=True)
 class Node:
     """In a trie of phrases, word by word."""
 
@@ -105,17 +105,19 @@ def phrases() -> Node:
             for phrase in text.split() if kind not in _SPELT else ():
                 for words in _spelt_out(phrase.rstrip(".")):
                     node = root
-                    for word in words:
-                        node = node.following.setdefault(word_key(word), Node())
+                    for key in words:
+                        if key not in node.following:
+                            node.following[key] = Node()
+                        node = node.following[key]
                     node.senses.append(Sense(code, kind, value, phrase.endswith(".")))
     return root
 
 
 def _spelt_out(phrase: str) -> Iterator[list[str]]:
+    """The keys of each wording that the phrase allows."""
     slots = [slot.rstrip("?").split("|") + [""] * slot.endswith("?") for slot in phrase.split("_")]
-    for words in product(*slots):
-        if any(words):
-            yield [part for word in words for part in _CHARACTERS.findall(word)]
+    keys = [[[*map(word_key, _CHARACTERS.findall(word))] for word in slot] for slot in slots]
+    return filter(None, ([*chain(*words)] for words in product(*keys)))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,7 +1,6 @@
 """Listening for names, in the recordings that have no transcript and a voice with no sure name."""
 
 import logging
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from castlist.scan import jobs
 from castlist.scan.hearing import COUNTED, Part, hear, keep, lines_in, recording_of
 from castlist.scan.pools import Pool
 from castlist.scan.state import Scan
-from castlist.store import files, settings, words
+from castlist.store import files, words
 from castlist.store.database import Connection
 from castlist.words.places import portions, where_names_are_said
 from castlist.words.recognise import Manner
@@ -29,13 +28,6 @@ _SHORT = 8.0
 """A file with less speech shares its windows with others from its folder."""
 _LEAST = 1.0
 """Seconds of speech, under which there is no room for a name and whose it is."""
-
-
-def listens(db: Connection, asked: bool | None) -> bool:
-    """What the user says now or last said for this catalog, or else what the environment says."""
-    if asked is not None:
-        settings.put(db, "listen", int(asked))
-    return bool(settings.get(db, "listen", os.environ.get("CASTLIST_LISTEN") != "0"))
 
 
 def listen(scan: Scan, pool: Pool, roots: Sequence[Path], since: int, asked: bool) -> None:

@@ -1,5 +1,6 @@
 """Where calls run: a process per core on this machine, or a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -9,6 +10,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any, Protocol
 
+from castlist.core.cores import FEWER_COLLECTIONS
 from castlist.core.errors import CastlistError, UsageError
 
 # Each library would otherwise start a thread per core in every worker.
@@ -34,6 +36,7 @@ class Pool(Protocol):
 def _become_worker(parent: int) -> None:
     """Leave Ctrl-C and all messages to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(FEWER_COLLECTIONS)
     # Decoders write warnings of their own, which name no file.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 

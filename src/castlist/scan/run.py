@@ -1,6 +1,8 @@
 """One scan, from the user's paths to a catalog that is ready to be linked."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -13,26 +15,21 @@ from castlist.core.proposals import KINDS, MIN_CONFIDENCE
 from castlist.media.text_files import check_encoding
 from castlist.models.folder import Models
 from castlist.names.manifest import Manifest, read_manifest
-from castlist.scan import amend, jobs
+from castlist.scan import amend, jobs, tasks
 from castlist.scan.documents import entries_on_pages
 from castlist.scan.embedders import adopt_embedders
-from castlist.scan.events import settle_events
 from castlist.scan.follow import follow_edits
 from castlist.scan.given import Given, from_cast, from_manifest, tell_namesakes_apart, unusable_cast
-from castlist.scan.hearing import respell
 from castlist.scan.intake import Intake
 from castlist.scan.left_out import leave_out
-from castlist.scan.listening import listen, listens
 from castlist.scan.moves import follow_moves
 from castlist.scan.pools import ClusterPool, LocalPool, Pool
 from castlist.scan.readers import adopt_readers, stale_jobs
 from castlist.scan.state import Scan
-from castlist.scan.transcripts.correcting import correcting_jobs
 from castlist.scan.transcripts.listed import without_listed
-from castlist.scan.transcripts.placing import placing_jobs
 from castlist.scan.walk import Entry, Problem, Walk
 from castlist.store import files, observations, queries, settings, texts
-from castlist.store.database import Database
+from castlist.store.database import Connection, Database
 from castlist.store.files import File
 from castlist.store.removed import Removed
 
@@ -97,11 +94,24 @@ class Summary:
     """How many files were left out, because `remove` had taken them."""
 
 
-def survey(request: Request) -> Survey:
-    """Check the request and list the files, before anything is written."""
+@contextmanager
+def workers(request: Request, needed: bool) -> Iterator[Pool]:
+    """Those that are surely `needed` start at once, while this process gets ready itself."""
     for option, value in (("speakers", request.speakers), ("jobs", request.jobs)):
         if value is not None and value < 1:
             raise UsageError(f"{option} must be 1 or more")
+    address = request.scheduler
+    pool: Pool = ClusterPool(address) if address else LocalPool(request.jobs or cores())
+    try:
+        for _ in range(pool.size if needed and not address else 0):
+            pool.submit(tasks.get_ready)
+        yield pool
+    finally:
+        pool.stop()
+
+
+def survey(request: Request) -> Survey:
+    """Check the request and list the files, before anything is written."""
     roots, given, manifest = list(request.paths), [], None
     if request.manifest:
         if not (table := absolute(request.manifest)).is_file():
@@ -127,16 +137,13 @@ def survey(request: Request) -> Survey:
 def scan(
     database: Database,
     models: Models,
+    pool: Pool,
     request: Request,
     found: Survey,
     progress: Progress,
     link: Callable[[], None],
 ) -> Scanned:
-    """`link` is called before listening, which passes over those who are named, and after it."""
-    pool: Pool = LocalPool(request.jobs or cores())
-    if request.scheduler:
-        pool = ClusterPool(request.scheduler)
-    else:
+    if not request.scheduler:
         models.check_device()
     if request.rescan:
         _check_ready(database, models, pool, progress)
@@ -147,7 +154,7 @@ def scan(
             texts.use_path_names(db, request.path_names)
         removed, roots = Removed(db), set(found.roots)
         known = {file.path: file for file in files.files_near(db, found.roots)}
-        listening, since = listens(db, request.listen), settings.get(db, "clock", 0)
+        listening, since = _listens(db, request.listen), settings.get(db, "clock", 0)
     state = Scan.of(database, models, progress, request.encoding)
     for problem in found.problems:
         state.report(*problem)
@@ -157,42 +164,41 @@ def scan(
         return None if path in found.cast else request.speakers or earlier
 
     intake = Intake(state, known, speakers)
-    try:
-        documents = [d for d in _documents(found, known) if not removed.leaves_out(d.path, roots)]
-        paged = entries_on_pages(state, pool, documents, known)
-        found = found._replace(entries=found.entries + paged)
-        left_out = leave_out(state, pool, removed, found.entries, known, roots)
-        kept = [entry for entry in found.entries if entry.path not in left_out]
-        entries = _with_unscanned(kept, known)
-        jobs.run(pool, stale_jobs(state))
-        waiting = [entry for entry in entries if not _is_done(entry, known.get(entry.path))]
-        while waiting:
-            jobs.run(pool, intake.jobs(waiting, pool.size))
-            waiting, intake.copies = intake.copies, []
-        with database.write() as db:
-            missing = follow_moves(state, db, known, {entry.path for entry in entries}, roots)
-        follow_edits(state, pool)
-        listed = [from_manifest(state, found.manifest, found.entries)] if found.manifest else []
-        for given in (*listed, *found.given):
-            jobs.run(pool, amend.given_jobs(state, given, found.roots))
-        with database.write() as db:
-            tell_namesakes_apart(db)
-        if request.speakers:
-            paths = (entry.path for entry in found.entries if entry.path not in found.cast)
-            jobs.run(pool, amend.recut_jobs(state, paths, request.speakers))
-        settle_events(state, pool)
-        amend.settle_faces(state, pool)
-        near = {entry.path for entry in entries}
-        jobs.run(pool, placing_jobs(state, near, listening, bool(request.listen)))
-        jobs.run(pool, correcting_jobs(state, near))
-        pool.stop()
-        respell(database)
-        link()
+    documents = [d for d in _documents(found, known) if not removed.leaves_out(d.path, roots)]
+    paged = entries_on_pages(state, pool, documents, known)
+    found = found._replace(entries=found.entries + paged)
+    left_out = leave_out(state, pool, removed, found.entries, known, roots)
+    kept = [entry for entry in found.entries if entry.path not in left_out]
+    entries = _with_unscanned(kept, known)
+    jobs.run(pool, stale_jobs(state))
+    waiting = [entry for entry in entries if not _is_done(entry, known.get(entry.path))]
+    while waiting:
+        jobs.run(pool, intake.jobs(waiting, pool.size))
+        waiting, intake.copies = intake.copies, []
+    with database.write() as db:
+        missing = follow_moves(state, db, known, {entry.path for entry in entries}, roots)
+    follow_edits(state, pool)
+    listed = [from_manifest(state, found.manifest, found.entries)] if found.manifest else []
+    for given in (*listed, *found.given):
+        jobs.run(pool, amend.given_jobs(state, given, found.roots))
+    with database.write() as db:
+        tell_namesakes_apart(db)
+    if request.speakers:
+        paths = (entry.path for entry in found.entries if entry.path not in found.cast)
+        jobs.run(pool, amend.recut_jobs(state, paths, request.speakers))
+    with database.read() as db:
+        recorded = files.any_recording(db)
+    if recorded:
+        # Its imports take longer than a few photos do.
+        from castlist.scan import with_sound
+
+        asked, near = bool(request.listen), {entry.path for entry in entries}
+        with_sound.settle(state, pool, near, listening, asked)
         if listening:
-            listen(state, pool, found.roots, since, bool(request.listen))
-    finally:
-        pool.stop()
-    respell(database)
+            with_sound.hear_names(state, pool, link, found.roots, since, asked)
+    else:
+        amend.settle_faces(state, pool)
+    pool.stop()
     link()
     with database.read() as db:
         for path, cause in unusable_cast(db, found.cast):
@@ -217,6 +223,13 @@ def summarise(database: Database, found: Survey, scanned: Scanned) -> Summary:
         notes=tuple(scanned.notes),
         passed_over=found.passed_over,
     )
+
+
+def _listens(db: Connection, asked: bool | None) -> bool:
+    """What the user says now or last said for this catalog, or else what the environment says."""
+    if asked is not None:
+        settings.put(db, "listen", int(asked))
+    return bool(settings.get(db, "listen", os.environ.get("CASTLIST_LISTEN") != "0"))
 
 
 def _check_ready(database: Database, models: Models, pool: Pool, progress: Progress) -> None:

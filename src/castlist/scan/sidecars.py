@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from castlist.media import picasa
 from castlist.media.kinds import kind_by_name
 from castlist.media.tables import fold_file_name
-from castlist.media.text_files import SIDECARS, TRANSCRIPTS
+from castlist.media.text_files import PICASA, SIDECARS, TRANSCRIPTS
 
 _QUALIFIER = re.compile(
     r"\.(?:[a-z]{2,3}(?:[-_][a-z0-9]{2,12}){0,3}|forced|default|info|transcript"
@@ -55,7 +54,7 @@ class Sidecars:
         """What only a recording has: by its stem, or by the stem that a tool began with."""
         self._takeout: dict[_Key, Path] = {}
         listing = {name: fold_file_name(name) for name in sorted(names) if name[:2] != "._"}
-        self._picasa = [folder / name for name, fold in listing.items() if fold in picasa.NAMES][:1]
+        self._picasa = [folder / name for name, fold in listing.items() if fold in PICASA][:1]
         self._media = {
             name for name in listing.values() if not name.endswith(SIDECARS + TRANSCRIPTS)
         }

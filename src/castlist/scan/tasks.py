@@ -1,6 +1,7 @@
 """What the workers do. Each function imports only what it needs, so that a worker starts fast."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,6 +28,12 @@ class Wanted(NamedTuple):
     sidecars: Sequence[Path]
     identity: str | None
     encoding: str | None = None
+
+
+def get_ready() -> None:
+    """Import what nearly every scan needs."""
+    for module in ("media.identity", "scan.texts", "scan.photo", "models.runtime"):
+        import_module(f"castlist.{module}")
 
 
 def inspect(files: Sequence[Wanted]) -> "list[tuple[str, FileTexts, Found]]":

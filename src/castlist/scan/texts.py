@@ -16,7 +16,7 @@ from castlist.media.description import Description, meaningful
 from castlist.media.json_sidecars import describe_json
 from castlist.media.kinds import kind_by_name
 from castlist.media.metadata import Metadata, read_metadata
-from castlist.media.text_files import TRANSCRIPTS, read_bytes, read_json, read_text
+from castlist.media.text_files import PICASA, TRANSCRIPTS, read_bytes, read_json, read_text
 from castlist.names.aliases import name_key
 from castlist.names.spelling import MAX_NAMES, MAX_PROSE, could_be_name, names_somebody, plain
 from castlist.scan.owners import are_twins, is_called, owner_of
@@ -116,7 +116,7 @@ def _read_sidecar(reading: _Reading, sidecar: Path, problems: list[str]) -> None
     timed = reading.kind != "photo"
     if suffix == ".xmp":
         _read_xmp(reading, sidecar, problems)
-    elif sidecar.name.lower() in picasa.NAMES:
+    elif sidecar.name.lower() in PICASA:
         if not timed:
             said = picasa.describe_picasa(sidecar, reading.path, reading.notes)
             reading.tagged["picasa"] = sidecar, said

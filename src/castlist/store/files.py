@@ -265,6 +265,10 @@ def touch(db: Connection, media: Iterable[int], linked: bool = False) -> None:
     )
 
 
+def any_recording(db: Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM media WHERE kind != 'photo' LIMIT 1").fetchone())
+
+
 def unlinked(db: Connection) -> list[int]:
     return [n for (n,) in db.execute("SELECT id FROM media WHERE NOT linked")]
 

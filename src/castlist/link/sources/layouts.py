@@ -7,16 +7,16 @@ and the sum over them all is a forward and a backward pass over the lattice that
 """
 
 from collections.abc import Sequence
+from math import lgamma, log, pi
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln, log_expit, logsumexp
 
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
 
 _HEIGHT, _SIZE, _SPACING = 0, 1, 2
-_PEAK = float(-betaln(0.5, p.ROW_TAILS / 2) - np.log(p.ROW_TAILS) / 2)
+_PEAK = lgamma((p.ROW_TAILS + 1) / 2) - lgamma(p.ROW_TAILS / 2) - log(pi * p.ROW_TAILS) / 2
 """The log density of Student's t at 0. Importing `scipy.stats` for it would take a second."""
 
 
@@ -78,7 +78,7 @@ def fit(boxes: Floats, rows: Sequence[Row], subjects: int, known: Floats | None 
         beam, edges = lattice.step(beam, at, factors[:, face])
         steps.append((face, before, edges))
     after = lattice.finish(beam)
-    whole = float(logsumexp(beam.weight + after))
+    whole = float(np.logaddexp.reduce(beam.weight + after))
     share = np.exp(beam.weight + after - whole)
     after = beam.weight
     for face, before, (source, target, weight, place) in reversed(steps):
@@ -123,7 +123,7 @@ class _Lattice:
         shape = len(self.tilts), len(self.places)
         prior = -p.LEVEL * abs(self.tilts)
         return _Beam(
-            prior - logsumexp(prior),
+            prior - np.logaddexp.reduce(prior),
             np.arange(len(self.tilts)),
             np.zeros(shape, int),
             np.full(shape, -1),
@@ -232,5 +232,5 @@ class _Lattice:
         # It is below the rows behind it, and above those in front.
         way = np.sign(row[:, None] - np.arange(len(self.places))) * (beam.seen[source] > 0)
         lower = mean[:, _HEIGHT, None] - beam.mean[source, :, _HEIGHT]
-        weight += log_expit(np.where(way, way * lower, np.inf).min(axis=1) / p.ROW_ORDER)
+        weight -= np.logaddexp(0, -np.where(way, way * lower, np.inf).min(axis=1) / p.ROW_ORDER)
         return weight, mean, variance

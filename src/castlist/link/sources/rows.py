@@ -6,9 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from castlist.arrays.odds import logit
+from castlist.arrays.odds import logit, softmax
 from castlist.arrays.sparse import by_index, largest, ranks, total
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.text import Place
