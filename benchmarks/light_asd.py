@@ -33,7 +33,7 @@ trials = import_module("fit_speaking_scorer")
 def crops(models: Models, path: Path) -> np.ndarray:
     """The lower face, 112 pixels square and grey, 25 times a second."""
     with open_media(path) as media:
-        trails = watch(models, media, Span(0, math.inf), with_mouths=False).trails
+        trails = watch(models, media, Span(0, math.inf), speech=np.zeros((0, 2))).trails
         frames = list(read_frames(media, Span(0, math.inf)))
     sightings = max(trails, key=lambda trail: trail.span.duration).sightings
     times = [sighting.span.start for sighting in sightings]

@@ -70,7 +70,7 @@ def person_of(path: Path) -> str:
 def load(models: Models, path: Path) -> Clip:
     samples = read_clip(path)
     with open_media(path) as media:
-        mouths = watch(models, media, EVERYTHING).mouths.values()
+        mouths = [m for own in watch(models, media, EVERYTHING).mouths.values() for m in own]
     mouth = max(mouths, key=lambda mouth: len(mouth.movement))
     sound, speech = sound_signal(samples, 0, EVERYTHING), find_speech(models, samples)
     return Clip(path, mouth, sound, speech.regions, len(samples) / RATE)

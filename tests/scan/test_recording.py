@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from castlist.core.shape import Shape
 from castlist.core.span import Span
+from castlist.faces.shots import steps
 from castlist.media.audio import RATE, read_clip
 from castlist.names import ocr
 from castlist.names.mentions import find_mentions
@@ -28,6 +29,12 @@ def plain(models, clip, tmp_path_factory):
 
 def odds(face):
     return speaking_log_odds(face.track, [face.span])
+
+
+def after_hush(seconds, samples):
+    """Not zeros, after which FFmpeg's AAC encoder may never return."""
+    hush = np.random.default_rng(0).normal(0, 1e-4, round(seconds * RATE))
+    return np.concatenate([hush, samples])
 
 
 def test_chunks_cover_a_file_evenly():
@@ -82,6 +89,33 @@ def test_of_two_moving_mouths_only_the_one_heard_speaks(models, data, tmp_path, 
     faces = observe(models, write_video(tmp_path / "a.mp4", frames, clip[1][: 3 * RATE])).faces
     left, right = sorted(faces, key=lambda face: face.box.x)
     assert odds(left) > 2 and odds(right) < 0
+
+
+def test_lips_are_read_only_about_speech_and_score_the_same(models, tmp_path, clip, plain):
+    frames, samples = clip
+    there_and_back = frames[::-1] + frames + frames[::-1] + frames
+    wait = 3 * len(frames) / 25
+    samples = after_hush(wait, samples)
+    (face,) = observe(models, write_video(tmp_path / "a.mp4", there_and_back, samples)).faces
+    assert face.span.start == 0 and wait - 2.5 < face.track.speaking[0, 0] < wait - 1
+    assert odds(face) == pytest.approx(odds(plain.faces[0]), rel=0.3)
+
+
+def test_a_deserted_picture_is_skimmed_until_a_face_shows(models, tmp_path, clip, monkeypatch):
+    frames, samples = clip
+    empty = [np.full_like(frames[0], 40)] * 150
+    samples = after_hush(6, samples)
+    settings = {"preset": "veryfast", "bf": "3", "x264-params": "b-adapt=0"}
+    path = write_video(tmp_path / "a.mp4", empty + frames, samples, **settings)
+    times = []
+    monkeypatch.setattr(
+        "castlist.scan.footage.steps",
+        lambda frames: steps(times.append(frame.time) or frame for frame in frames),
+    )
+    (face,) = observe(models, path).faces
+    counts, _ = np.histogram(times, [0, 3, 6, 7, 8.99])
+    assert counts[0] == 75 and counts[1] < 45 and counts[3] == 50
+    assert face.span.start == pytest.approx(6, abs=0.01) and odds(face) > 4
 
 
 def test_a_dubbed_voice_is_not_the_speakers(models, data):

@@ -6,7 +6,7 @@ patches from them with one warp that also undoes rotation, non-square pixels and
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache, cached_property
 from heapq import merge
@@ -96,22 +96,24 @@ class Frame:
         return [_samples(plane)[::rows] for plane in self._planar.planes]
 
 
-def read_frames(media: Media, span: Span, pane: Pane | None = None) -> Iterator[Frame]:
+def read_frames(
+    media: Media, span: Span, pane: Pane | None = None, skim: Callable[[float], bool] | None = None
+) -> Iterator[Frame]:
     """The frames that show during a span, led by the one just before it.
 
     That overlap lets spans that are read apart be joined without a seam. With no `pane`, they are
-    of the stream that a player would show.
+    of the stream that a player would show. At times of which `skim` is true, and on the way from
+    the key frame, frames that no other depends on are not decoded.
     """
     stream = next((s for s in media.videos if pane is None or s.index == pane.stream), None)
     if stream is None:
         return
-    decoder, may_thin = stream.codec_context, media.stamps_frames
+    decoder, may_skim = stream.codec_context, media.stamps_frames
     held: tuple[float, VideoFrame] | None = None
     upright: tuple[tuple[int, int], int] | None = None
     for time, stored in media.frames(stream, max(0.0, span.start - 0.1)):
-        # On the way from the key frame, frames that no other depends on need no decoding.
-        thinned = may_thin and time < span.start - 1.5
-        decoder.skip_frame = "NONREF" if thinned else "DEFAULT"
+        skimming = time < span.start - 1.5 or (skim is not None and skim(time))
+        decoder.skip_frame = "NONREF" if skimming and may_skim else "DEFAULT"
         if upright is None:
             size, quarters = shown_size(stored, stream), pane.quarters if pane else 0
             upright = size[::-1] if quarters % 2 else size, _turned(orientation(stored), quarters)

@@ -11,6 +11,7 @@ from castlist.core.observations import Speakers
 from castlist.core.span import Span
 from castlist.scan import ingest
 from castlist.scan.jobs import Job, run
+from castlist.scan.mute import read_lips
 from castlist.scan.observe import PATIENCE, one
 from castlist.scan.pools import Pool
 from castlist.scan.state import Scan
@@ -128,6 +129,7 @@ def _cut(scan: Scan, media: int) -> Job:
     except UnreadableError as error:
         scan.report(path, str(error))
         return
+    yield from read_lips(scan, members)
     with scan.database.write() as db:
         for member in members:
             put_member(db, member, cut[member.id])

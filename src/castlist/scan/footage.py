@@ -1,12 +1,13 @@
 """One pass over a stretch of a video's picture, shared by faces, mouths and on-screen text."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from castlist.core.arrays import Floats
-from castlist.core.span import Span
+from castlist.core.span import Span, overlaps
 from castlist.core.text import Text
 from castlist.core.upright import quarters_to_upright
 from castlist.faces.detect import DetectorInput
@@ -24,6 +25,11 @@ from castlist.speaking.signals import Mouth, mouth_signal
 
 _MOUTHS = 12
 """In a crowd, only this many of the largest faces have their lips read."""
+_ALWAYS = np.array([[-np.inf, np.inf]])
+_ABOUT = 2.0
+"""Lips are read this many seconds either side of speech, for the offset and the smoothing."""
+_DESERTED = 3.0
+"""After these seconds with no face, the picture is only skimmed until one shows."""
 _LOOKS, _LOOK_SIDE = (0.5, 0.15, 0.85), 640
 """When, as shares of a span, and at what size frames are searched for a face in another turn."""
 
@@ -31,7 +37,7 @@ _LOOKS, _LOOK_SIDE = (0.5, 0.15, 0.85), 640
 class Footage(NamedTuple):
     trails: list[Trail]
     cuts: list[float]
-    mouths: dict[Trail, Mouth]
+    mouths: dict[Trail, list[Mouth]]
     lines: list[Text]
 
     @property
@@ -40,36 +46,41 @@ class Footage(NamedTuple):
 
 
 def watch(
-    models: Models, media: Media, span: Span, with_mouths: bool = True, pane: Pane | None = None
+    models: Models, media: Media, span: Span, speech: Floats = _ALWAYS, pane: Pane | None = None
 ) -> Footage:
+    """Lips are read only about `speech`, whose rows are starts and ends."""
     tracker, reader = Tracker(models), ScreenReader(models)
-    measures: dict[Trail, list[Floats]] = defaultdict(list)
+    measures: dict[Trail, list[list[Floats]]] = defaultdict(lambda: [[]])
     previous: list[Frame] = []
-    for step in steps(read_frames(media, span, pane)):
+    seen = span.start
+    frames = read_frames(media, span, pane, skim=lambda time: time > seen + _DESERTED)
+    for step in steps(frames):
         frame = step.frames[-1]
-        trails = tracker.follow(step)
-        for trail in _legible(trails, frame) if with_mouths else []:
-            measures[trail].append(mouth.measure(previous + step.frames, *trail.sightings[-2:]))
+        if trails := tracker.follow(step):
+            seen = frame.time
+        heard = overlaps(speech, Span(frame.time - _ABOUT, frame.time + _ABOUT)).any()
+        for trail in _legible(trails, frame):
+            if heard:
+                measured = mouth.measure(previous + step.frames, *trail.sightings[-2:])
+                measures[trail][-1].append(measured)
+            elif measures[trail][-1]:
+                measures[trail].append([])
         # Text with nobody on screen is a slide, a title or the credits, and names no face.
         reader.see(frame, reading=bool(trails))
         previous = [frame]
-    mouths = {}
-    for trail, parts in measures.items():
-        rows = np.vstack(parts)
-        if signal := mouth_signal(rows[rows[:, 0] < trail.span.end]):
-            mouths[trail] = signal
+    mouths = {trail: [*_signals(trail, runs)] for trail, runs in measures.items()}
     return Footage(tracker.trails, tracker.cuts, mouths, reader.lines())
 
 
 def watch_upright(
-    models: Models, media: Media, span: Span, with_mouths: bool, pane: Pane
+    models: Models, media: Media, span: Span, speech: Floats, pane: Pane
 ) -> tuple[Pane, Footage]:
     """The pane in the quarter turn that shows faces best, and what is seen in it.
 
     A camera that was mounted on its side or hung from a ceiling may leave no tag that says so.
     """
     detector = models.preprocessing("face_detector", DetectorInput)
-    seen = watch(models, media, span, with_mouths, pane)
+    seen = watch(models, media, span, speech, pane)
     if seen.best_score >= detector.upright:
         return pane, seen
     for share in _LOOKS:
@@ -79,9 +90,15 @@ def watch_upright(
             asked = quarters_to_upright(faces.landmarks * [frame.width, frame.height])
             if asked.any() and faces.scores[0] >= max(seen.best_score, detector.certain):
                 turned = pane._replace(quarters=int(asked[0]))
-                again = watch(models, media, span, with_mouths, turned)
+                again = watch(models, media, span, speech, turned)
                 return (turned, again) if again.best_score > seen.best_score else (pane, seen)
     return pane, seen
+
+
+def _signals(trail: Trail, runs: list[list[Floats]]) -> Iterator[Mouth]:
+    for rows in (np.vstack(run) for run in runs if run):
+        if signal := mouth_signal(rows[rows[:, 0] < trail.span.end]):
+            yield signal
 
 
 def _legible(trails: list[Trail], frame: Frame) -> list[Trail]:

@@ -35,6 +35,10 @@ def patience(size: int) -> float:
     return PATIENCE + size / _SLOWEST_READ
 
 
+def patience_to_play(seconds: float) -> float:
+    return PATIENCE + _SLOWEST_PLAY * seconds
+
+
 def one(function: Callable[[], Any], seconds: float) -> Steps[Any]:
     """The result of one call. Its failure is raised."""
     (result,) = yield [Call(function, seconds)]
@@ -56,6 +60,9 @@ class Observer:
             if role not in self._fetched:
                 self.models.fetch_all(role, self._progress)
                 self._fetched.add(role)
+
+    def need_for_pictures(self) -> None:
+        self._need(*_FOR_PICTURES)
 
     @cached_property
     def _hears_overlap(self) -> bool:
@@ -80,7 +87,7 @@ class Observer:
         self, photos: Sequence[tuple[Path, int]], size: int
     ) -> Steps[list[Observations | UnreadableError]]:
         if photos:
-            self._need(*_FOR_PICTURES)
+            self.need_for_pictures()
         return (yield from batched(partial(tasks.look, self.models), photos, patience(size)))
 
     def backs(self, paths: Sequence[Path]) -> Steps[list[tuple[Text, ...] | UnreadableError]]:
@@ -96,11 +103,11 @@ class Observer:
         shape, problems, spans = yield from one(partial(tasks.plan, path), patience(size))
         self._need("speech_detector", "voice_embedder")
         if shape.kind == "video":
-            self._need(*_FOR_PICTURES)
+            self.need_for_pictures()
         results = yield [
             Call(
                 partial(tasks.play, self.models, path, shape, span, self._hears_overlap),
-                PATIENCE + _SLOWEST_PLAY * min(span.duration, shape.duration or 0),
+                patience_to_play(min(span.duration, shape.duration or 0)),
                 partial(done, 1 / len(spans)),
             )
             for span in spans

@@ -1,7 +1,7 @@
 """Observe a video or an audio file, in chunks that can run on different workers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -10,13 +10,14 @@ import numpy as np
 
 from castlist.core.arrays import Floats
 from castlist.core.calibration import Calibration
+from castlist.core.clock import Clock
 from castlist.core.errors import UnreadableError
 from castlist.core.observations import LEVEL_STEP, Face, Observations, Speech
 from castlist.core.shape import Shape
 from castlist.core.span import Span
 from castlist.core.text import Text
 from castlist.faces.trails import Trail, as_face, stitch
-from castlist.media.audio import read_audio
+from castlist.media.audio import RATE, read_audio
 from castlist.media.container import open_media
 from castlist.media.panes import Pane, layout_of
 from castlist.models.folder import Models
@@ -25,6 +26,7 @@ from castlist.scan.footage import watch_upright
 from castlist.speaking.attribution import UNSCORED, attribute
 from castlist.speaking.scorer import shipped_scorer
 from castlist.speaking.signals import Signal, sound_signal
+from castlist.voices.segment import clipped
 from castlist.voices.speech import MARGIN, find_speech, join_speech
 
 _LONGEST_CHUNK = {"video": 80.0, "audio": 240.0}
@@ -41,9 +43,11 @@ class Chunk:
     speech: Speech | None = None
     levels: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     sound: Signal | None = None
+    spoken: Floats = field(default_factory=lambda: np.zeros((0, 2)))
+    """The starts and ends of the speech in `sound`."""
     trails: dict[Pane, list[Trail]] = field(default_factory=dict)
     cuts: dict[Pane, list[float]] = field(default_factory=dict)
-    mouths: dict[Trail, Signal] = field(default_factory=dict)
+    mouths: dict[Trail, list[Signal]] = field(default_factory=dict)
     calibration: Calibration = field(default_factory=Calibration)
     lines: list[Text] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -79,6 +83,27 @@ def observe_chunk(
     return chunk
 
 
+def observe_mute_chunk(
+    models: Models, path: Path, recorders: Mapping[Path, Clock], spoken: Floats, span: Span
+) -> Chunk:
+    """Watch one span of a clip with no sound, against the mix of what others recorded.
+
+    Each of their clocks leads from the clip's time, in which `spoken` is too.
+    """
+    heard = Span(span.start - MARGIN, span.end + MARGIN)
+    times = heard.start + np.arange(round(heard.duration * RATE)) / RATE
+    mix = np.zeros(len(times), np.float32)
+    for source, clock in recorders.items():
+        first, last = max(0.0, clock.at(heard.start)), clock.at(heard.end)
+        if last > first and len(samples := read_audio(source, Span(first, last)).samples):
+            places = (clock.at(times) - first) * RATE
+            mix += np.interp(places, np.arange(len(samples)), samples, 0, 0)
+    sound = shipped_scorer().hear(sound_signal(mix, heard.start, span))
+    chunk = Chunk(span, sound=sound, spoken=clipped(spoken, span))
+    _watch(models, path, chunk)
+    return chunk
+
+
 def join_chunks(shape: Shape, chunks: Sequence[Chunk]) -> Observations:
     """A file's observations from all its chunks, in any order."""
     chunks = sorted(chunks, key=lambda chunk: chunk.span)
@@ -86,7 +111,7 @@ def join_chunks(shape: Shape, chunks: Sequence[Chunk]) -> Observations:
     speech = replace(join_speech(heard), levels=_join_levels(chunks)) if heard else None
     return Observations(
         shape,
-        faces=_join_faces(chunks, speech),
+        faces=_join_faces(chunks),
         speech=speech,
         screen=tuple(join_lines([line for chunk in chunks for line in chunk.lines])),
         problems=tuple(dict.fromkeys(problem for chunk in chunks for problem in chunk.problems)),
@@ -104,23 +129,23 @@ def _listen(models: Models, path: Path, chunk: Chunk, overlap: bool, for_mouths:
     if len(samples):
         chunk.speech = find_speech(models, samples, start, chunk.span, overlap)
         if for_mouths:
+            chunk.spoken = chunk.speech.regions
             chunk.sound = shipped_scorer().hear(sound_signal(samples, start, chunk.span))
 
 
 def _watch(models: Models, path: Path, chunk: Chunk) -> None:
-    spoken = chunk.speech is not None and len(chunk.speech.regions) > 0
     chunk.calibration = models.calibration("face_embedder")
     for tagged in layout_of(path).panes:
         with open_media(path) as media:
-            pane, seen = watch_upright(models, media, chunk.span, spoken, tagged)
+            pane, seen = watch_upright(models, media, chunk.span, chunk.spoken, tagged)
             chunk.problems += media.problems
         chunk.trails[pane], chunk.cuts[pane] = seen.trails, seen.cuts
-        chunk.mouths |= {trail: shipped_scorer().see(mouth) for trail, mouth in seen.mouths.items()}
+        chunk.mouths |= {t: [*map(shipped_scorer().see, own)] for t, own in seen.mouths.items()}
         # Text is not turned back as faces are, since the linker holds the picture upright too.
         chunk.lines += [replace(one, box=one.box and pane.placed(one.box)) for one in seen.lines]
 
 
-def _join_faces(chunks: Sequence[Chunk], speech: Speech | None) -> tuple[Face, ...]:
+def _join_faces(chunks: Sequence[Chunk]) -> tuple[Face, ...]:
     tracks: list[list[Trail]] = []
     panes: list[Pane] = []
     for pane in dict.fromkeys(pane for chunk in chunks for pane in chunk.trails):
@@ -131,10 +156,11 @@ def _join_faces(chunks: Sequence[Chunk], speech: Speech | None) -> tuple[Face, .
         panes += [pane] * len(stitched)
     scores = [UNSCORED] * len(tracks)
     sounds = [chunk.sound for chunk in chunks if chunk.sound is not None]
-    if speech is not None and sounds:
+    if sounds:
         mouths = {trail: mouth for chunk in chunks for trail, mouth in chunk.mouths.items()}
-        pieces = [[mouths[trail] for trail in track if trail in mouths] for track in tracks]
-        scores = attribute(pieces, _join_sounds(sounds), speech.regions)
+        pieces = [[one for trail in track for one in mouths.get(trail, [])] for track in tracks]
+        spoken = np.concatenate([chunk.spoken for chunk in chunks])
+        scores = attribute(pieces, _join_sounds(sounds), spoken)
     found = zip(tracks, panes, scores, strict=True)
     return tuple(as_face(track, pane, *score) for track, pane, score in found)
 

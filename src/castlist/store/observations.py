@@ -270,6 +270,15 @@ def track_of(db: Connection, row: int) -> Track | None:
     return _track(*found) if found and found[0] else None
 
 
+def put_scores(db: Connection, row: int, scored: Track) -> None:
+    """Give a stored track the speaking scores of another look at it."""
+    found = db.execute("SELECT track FROM faces WHERE row = ?", (row,)).fetchone()
+    if found and found[0]:
+        own = Track(**_unpack(found[0]))
+        track = replace(own, speaking=scored.speaking, synchrony=scored.synchrony)
+        db.execute("UPDATE faces SET track = ? WHERE row = ?", (_pack(track), row))
+
+
 def speech_of(db: Connection, media: int) -> Speech:
     found = db.execute("SELECT arrays FROM speech WHERE media = ?", (media,)).fetchone()
     if found is None:
