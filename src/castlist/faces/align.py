@@ -45,7 +45,8 @@ def cut(pixels: Pixels, turn: complex, shift: complex, side: int) -> Pixels:
     source: Any = pixels
     if abs(turn) >= 2:
         # Sampling a large face directly would alias, so the part that is needed is halved first.
-        centre, reach = turn * (1 + 1j) * side / 2 + shift, abs(turn) * side * 0.75
+        centre = turn * (1 + 1j) * side / 2 + shift
+        reach = (abs(turn.real) + abs(turn.imag)) * (side / 2 + 3)
         left, top, right, bottom = (
             max(0, int(middle + way))
             for way in (-reach, reach)

@@ -10,7 +10,9 @@ that is upside down it places upright landmarks. So close-ups are also tried in 
 quarter turns, and the turn with the best score is taken.
 """
 
+from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +40,17 @@ FAINT = 1 / 10
 TINY_LEADS, LYING_LEADS = 16, 4
 """How many of the faint hints are followed up, as the one and as the other."""
 TURNS = (1, 2, 3)
+ROUGH = 0.04
+"""By so much a peek may score less than a close-up."""
+
+
+class _View(NamedTuple):
+    """A square of the picture around a hint. `corner` and `extent` are in the picture's pixels."""
+
+    pixels: Pixels
+    corner: Floats
+    extent: float
+    hint: Box
 
 
 class Search:
@@ -51,6 +64,8 @@ class Search:
         self.thorough = self.side >= THOROUGH_SIDE
         self.hint = self.detector.hint / 2 if self.thorough else self.detector.hint
         self.glance_side = min(int(np.interp(self.side, PICTURE_SIDES, GLANCE_SIDES)), self.side)
+        step = max(self.detector.strides)
+        self.close_side = round(2.4 * self.detector.face_sizes[0] / step + 0.49) * step
 
     def _detect(self, pixels: Pixels) -> Detections:
         return detect(self.models, pixels, threshold=self.hint)
@@ -91,33 +106,54 @@ class Search:
         found = self._detect(cut(self.pixels, extent / side, complex(*corner), side))
         return found.moved(extent / self.size, corner / self.size).inside()
 
-    def close_up(self, hints: Detections, fill: float = NEAR, quarters: int = 0) -> Detections:
-        """Each hint seen again at the size that suits the detector. Where it is gone, it scores 0.
-
-        The close-ups are stacked into one picture, since a pass has a fixed cost as well.
-        """
-        width = self.detector.face_sizes[0]
-        step = max(self.detector.strides)
-        side = round(2.4 * width / step + 0.49) * step
+    def _views(self, hints: Detections, fill: float, side: int) -> list["_View"]:
+        """A square of this side around each hint, which fills this share of it."""
         spans = (hints.boxes[:, 2:] * self.size).max(axis=1)
-        extents = np.maximum(spans / fill, side / MAX_ENLARGEMENT)
+        extents = np.maximum(spans / fill, self.close_side / MAX_ENLARGEMENT)
         corners = hints.centres * self.size - extents[:, None] / 2
-        seen = Detections(hints.boxes.copy(), hints.landmarks.copy(), np.zeros(len(hints)))
-        for start in range(0, len(hints), CLOSE_UPS_AT_ONCE):
-            rows = range(start, min(start + CLOSE_UPS_AT_ONCE, len(hints)))
-            views = [cut(self.pixels, extents[n] / side, complex(*corners[n]), side) for n in rows]
-            stack = np.concatenate([np.rot90(view, quarters) for view in views])
-            found = self._detect(stack).moved(np.array([1, len(rows)]))
-            owners = found.centres[:, 1].astype(int).clip(max=len(rows) - 1)
-            for index in reversed(range(len(found))):  # so that the best is written last
-                row, offset = start + owners[index], np.array([0, owners[index]])
-                scale = extents[row] / self.size
-                face = found[[index]].moved(1, -offset).turned(-quarters)
-                face = face.moved(scale, corners[row] / self.size)
-                if Box(*face.boxes[0].tolist()).iou(Box(*hints.boxes[row].tolist())) > 0.25:
-                    seen.boxes[row], seen.landmarks[row] = face.boxes[0], face.landmarks[0]
-                    seen.scores[row] = face.scores[0]
+        return [
+            _View(
+                cut(self.pixels, extent / side, complex(*corner), side), corner, extent, Box(*box)
+            )
+            for box, corner, extent in zip(hints.boxes.tolist(), corners, extents, strict=True)
+        ]
+
+    def _seen(self, views: Sequence[tuple["_View", int]]) -> dict[int, Detections]:
+        """By number, the views that show their hint's face when given so many quarter turns.
+
+        They are stacked into one picture, since a pass has a fixed cost as well.
+        """
+        seen: dict[int, Detections] = {}
+        for start in range(0, len(views), CLOSE_UPS_AT_ONCE):
+            part = views[start : start + CLOSE_UPS_AT_ONCE]
+            stack = np.concatenate([np.rot90(view.pixels, quarters) for view, quarters in part])
+            found = self._detect(stack).moved(np.array([1, len(part)]))
+            for n, owner in enumerate(found.centres[:, 1].astype(int).clip(max=len(part) - 1)):
+                if start + owner in seen:  # the best comes first
+                    continue
+                view, quarters = part[owner]
+                face = found[n : n + 1].moved(1, np.array([0, -owner])).turned(-quarters)
+                face = face.moved(view.extent / self.size, view.corner / self.size)
+                if Box(*face.boxes[0].tolist()).iou(view.hint) > 0.25:
+                    seen[start + owner] = face
         return seen
+
+    def close_up(self, hints: Detections, fill: float = NEAR, quarters: int = 0) -> Detections:
+        """Each hint seen again at the size that suits the detector. If it is gone, it scores 0."""
+        close = Detections(hints.boxes.copy(), hints.landmarks.copy(), np.zeros(len(hints)))
+        views = self._views(hints, fill, self.close_side)
+        for row, face in self._seen([(view, quarters) for view in views]).items():
+            close.boxes[row], close.landmarks[row] = face.boxes[0], face.landmarks[0]
+            close.scores[row] = face.scores[0]
+        return close
+
+    def peek(self, hints: Detections, turns: Bools) -> Floats:
+        """[hint, quarters] rough scores in the turns asked for, at under half a close-up's cost."""
+        views = self._views(hints, NEAR, self.close_side * 2 // 3)
+        asked, scores = np.argwhere(turns), np.zeros(turns.shape)
+        for n, face in self._seen([(views[row], quarters) for row, quarters in asked]).items():
+            scores[tuple(asked[n])] = face.scores[0]
+        return scores
 
     def confirm(self, hints: Detections, side: float) -> Detections:
         """The faces among the hints that a pass at `side` gave."""
@@ -183,12 +219,15 @@ def _turned_glance(search: Search, quarters: int) -> Detections:
 
 def _by_turn(search: Search, faces: Detections, hints: Detections) -> list[Detections]:
     """For each quarter turn from none to three, the faces that look best in it."""
-    doubtful = faces[faces.scores < search.detector.upright][:CLOSE_UPS_AT_ONCE]
-    lying = hints[:LYING_LEADS]
-    seen = [faces]
-    for quarters in TURNS:
-        leads = lying if quarters % 2 else lying[lying.scores >= search.hint]
-        seen.append(search.close_up(joined([doubtful, leads]), NEAR, quarters))
+    detector = search.detector
+    doubtful = faces[faces.scores < detector.upright][:CLOSE_UPS_AT_ONCE]
+    leads = joined([doubtful, hints[:LYING_LEADS]])
+    turns = np.zeros((len(leads), 4), bool)
+    turns[:, 1] = turns[:, 3] = leads.scores < detector.certain
+    turns[:, 2] = leads.scores >= search.hint
+    to_beat = np.maximum(leads.scores, detector.threshold)
+    promising = search.peek(leads, turns) >= to_beat[:, None] - ROUGH
+    seen = [faces, *(search.close_up(leads[promising[:, n]], NEAR, n) for n in TURNS)]
     if not len(search.certain(joined(seen))):
         seen[1:] = [joined([seen[n], _turned_glance(search, n)]) for n in TURNS]
     seen = [each[each.scores >= search.detector.threshold].inside() for each in seen]
