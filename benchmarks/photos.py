@@ -27,6 +27,7 @@ from castlist.core.box import Box
 
 PEERS = Path(__file__).with_name("photo_peers.py")
 CAMERAS = [(4032, 3024), (4928, 3264), (5472, 3648), (6000, 4000)]
+ON_OUR_MODELS = "loop", "opencv"
 LOOP_SIDE = 1600
 OPENCV_DEFAULT_THRESHOLD = 0.9
 
@@ -116,7 +117,7 @@ def main():
         work = Path(scratch).resolve()
         if options.news != 0:
             paths = copy_news(options.manifest, options.news, news := work / "news/photos")
-            peers = {"loop": [sys.executable, models]}
+            peers = dict.fromkeys(ON_OUR_MODELS, (sys.executable, models))
             if options.face_recognition:
                 peers["face_recognition"] = [options.face_recognition]
             label = [news, "--manifest", news / options.manifest.name]
@@ -124,7 +125,7 @@ def main():
         if options.large:
             sources = copy_news(options.manifest, options.large, work / "large/sources")
             paths = enlarge(sources, large := work / "large/photos")
-            peers = {"loop": [sys.executable, models, LOOP_SIDE]}
+            peers = dict.fromkeys(ON_OUR_MODELS, (sys.executable, models, LOOP_SIDE))
             results["large"] = compare(paths, [large], peers, large.parent, models)
             results["large"]["megabytes_each"] = round(
                 np.mean([path.stat().st_size for path in paths]) / 1e6, 1

@@ -40,7 +40,7 @@ FAINT = 1 / 10
 TINY_LEADS, LYING_LEADS = 16, 4
 """How many of the faint hints are followed up, as the one and as the other."""
 TURNS = (1, 2, 3)
-ROUGH = 0.04
+ROUGH = 0.06
 """By so much a peek may score less than a close-up."""
 
 
