@@ -45,8 +45,7 @@ def cut(pixels: Pixels, turn: complex, shift: complex, side: int) -> Pixels:
     source: Any = pixels
     if abs(turn) >= 2:
         # Sampling a large face directly would alias, so the part that is needed is halved first.
-        centre = turn * (1 + 1j) * side / 2 + shift
-        reach = (abs(turn.real) + abs(turn.imag)) * (side / 2 + 3)
+        centre, reach = turn * (1 + 1j) * side / 2 + shift, abs(turn) * side * 0.75
         left, top, right, bottom = (
             max(0, int(middle + way))
             for way in (-reach, reach)
