@@ -21,6 +21,7 @@ HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs/benchmarks.md"
 TABLE = re.compile(r"(?<=\|--:\|---\|--:\|--:\|\n)((?:\|.*\n)+)")
 EARLIER_SET_UP = " †"
+PHOTO_PEERS = {"loop": "plain loop", "opencv": "OpenCV", "face_recognition": "face_recognition"}
 
 
 class Line(NamedTuple):
@@ -60,7 +61,7 @@ def lines(part, result):
     if part.endswith("photos"):
         for kind, each in result.items():
             what = "news photos" if kind == "news" else "JPEGs of 12 to 24 megapixels"
-            for key, peer in ("loop", "plain loop"), ("face_recognition", "face_recognition"):
+            for key, peer in PHOTO_PEERS.items():
                 if key in each:
                     work = f"label {each['photos']:,} {what}"
                     yield Line(work, "command", each["castlist"], peer, each[key])
