@@ -4,6 +4,7 @@ import csv
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from albums import Album
 from tagging import ThisProcess
@@ -111,6 +112,18 @@ def test_a_short_transcript_names_nobody_until_its_words_are_heard(call, truth):
     assert "Ben Li" in call.names().values()
 
 
+def test_without_listening_a_short_transcript_must_keep_time(call, truth):
+    with call.catalog.database.write() as db:
+        words.drop_heard(db, 1)
+    cues = (f"00:{5 * n:02}.000 --> 00:{5 * n + 4:02}.000\n<v Ben Li>{OTHER}" for n in (2, 3, 4))
+    notes = given(call, "call.vtt", "\n\n".join(["WEBVTT", *cues]))
+    assert "until `label --listen`" in notes and "Ben Li" not in call.names().values()
+    assert call.label().notes[0].cause == notes
+    (call.folder / "call.vtt").unlink()
+    assert given(call, "call.txt", otter(truth)) == ""
+    assert set(call.names().values()) == set(NAMES.values())
+
+
 def test_notes_that_quote_the_recording_are_not_its_transcript(call):
     notes = f"The customer says: I lost my debit card, can you send me a new one. {OTHER} {OTHER}"
     assert given(call, "call.txt", notes) == ""
@@ -191,9 +204,16 @@ def test_labels_that_follow_the_voices_for_long_need_no_listening(labels):
 def test_a_short_translation_is_known_by_keeping_time_with_the_voices():
     cues, remark = labelled(0.3, [None])[:3], Turn(Span(4, 5), 1)
     assert doubt(cues, [*TURNS[:3], remark], 30, names=True) is None
+    assert doubt(cues, TURNS[:4], 40, names=True) is None
     late = [replace(cues[0], span=Span(0, 12)), *cues[2:]]
-    for others, turns in ((late, TURNS[:3]), (cues, TURNS[:4]), (cues[:1], TURNS[:1])):
+    for others, turns in ((late, TURNS[:3]), (cues[:1] * 9, TURNS), (cues[:1], TURNS[:1])):
         assert doubt(others, turns, 40, names=True) == (None,)
+
+
+def test_unrelated_times_seldom_keep_time():
+    edges = np.random.default_rng(0).uniform(0, 120, (500, 8))
+    tries = ([Text("subtitle", OTHER, Span(*s)) for s in np.sort(e).reshape(4, 2)] for e in edges)
+    assert sum(doubt(cues, TURNS, 120, names=True) is None for cues in tries) <= 5
 
 
 def test_one_speakers_transcript_is_judged_by_its_words_unless_they_are_a_translation():

@@ -26,8 +26,9 @@ def tracks_of(db: Connection, media: int) -> list[Track]:
 
 
 def unchecked(db: Connection) -> list[int]:
-    """The media with cues that wait for a place, and those with any cues that have changed."""
+    """The media with cues that wait for a place or for proof, or that have changed."""
     waiting = "SELECT DISTINCT media FROM texts WHERE json_extract(text, '$.source') = 'unplaced'"
+    waiting += " OR json_extract(text, '$.unmatched')"
     changed = "SELECT id FROM media WHERE NOT linked AND scanned AND kind != 'photo' AND EXISTS ("
     changed += f"SELECT 1 FROM texts WHERE media = media.id AND {texts.IS_CUE})"
     return sorted({n for query in (waiting, changed) for (n,) in db.execute(query)})

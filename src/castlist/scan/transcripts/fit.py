@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from castlist.core.arrays import Floats
 from castlist.core.observations import Turn
 from castlist.core.span import Span, clock, covered, outside, seconds, union, within
 from castlist.core.text import Text, Word
 from castlist.core.words import LETTERS_A_SECOND, bare, tokens
+from castlist.scan.transcripts.timing import keeps_time
 from castlist.words.places import portions
 
 _AGREES, _DISAGREES = 0.5, 0.2
@@ -26,8 +26,8 @@ _SPARSE, _LONG = 0.2, 60.0
 """A log has under this share of the words. With labels, it takes this many seconds to tell."""
 _CONVINCING = 20
 """Turns. Wrong transcripts with up to 17 have agreed with the voices by chance."""
-_IN_TIME = 0.75
-"""Seconds by which a cue may begin or end apart from its speech."""
+_BY_CHANCE = 20.0
+"""The odds that fewer are worth: most of a recording's own agree, and up to 3% of others."""
 _SURE = 12
 """Words that must be heard, and written, before the lack of a match says anything."""
 _MATCHING = 0.25
@@ -41,13 +41,22 @@ _SAMPLE = 12.0
 
 
 class Doubt(NamedTuple):
-    """With a `cause`, the transcript is wrong unless its words are heard. Without, the reverse."""
+    """With a `cause`, the transcript is wrong unless its words are heard. Without, it may be."""
 
     cause: str | None
 
 
-def doubt(cues: Sequence[Text], turns: Sequence[Turn], length: float, names: bool) -> Doubt | None:
-    """`names` says whether the cues name anybody. Times come first, as words may be translated."""
+def doubt(
+    cues: Sequence[Text],
+    turns: Sequence[Turn],
+    length: float,
+    names: bool,
+    regions: Sequence[Span] = (),
+) -> Doubt | None:
+    """`names` says whether the cues name anybody, and `regions` are the speech without its pauses.
+
+    Times come first, as words may be translated.
+    """
     spans = np.array([cue.span for cue in cues], float)
     spoken = np.array([len(cue.text) / LETTERS_A_SECOND for cue in cues])
     speech, shared = union(turn.span for turn in turns), agreement(cues, turns)
@@ -55,8 +64,10 @@ def doubt(cues: Sequence[Text], turns: Sequence[Turn], length: float, names: boo
     has_words = sum(len(tokens(cue.text)) for cue in cues) >= _SURE
     if not speech:
         return None
-    unproven = Doubt(None) if names and has_words and not keeps_time(spans, turns) else None
-    if (shared or 0) >= max(_AGREES, 1 - _A_TURN * changes):
+    agrees = (shared or 0) >= max(_AGREES, 1 - _A_TURN * changes)
+    is_proven = keeps_time(cues, turns, regions, _BY_CHANCE if agrees else 1)
+    unproven = Doubt(None) if names and has_words and not is_proven else None
+    if agrees:
         return unproven if changes < _CONVINCING else None
     weights = spoken if spoken.any() else np.diff(spans)[:, 0]
     past, silent = spans[:, 0] > length, covered(spans, speech) == 0
@@ -71,22 +82,6 @@ def doubt(cues: Sequence[Text], turns: Sequence[Turn], length: float, names: boo
     if all(cue.rough for cue in cues) and is_telling and spoken.sum() < _SPARSE * during:
         return Doubt("it has far fewer words than are spoken, as a log has")
     return unproven
-
-
-def keeps_time(cues: Floats, turns: Sequence[Turn]) -> bool:
-    """Whether these spans begin and end with the speech, and break wherever the voice changes.
-
-    A short translation does, and has no other way to show that it is this recording's.
-    """
-    ordered = sorted(turns, key=lambda turn: turn.span)
-    # A remark within another's turn has no cue of its own.
-    reached = [0.0, *accumulate((turn.span.end for turn in ordered), max)]
-    main = [t for t, end in zip(ordered, reached, strict=False) if t.span.end > end + _IN_TIME]
-    changes = [(a.span.end, b.span.start) for a, b in pairwise(main) if a.speaker != b.speaker]
-    ends = np.array([ordered[0].span.start, reached[-1]])
-    if not changes or abs(ends - [cues.min(), cues.max()]).max() > _IN_TIME:
-        return False
-    return all(abs(cues[:, ::-1] - change).min(axis=0).max() <= _IN_TIME for change in changes)
 
 
 def agreement(cues: Sequence[Text], turns: Sequence[Turn]) -> float | None:

@@ -119,14 +119,15 @@ class _Placing:
 
     def check(self, track: Track) -> Steps[bool]:
         """Keep timed cues, move them, or unplace them. Returns whether they stand as they were."""
-        cues, cause, unmatched = _cues(track), None, False
+        cues, cause, where, unmatched = _cues(track), None, None, False
         # Cues that were refused have lost their mentions.
         was_refused = cues[0].source == "unplaced" or cues[0].unmatched
         names = was_refused or any(each.mentions for _, each in track)
-        if doubted := doubt(cues, [*self.recording.turns, *self.erased], self.length, names):
+        turns = [*self.recording.turns, *self.erased]
+        if doubted := doubt(cues, turns, self.length, names, self.recording.speech):
             cause = doubted.cause
             where = yield from self._where_said(cues, () if cause else cues)
-            unmatched = where == "unmatched" or (where is None and cues[0].unmatched)
+            unmatched = where in ("unmatched", None)
             if where == "elsewhere" and (yield from self._move(track, track)):
                 return False
             if where == "in place":
@@ -135,6 +136,8 @@ class _Placing:
                 cause = cause or _NOT_HEARD
         if cause:
             self._say(f"does not fit its sound, and so names nobody: {cause}")
+        elif unmatched and where is None:
+            self._say("may be another's, and names nobody until `label --listen` has checked it")
         elif unmatched:
             self._say(f"may be a translation or another's, and so names nobody: {_NOT_HEARD}")
         source: Source = "unplaced" if cause else "subtitle"
