@@ -32,6 +32,14 @@ Is there anything else I can do for you? No, that was going to be it.
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def trusted():
+    """The readers say other words, at other times. Here the transcript is taken for theirs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("castlist.scan.transcripts.fit.keeps_time", lambda *_: True)
+        yield
+
+
 @pytest.fixture(scope="module")
 def scanned(data, model_folder, program, tmp_path_factory):
     home = tmp_path_factory.mktemp("call") / "live"

@@ -195,10 +195,10 @@ def test_times_that_speak_against_a_transcript(cues, cause):
 
 @pytest.mark.parametrize("labels", ["AB", "ABCB"])
 def test_labels_that_follow_the_voices_for_long_need_no_listening(labels):
-    cues = labelled(0.9, labels)
+    cues = labelled(1.5, labels)
     assert doubt(cues, TURNS, 120, names=True) == (None,)
     turns = [Turn(Span(t.span.start + 120, t.span.end + 120), t.speaker) for t in TURNS]
-    assert doubt(cues + labelled(120.9, labels), TURNS + turns, 240, names=True) is None
+    assert doubt(cues + labelled(121.5, labels), TURNS + turns, 240, names=True) is None
 
 
 def test_a_short_translation_is_known_by_keeping_time_with_the_voices():
@@ -217,7 +217,7 @@ def test_unrelated_times_seldom_keep_time():
 
 
 def test_one_speakers_transcript_is_judged_by_its_words_unless_they_are_a_translation():
-    cues = labelled(0.9, "A")
+    cues = labelled(1.5, "A")
     assert doubt(cues, TURNS, 120, names=True) == (None,)
     english = "I was at school in the north for a year and my father came by with a car of his own"
     english += " so we stayed on in that town until spring"

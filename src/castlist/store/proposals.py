@@ -8,6 +8,7 @@ import msgspec
 from castlist.core.proposals import MIN_CONFIDENCE, Kind
 from castlist.store import settings
 from castlist.store.database import Connection, among
+from castlist.store.times import times_of_people
 
 
 class Proposal(NamedTuple):
@@ -165,11 +166,14 @@ def sum_people(db: Connection, people: Iterable[int], name_key: Callable[[str], 
         f"""INSERT INTO people SELECT
             person, max(name), name_key(max(name)), max(confidence), max(confirmed), min(ignored),
             count(DISTINCT media), sum(kind = 'face'), sum(kind = 'voice'),
-            total(iif(kind = 'face', end - start, 0)),
-            total(iif(kind = 'voice' AND original IS NULL, end - start, 0)),
-            total(iif(ignored, 0, iif(confidence < :least, 1, 1 - confidence)))
+            0, 0, total(iif(ignored, 0, iif(confidence < :least, 1, 1 - confidence)))
         FROM rows WHERE person {wanted} GROUP BY person""",
         values,
+    )
+    times = times_of_people(f"person {wanted}", "original IS NULL")
+    db.executemany(
+        "UPDATE people SET screen_time = ?, speaking_time = ? WHERE id = ?",
+        db.execute(times, values).fetchall(),
     )
     # An id that is in use again, as after `undo`, leads nowhere else when it goes.
     db.execute(f"DELETE FROM merged WHERE old IN (SELECT id FROM people WHERE id {wanted})", values)

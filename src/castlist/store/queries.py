@@ -12,6 +12,7 @@ from castlist.core.span import Span
 from castlist.store import anchors
 from castlist.store.database import Connection, among
 from castlist.store.files import get_media
+from castlist.store.times import times_of_people
 
 _PERSON_ID = re.compile(r"p(\d{1,18})", re.IGNORECASE)
 _BY_SIZE = "files DESC, faces + turns DESC, id"
@@ -83,19 +84,18 @@ def people_in(
 
     A copy of a turn counts only if the file with its original has none of those rows.
     """
+    counted = f"original IS NULL OR original NOT IN (SELECT media FROM rows WHERE {where})"
+    times = times_of_people(f"{where} AND NOT ignored", counted)
     sums = f"""(
-        SELECT person AS id, max(name) AS name, max(confidence) AS confidence,
-            max(confirmed) AS confirmed, count(DISTINCT media) AS files,
-            sum(kind = 'face') AS faces, sum(kind = 'voice') AS turns,
-            total(iif(kind = 'face', end - start, 0)) AS screen_time,
-            total(iif(kind = 'voice' AND (
-                original IS NULL OR original NOT IN (SELECT media FROM rows WHERE {where})
-            ), end - start, 0)) AS speaking_time
-        FROM rows WHERE {where} AND +person IS NOT NULL AND NOT ignored GROUP BY +person
+        SELECT *, coalesce(seen, 0) AS screen_time, coalesce(heard, 0) AS speaking_time FROM (
+            SELECT person AS id, max(name) AS name, max(confidence) AS confidence,
+                max(confirmed) AS confirmed, count(DISTINCT media) AS files,
+                sum(kind = 'face') AS faces, sum(kind = 'voice') AS turns
+            FROM rows WHERE {where} AND +person IS NOT NULL AND NOT ignored GROUP BY +person
+        ) LEFT JOIN ({times}) ON who = id
     ) ORDER BY files DESC, screen_time + speaking_time DESC, {_BY_SIZE} LIMIT ? OFFSET ?"""
-    return _people(
-        db, min_confidence, sums, *values, *values, -1 if limit is None else limit, offset
-    )
+    page = -1 if limit is None else limit, offset
+    return _people(db, min_confidence, sums, *values, *values, *values, *page)
 
 
 def appearances(
