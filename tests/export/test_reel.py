@@ -4,6 +4,7 @@ import av
 import numpy as np
 import pytest
 from footage import write_video
+from matplotlib.font_manager import findfont
 
 from castlist import Catalog
 from castlist.core.errors import UsageError
@@ -68,11 +69,14 @@ def test_any_sources_are_in_step_to_the_end(tmp_path, monkeypatch):
     assert 0.6 < (frames[0][1] > 8).any(axis=1).argmax() / len(frames[0][1]) < 1  # the caption
 
 
-def test_a_long_name_keeps_its_doubt_and_any_script_is_legible(monkeypatch):
-    monkeypatch.setattr(lettering, "_SYSTEM_FONTS", ["no such font.ttf"])
-    text, font = lettering.legible("李 Ζωή " + "Wolfeschlegel" * 99 + "?", 12)
+@pytest.mark.parametrize(
+    ("installed", "shown"), [(findfont("DejaVu Sans"), "Li Ζωή Łoś"), ("none.ttf", "Li Zoi Los")]
+)
+def test_a_long_name_keeps_its_doubt_and_any_script_is_legible(monkeypatch, installed, shown):
+    monkeypatch.setattr(lettering, "_SYSTEM_FONTS", [str(installed)])
+    text, font = lettering.legible("李 Ζωή Łoś " + "Wolfeschlegel" * 99 + "?", 12)
     short = lettering.shortened(text, font, 200)
-    assert short.startswith("Li Ζωή")
+    assert short.startswith(shown)
     assert short.endswith("?")
     assert font.getlength(short) <= 200
 

@@ -7,8 +7,8 @@ from safetensors import safe_open
 from torch import nn
 
 from castlist.core.errors import CastlistError
+from castlist.core.extras import require_extra
 from castlist.learn.device import pick_device, seeded
-from castlist.learn.extra import require_train_extra
 from castlist.learn.schedule import Training
 from castlist.learn.trainer import DivergedError, Task, train
 
@@ -112,4 +112,4 @@ def test_a_missing_gpu_is_an_error_only_when_asked_for(monkeypatch):
 
 def test_a_missing_package_names_the_extra():
     with pytest.raises(CastlistError, match=r"SECLA needs not_there.*castlist\[train\]"):
-        require_train_extra("SECLA", "not_there")
+        require_extra("train", "SECLA", "torch", "not_there")

@@ -1,3 +1,5 @@
+import sys
+
 import imagecodecs
 import numpy as np
 import pytest
@@ -83,3 +85,10 @@ def test_damage_and_size_are_refused(tmp_path, small, monkeypatch):
     monkeypatch.setattr(image, "MAX_PIXELS", 1000)
     with pytest.raises(UnreadableError, match="larger than the limit"):
         image.read_image(path)
+
+
+def test_without_its_extra_it_names_the_extra(tmp_path, monkeypatch):
+    (path := tmp_path / "a.jxl").write_bytes(imagecodecs.jpegxl_encode(np.zeros((8, 8), "u1")))
+    monkeypatch.setitem(sys.modules, "imagecodecs", None)
+    with pytest.raises(UnreadableError, match=r"castlist\[jxl\]"):
+        image.read_photo(path)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast, get_args
 from castlist.align.items import Aligned, Items, as_jsonl
 from castlist.align.saved import Aligner, Description, Method
 from castlist.core.errors import CastlistError, UsageError
+from castlist.core.extras import require_extra
 from castlist.core.progress import Progress, silent
 from castlist.core.saving import replacing
-from castlist.learn.extra import require_train_extra
 from castlist.learn.given import Given, check_changes_count
 from castlist.learn.secla.settings import Secla, SeclaB
 
@@ -64,7 +64,7 @@ def align(
 
         weights, aligned = align_fused(items, loaded.weights if loaded else None)
     else:
-        require_train_extra(f"the method {method}", "transformers")
+        require_extra("train", f"the method {method}", "torch", "transformers")
         from castlist.align.secla import align_secla
         from castlist.learn.ranks import rank
         from castlist.learn.secla.model import CHECKPOINTS

@@ -7,6 +7,7 @@ import typer
 
 from castlist.cli.console import show_json, show_table
 from castlist.cli.options import JsonOption
+from castlist.core.extras import require_extra
 
 evaluate = typer.Typer(help="Score results against labels.", no_args_is_help=True)
 
@@ -31,6 +32,8 @@ def links(
     """Score the names that `align` gave to faces."""
     from castlist.evaluate.links import evaluate_links
 
+    if plot:
+        require_extra("plots", "--plot", "matplotlib")
     scores = evaluate_links(links, truth, prefix)
     labelled = {subset.replace("_", " "): score for subset, score in scores.items()}
     if plot:

@@ -11,6 +11,7 @@ from castlist.cli.embed import JointOption, WhereOption, check_output
 from castlist.cli.list_pairs import FACES, VOICES, MetaOption
 from castlist.cli.options import Device, DeviceOption, JsonOption, ModelsOption
 from castlist.core.errors import UsageError
+from castlist.core.extras import require_extra
 
 
 def _file(purpose: str) -> Any:
@@ -69,6 +70,8 @@ def pairs(
     from castlist.joint.model import JointModel
     from castlist.models.folder import Models
 
+    if report:
+        require_extra("plots", "--report", "matplotlib", "sklearn")
     for output in filter(None, (report, write_scores)):
         check_output(output, source, training, against, meta, scores, truth)
     protocol: Protocol = "seen-heard" if seen else "unseen-unheard"

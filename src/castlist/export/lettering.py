@@ -3,22 +3,23 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from importlib.util import find_spec
-from pathlib import Path
+from typing import cast
 
 import numpy as np
 from anyascii import anyascii
 from PIL import Image, ImageDraw
-from PIL.ImageFont import FreeTypeFont, truetype
+from PIL.ImageFont import FreeTypeFont, load_default, truetype
 
 from castlist.core.arrays import Pixels
 
 DARK, _BRIGHT, _DIM = (20, 22, 24), (245, 245, 240), (180, 186, 190)
 _SYSTEM_FONTS = (
+    *("DejaVuSans.ttf", "NotoSans-Regular.ttf", "LiberationSans-Regular.ttf"),
+    *("Arial.ttf", "arial.ttf"),
     *("NotoSansCJK-Regular.ttc", "wqy-microhei.ttc", "FreeSerif.ttf", "Arial Unicode.ttf"),
     *("msyh.ttc", "YuGothM.ttc", "malgun.ttf", "Nirmala.ttf", "LeelawUI.ttf"),
 )
-"""Linux's, macOS's and Windows' fonts for the scripts of Asia, which DejaVu lacks."""
+"""Linux's, macOS's and Windows' fonts: first for the scripts of Europe, then for those of Asia."""
 _LONGEST = 400
 
 
@@ -57,11 +58,9 @@ def _without_middle(text: str, kept: int) -> str:
 
 
 def _fonts(size: int) -> Iterator[FreeTypeFont]:
-    """The first, DejaVu Sans, comes with Matplotlib, which takes long to import."""
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    own = Path(spec.origin).with_name("mpl-data") / "fonts/ttf/DejaVuSans.ttf"
-    return filter(None, (_font(name, size) for name in (str(own), *_SYSTEM_FONTS)))
+    """The last is Pillow's own, which has little but ASCII."""
+    yield from filter(None, (_font(name, size) for name in _SYSTEM_FONTS))
+    yield cast(FreeTypeFont, load_default(size))
 
 
 @lru_cache(maxsize=32)

@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from castlist.core.arrays import Pixels
 from castlist.core.errors import CastlistError, UnreadableError
+from castlist.core.extras import require_extra
 from castlist.core.paths import on_page
 from castlist.media import raw
 from castlist.media.payload import JPEG_XL
@@ -61,10 +62,9 @@ class Photo(NamedTuple):
 
 @cache
 def _register_heif() -> None:
-    try:
-        import pillow_heif
-    except ImportError:
-        raise UnreadableError("HEIC needs an extra: pip install 'castlist[heic]'") from None
+    require_extra("heic", "HEIC", "pillow_heif", error=UnreadableError)
+    import pillow_heif
+
     pillow_heif.register_heif_opener(decode_threads=1, depth_images=False, aux_images=False)
 
 

@@ -7,6 +7,8 @@ from typing import Any, BinaryIO, cast
 import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
+from castlist.core.errors import UnreadableError
+from castlist.core.extras import require_extra
 from castlist.media import payload
 
 MAX_METADATA_BYTES = 16 << 20
@@ -21,6 +23,7 @@ class JpegXl(ImageFile.ImageFile):
     format = "JXL"
 
     def _open(self) -> None:
+        require_extra("jxl", "JPEG XL", "imagecodecs", error=UnreadableError)
         file = cast(BinaryIO, self.fp)
         header = b"".join(piece[:16] for piece in islice(payload.jpeg_xl(file), 16))
         self._size, orientation = _read_header(header)

@@ -5,11 +5,11 @@ import logging
 import numpy as np
 
 from castlist.core.errors import CastlistError
+from castlist.core.extras import require_extra
 from castlist.joint.card import Card, Seen
 from castlist.joint.closed_form import fit_closed_form
 from castlist.joint.model import JointModel
 from castlist.learn.examples import Examples, Vectors
-from castlist.learn.extra import require_train_extra
 from castlist.learn.recipe import Recipe, Run
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ def fit(
     tracks = examples.tracks
     inputs = {side: source.form for side, source in examples.sources.items()}
     if recipe.uses_torch:
-        require_train_extra(f"--method {recipe.method}")
+        require_extra("train", f"--method {recipe.method}", "torch")
         from castlist.learn.joint_training import train_towers
 
         networks, used, history = train_towers(recipe, examples, validation, run)

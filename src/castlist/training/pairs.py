@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from castlist.core.errors import CastlistError, UsageError
+from castlist.core.extras import require_extra
 from castlist.core.progress import Progress
 from castlist.joint.card import MODALITIES, Modality, Seen
 from castlist.joint.features import Features
@@ -12,7 +13,6 @@ from castlist.joint.model import JointModel
 from castlist.joint.pair_list import PairList
 from castlist.joint.tracks import Tracks
 from castlist.learn.examples import Examples, Source, Vectors
-from castlist.learn.extra import require_train_extra
 from castlist.learn.recipe import Recipe, Run
 from castlist.models.folder import Models
 from castlist.training.fitting import fit
@@ -29,7 +29,7 @@ def train_on_pairs(
 ) -> JointModel:
     """`validation` only adds a figure to each epoch's history: it never chooses the model."""
     if recipe.uses_torch:
-        require_train_extra(f"--method {recipe.method}")
+        require_extra("train", f"--method {recipe.method}", "torch")
     elif validation is not None:
         raise UsageError(f"--validation is for methods with epochs; {recipe.method} has none")
     if recipe.needs_identities:
