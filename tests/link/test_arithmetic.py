@@ -100,7 +100,8 @@ def test_tracks_on_screen_together():
     assert sorted(found) == sorted(expected)
 
 
-def test_approximate_neighbours_find_the_same_person(data):
+def test_approximate_neighbours_find_the_same_person(data, monkeypatch):
+    monkeypatch.setattr(neighbours, "PROBES", 8)  # of 24 cells
     points = project(np.load(data / "news/faces.npy")[:6000])
     index, scores = neighbours.exact(points[:500], points, 5)
     assert scores == pytest.approx(-np.sort(-points[:500] @ points.T)[:, :5], abs=1e-6)

@@ -1,42 +1,36 @@
 """Nearest neighbours by dot product: exact in blocks, and approximate when large."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
-from castlist.arrays.sparse import blocks
-from castlist.arrays.vectors import sample
-from castlist.core.arrays import Floats, Ints
-from castlist.core.cores import cores
+from castlist.arrays.sparse import blocks, renumber
+from castlist.arrays.threads import THREADS, each_block, in_blocks, on_threads
+from castlist.arrays.vectors import means, sample
+from castlist.core.arrays import Floats, Ints, unit
 
 EXACT_SEARCH = 30_000
 """Up to this many vectors, the search is exact."""
-CELL = 400
+CELL = 250
 """Vectors in a cell of the approximate index."""
-CELL_SAMPLE = 16
+CELL_SAMPLE = 12
 """The cells are found from one vector in so many."""
-CELL_ROUNDS = 6
+CELL_ROUNDS = 3
 """Rounds of k-means for that."""
-PROBES = 20
+PROBES = 44
 """Cells that each query is compared with."""
-FIRST_PROBES = 4
-"""Of those, the nearest, which set a bar for the rest."""
-THREADS = 4
-"""More would mostly wait for Python's own lock."""
-_SCORES_AT_ONCE, _QUERIES_AT_ONCE = 2**20, 2**9
-_ROUNDING = 1e-5
+_SCORES_AT_ONCE, _QUERIES_AT_ONCE = 2**20, 2**16
 
 
-def nearest(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
+def nearest(queries: Floats, base: Floats, k: int, least: float = -1) -> tuple[Ints, Floats]:
     """The rows of `base` with the largest dot products with each query, and those, best first.
 
-    An approximate search that finds fewer than `k` fills up with row -1 and a score of -1.
+    No vector is longer than 1. An approximate search does not look for scores up to `least`. If it
+    finds fewer than `k`, it fills up with row -1 and a score of -1.
     """
     k = min(k, len(base))
     # An index costs about as much to build as a few thousand exact queries do.
     if len(queries) * len(base) <= EXACT_SEARCH**2 or len(queries) < 2**12:
         return exact(queries, base, k)
-    return approximate(queries, base, k)
+    return approximate(queries, base, k, least)
 
 
 def found(index: Ints) -> tuple[Ints, Ints]:
@@ -47,88 +41,128 @@ def found(index: Ints) -> tuple[Ints, Ints]:
 def exact(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
     index = np.zeros((len(queries), k), np.int32)
     scores = np.zeros((len(queries), k), np.float32)
-    if not k:
-        return index, scores
-    step = min(max(2**7, _SCORES_AT_ONCE // len(base)), 2**26 // len(base) + 1)
-    room = np.empty((min(step, len(queries)), len(base)), np.result_type(queries, base))
-    for block in blocks(len(queries), step):
-        every = np.matmul(queries[block], base.T, out=room[: len(queries[block])])
-        index[block], scores[block] = _top(every, k)
+
+    def search(block: slice) -> None:
+        index[block], scores[block] = _top(queries[block] @ base.T, k)
+
+    if k:
+        step = min(max(2**7, _SCORES_AT_ONCE // len(base)), 2**26 // len(base) + 1)
+        list(each_block(search, len(queries), step))
     return index, scores
 
 
-def approximate(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
-    """Compare each query with a few cells of the base. A cell has a fixed size, so a query has a
-    fixed cost.
+def approximate(queries: Floats, base: Floats, k: int, least: float = -1) -> tuple[Ints, Floats]:
+    """Compare each query with its nearest cells of the base, as in an inverted file.
 
-    FAISS finds the cells. Each is then read once, against all of its queries in one matrix
-    product, which is several times faster than FAISS's own scan of one query at a time.
+    A cell has a fixed size, and is read against many of its queries in one matrix product.
     """
-    import faiss
-    from threadpoolctl import threadpool_limits
-
-    # The axes and the cells come from a sample that is the same in any order of the files.
+    # The cells come from a sample that is the same in any order of the files.
     some = base[sample(base, len(base) // CELL_SAMPLE + 1)]
-    axes, among_itself = _filled_axes(some), queries is base
-    base = np.matmul(base, axes, dtype=np.float32)
-    queries = base if among_itself else np.matmul(queries, axes, dtype=np.float32)
-    cells = max(len(base) // CELL, 1)
-    centres = faiss.Kmeans(
-        base.shape[1], cells, niter=CELL_ROUNDS, seed=0, min_points_per_centroid=1
-    )
-    centres.train(np.matmul(some, axes, dtype=np.float32))
-    probed = np.asarray(centres.index.search(queries, min(PROBES, cells))[1], np.int32)
-    home = (probed if among_itself else np.asarray(centres.index.search(base, 1)[1]))[:, 0]
-    members = [(rows, base[rows].T) for rows in _split(home, cells)]
+    centres, among_itself = _centres(some, max(len(base) // CELL, 1)), queries is base
+    # The centres point away from the mean, so that is where directions are taken from.
+    offsets, probes = centres @ some.mean(axis=0), min(PROBES, len(centres))
+    probed = _nearest_cells(queries, centres, offsets, probes)
+    home = (probed if among_itself else _nearest_cells(base, centres, offsets, 1))[:, 0]
+    members = _split(home, len(centres))
     index = np.full((len(queries), k), -1, np.int32)
-    scores = np.full((len(queries), k), -1, np.float32)
+    scores = np.full((len(queries), k), least, np.float32)
 
-    def search(share: Ints) -> None:
-        # The nearest cells go first. They set a bar that most queries' other cells do not clear.
-        for some in np.array_split(probed[share], [1, FIRST_PROBES], axis=1):
-            for (rows, points), asking in zip(members, _split(some.ravel(), cells), strict=True):
-                for block in blocks(len(asking) if len(rows) else 0, _QUERIES_AT_ONCE):
-                    asked = share[asking[block] // some.shape[1]]
-                    _keep_best(index, scores, asked, rows, queries[asked] @ points)
+    def search(share: slice) -> None:
+        asking = [each // probes for each in _split(probed[share].ravel(), len(centres))]
+        _scan(
+            queries[share],
+            base,
+            list(zip(asking, members, strict=True)),
+            index[share],
+            scores[share],
+        )
 
-    # Half of the work is not matrix products, so each core takes queries of its own.
-    threads = min(cores(), THREADS)
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        list(pool.map(search, np.array_split(np.argsort(probed[:, 0], kind="stable"), threads)))
+    share = min(_QUERIES_AT_ONCE, len(queries) // THREADS + 1)
+    list(on_threads(search, list(blocks(len(queries), share))))
+    if among_itself:
+        _offer_back(index, scores)
+    scores[index < 0] = -1
     return index, scores
 
 
-def _filled_axes(points: Floats) -> Floats:
-    """The axes that hold all but rounding of any score. An embedder may fill half its width."""
-    squares, axes = np.linalg.eigh((points.T @ points).astype(float))
-    return axes[:, squares.cumsum() >= _ROUNDING * squares.sum()].astype(np.float32)
+def _centres(points: Floats, count: int) -> Floats:
+    """Spherical k-means about the points' mean, since an embedder may fill only a narrow cone."""
+    points = unit(points - points.mean(axis=0))
+    centres = points[:count]
+    for _ in range(CELL_ROUNDS):
+        home = _nearest_cells(points, centres, np.zeros(len(centres), np.float32), 1)[:, 0]
+        centres = unit(means(renumber(home), points))
+    return centres
+
+
+def _nearest_cells(points: Floats, centres: Floats, offsets: Floats, count: int) -> Ints:
+    """Each point's nearest cells, the nearest first."""
+    cells = np.empty((len(points), count), np.min_scalar_type(len(centres)))
+
+    def search(block: slice) -> None:
+        every = points[block] @ centres.T
+        every -= offsets
+        cells[block] = every.argmax(axis=1)[:, None] if count == 1 else _top(every, count)[0]
+
+    list(each_block(search, len(points), 2**8))
+    return cells
 
 
 def _split(cell: Ints, cells: int) -> list[Ints]:
-    order = np.argsort(cell.astype(np.min_scalar_type(cells)), kind="stable")
+    order = np.argsort(cell, kind="stable")
     return np.split(order, np.cumsum(np.bincount(cell, minlength=cells))[:-1])
 
 
+def _scan(
+    queries: Floats, base: Floats, cells: list[tuple[Ints, Ints]], index: Ints, scores: Floats
+) -> None:
+    """Compare each cell's queries with its rows of the base, and keep the best in place."""
+    k, bar, hits, waiting = index.shape[1], scores[:, -1].copy(), [], 0
+    for asking, rows in cells:
+        points = base.take(rows, axis=0)
+        for block in blocks(
+            len(asking) if len(rows) else 0, _SCORES_AT_ONCE // (len(rows) + 1) + 1
+        ):
+            asked = asking[block]
+            every = queries.take(asked, axis=0) @ points.T
+            at = np.flatnonzero(every > bar[asked, None])
+            if len(at) > k * len(asked):  # one person fills the cell
+                at = (_top(every, k)[0] + len(rows) * np.arange(len(asked))[:, None]).ravel()
+            hits.append((asked[at // len(rows)], rows[at % len(rows)], every.take(at)))
+            if (waiting := waiting + len(at)) > index.size // 2:
+                _keep_best(index, scores, *map(np.concatenate, zip(*hits, strict=True)))
+                bar, hits, waiting = scores[:, -1].copy(), [], 0
+    if hits:
+        _keep_best(index, scores, *map(np.concatenate, zip(*hits, strict=True)))
+
+
+def _offer_back(index: Ints, scores: Floats) -> None:
+    """A pair that either of the two found counts for both, which leaves a third of the misses."""
+
+    def one_sided(block: slice) -> tuple[Ints, Ints, Floats]:
+        (finder, row), score = found(index[block]), scores[block][index[block] >= 0]
+        finder += block.start
+        new = (score > scores[row, -1]) & (index[row] != finder[:, None]).all(axis=1)
+        return row[new], finder[new], score[new]
+
+    asked, rows, new = in_blocks(one_sided, len(index), 2**12)
+    for block in blocks(len(asked), 2**19):
+        _keep_best(index, scores, asked[block], rows[block], new[block])
+
+
 def _keep_best(index: Ints, scores: Floats, asked: Ints, rows: Ints, new: Floats) -> None:
-    """Merge the scores `new` with these `rows` of the base into the best so far."""
-    k = scores.shape[1]
-    clear, ends = new > scores[asked, -1:], np.arange(len(asked) + 1) * len(rows)
-    hits = np.flatnonzero(clear)
-    crowded = np.flatnonzero(np.diff(np.searchsorted(hits, ends)) > k)
-    if len(crowded):  # Only a query's best `k` here can stay, and the rest would widen the pool.
-        many = new[crowded]
-        clear[crowded] = many >= np.partition(many, -k)[:, -k, None]
-        hits = np.flatnonzero(clear)
-    counts = np.diff(np.searchsorted(hits, ends))
-    better, counts, column = np.flatnonzero(counts), counts[counts > 0], hits % len(rows)
-    query = np.repeat(np.arange(len(better)), counts)
-    asked, width = asked[better], k + int(counts.max(initial=0))
-    place = k + np.arange(len(query)) - (np.cumsum(counts) - counts)[query]
-    pooled, sources = np.full((len(asked), width), -2, "f"), np.empty((len(asked), width), "i")
-    pooled[:, :k], pooled[query, place] = scores[asked], new[better[query], column]
-    sources[:, :k], sources[query, place] = index[asked], rows[column]
-    top, scores[asked] = _top(pooled, k)
-    index[asked] = np.take_along_axis(sources, top, 1)
+    """Merge these queries' `new` scores, with these rows of the base, into their best so far."""
+    better = new > scores[asked, -1]
+    touched = np.flatnonzero(np.bincount(asked[better]))
+    held = index[touched] >= 0
+    asked = np.append(touched[np.nonzero(held)[0]], asked[better])
+    rows = np.append(index[touched][held], rows[better])
+    new = np.append(scores[touched][held], new[better])
+    order = np.argsort(4.0 * asked - new)  # by query, and then the best first
+    counts = np.bincount(asked)
+    place = np.arange(len(order)) - (np.cumsum(counts) - counts)[asked[order]]
+    kept, place = order[place < index.shape[1]], place[place < index.shape[1]]
+    index[asked[kept], place], scores[asked[kept], place] = rows[kept], new[kept]
 
 
 def _top(every: Floats, k: int) -> tuple[Ints, Floats]:

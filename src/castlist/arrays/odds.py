@@ -1,9 +1,15 @@
 """Arithmetic on probabilities, without SciPy, which is slow to import."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from castlist.core.arrays import Floats
+
+ROUNDS_TO_ZERO = 0.05
+"""Log-odds are shown with one decimal, and anything smaller than this would be 0.0."""
+_LEAST = 1e-9
 
 
 def sigmoid(log_odds: ArrayLike) -> Floats:
@@ -12,7 +18,7 @@ def sigmoid(log_odds: ArrayLike) -> Floats:
 
 
 def logit(probability: ArrayLike) -> Floats:
-    inside = np.clip(probability, 1e-9, 1 - 1e-9)
+    inside = np.clip(probability, _LEAST, 1 - _LEAST)
     log_odds: Floats = np.log(inside / (1 - inside))
     return log_odds
 
@@ -20,6 +26,12 @@ def logit(probability: ArrayLike) -> Floats:
 def softmax(logs: ArrayLike) -> Floats:
     shares: Floats = np.exp(np.subtract(logs, np.logaddexp.reduce(logs)))
     return shares
+
+
+def logit_of(probability: float) -> float:
+    """`logit` of one number, for which NumPy takes twenty times as long."""
+    inside = min(max(probability, _LEAST), 1 - _LEAST)
+    return math.log(inside / (1 - inside))
 
 
 def counts_before(chances: Floats) -> Floats:

@@ -12,6 +12,9 @@ from numpy.typing import ArrayLike
 
 from castlist.core.arrays import Bools, Floats, Ints
 
+_MANY = 2**12
+"""From so many lookups on, searching each one's row beats searching the whole table."""
+
 
 def expand(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Every index of the ranges `start:start + count`, after the number of the range it is in."""
@@ -118,8 +121,21 @@ class Sparse:
         keys = _key(rows, columns)
         if not len(self.keys):
             return np.full(keys.shape, -1)
-        at = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        at = np.searchsorted(self.keys, keys) if keys.size < _MANY else self._bisect(keys)
+        at = np.minimum(at, len(self.keys) - 1)
         return np.where(self.keys[at] == keys, at, -1)
+
+    def _bisect(self, keys: Ints) -> Ints:
+        """Where each key is if it is there. A row has few cells, so this takes few steps."""
+        at, count = self.extent(keys.ravel() >> 32)
+        wanted = np.flatnonzero(count > 1)
+        count = count[wanted]
+        while len(wanted):
+            half = count >> 1
+            at[wanted] += half * (self.keys[at[wanted] + half] <= keys.take(wanted))
+            count -= half
+            wanted, count = wanted[count > 1], count[count > 1]
+        return at.reshape(keys.shape)
 
     def get(self, rows: ArrayLike, columns: ArrayLike) -> Floats:
         at = self.find(rows, columns)
@@ -130,12 +146,21 @@ class Sparse:
 
     def regroup(self, groups: Ints) -> "Sparse":
         """The sum of each group's rows."""
-        return Sparse.of(groups[self.rows], self.columns, self.values)
+        keys, values, first = self._moved(groups)
+        return Sparse(keys[first], total(np.cumsum(first) - 1, values, 0))
 
     def union(self, groups: Ints) -> "Sparse":
         """The cells of each group's rows. Where several have a column, the first one's value."""
-        keys, first = np.unique(_key(groups[self.rows], self.columns), return_index=True)
-        return Sparse(keys, self.values[first])
+        keys, values, first = self._moved(groups)
+        return Sparse(keys[first], values[first])
+
+    def _moved(self, groups: Ints) -> tuple[Ints, Floats, Bools]:
+        """The cells in order of their rows' groups, and which is the first with each key."""
+        keys = _key(groups[self.rows], self.columns)
+        order = np.argsort(keys, kind="stable")  # which is quick where few have moved
+        keys, first = keys[order], np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=first[1:])
+        return keys, self.values[order], first
 
     def best(self, count: int, values: Floats | None = None) -> Ints:
         """The column of each row's greatest value, or of the greatest of `values`; -1 for none."""

@@ -1,12 +1,60 @@
 """Arithmetic on many vectors at once, in bounded memory."""
 
+from typing import Protocol
+
 import numpy as np
 
-from castlist.arrays.sparse import blocks
+from castlist.arrays.sparse import blocks, renumber
+from castlist.arrays.threads import each_block
 from castlist.core.arrays import Floats, Ints, unit
 
 _BLOCK = 2**9
 """Rows at a time: few enough to stay in the processor's cache."""
+_MANY = 2**16
+"""From so many rows on, a copy is worth sparing."""
+
+
+class Rows(Protocol):
+    """A matrix, or `Patched` rows of one."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: Ints | slice, /) -> Floats: ...
+
+    def __setitem__(self, rows: Ints, values: Floats, /) -> None: ...
+
+
+class Patched:
+    """Rows of a matrix, which take memory of their own only once they are written to.
+
+    Most faces of a large catalog are alone in their cluster, so each copy is nearly the same.
+    """
+
+    def __init__(self, base: Rows, rows: Ints) -> None:
+        # The system gives memory only to the part of `_own` that is used.
+        self._own, self._used = np.empty((len(rows), base[:0].shape[1]), np.float32), 0
+        self._base, self._place = base, rows.astype(np.int32)
+        """A row of the base, or the complement of one of its own."""
+
+    def __len__(self) -> int:
+        return len(self._place)
+
+    def __getitem__(self, rows: Ints | slice) -> Floats:
+        place = self._place[rows]
+        values, own = self._base[np.maximum(place, 0)], np.flatnonzero(place < 0)
+        values[own] = self._own[~place[own]]
+        return values
+
+    def __setitem__(self, rows: Ints, values: Floats) -> None:
+        new = rows[self._place[rows] >= 0]
+        self._place[new] = ~np.arange(self._used, self._used + len(new))
+        self._own[~self._place[rows]] = values
+        self._used += len(new)
+
+
+def copy_of(points: Rows, rows: Ints) -> Rows:
+    """These rows, to be changed without changing the points."""
+    return points[rows] if len(rows) < _MANY else Patched(points, rows)
 
 
 def project(vectors: Floats) -> Floats:
@@ -15,10 +63,13 @@ def project(vectors: Floats) -> Floats:
     A vector that is not finite becomes zero, which is like nobody, and spoils no estimate.
     """
     points = np.empty(vectors.shape, np.float32)
-    for block in blocks(len(vectors), 2**12):
+
+    def scale(block: slice) -> None:
         some = vectors[block].astype(np.float32)
         some[~np.isfinite(some).all(axis=1)] = 0
         points[block] = unit(some)
+
+    list(each_block(scale, len(vectors), 2**12))
     return points
 
 
@@ -29,7 +80,7 @@ def sample(points: Floats, most: int) -> Ints:
     return np.argsort(np.sin(values * 2**30), kind="stable")[:most]
 
 
-def dots(left: Floats, a: Ints, right: Floats, b: Ints) -> Floats:
+def dots(left: Rows, a: Ints, right: Rows, b: Ints) -> Floats:
     """The dot product of `left[a[i]]` and `right[b[i]]` for each `i`."""
     products = np.empty(len(a), np.float32)
     for block in blocks(len(a), _BLOCK):
@@ -37,9 +88,9 @@ def dots(left: Floats, a: Ints, right: Floats, b: Ints) -> Floats:
     return products
 
 
-def sums(index: Ints, points: Floats, rows: Ints, weights: Floats, size: int) -> Floats:
+def sums(index: Ints, points: Rows, rows: Ints, weights: Floats, size: int) -> Floats:
     """For each index, the weighted sum of the `rows` of `points` that have it."""
-    summed = np.zeros((size, points.shape[1]), np.float32)
+    summed = np.zeros((size, points[:0].shape[1]), np.float32)
     order = np.argsort(index, kind="stable")
     targets, numbers = np.unique(index[order], return_inverse=True)
     rows, weights, places = rows[order], weights[order], np.arange(2**6)
@@ -52,13 +103,29 @@ def sums(index: Ints, points: Floats, rows: Ints, weights: Floats, size: int) ->
     return summed
 
 
-def lengths(points: Floats) -> Floats:
+def lengths(points: Rows) -> Floats:
     """Each point's score with itself."""
-    squared: Floats = np.einsum("ij,ij->i", points, points)
+    squared = np.empty(len(points), np.float32)
+    for block in blocks(len(points), _BLOCK):
+        some = points[block]
+        squared[block] = np.einsum("ij,ij->i", some, some)
     return squared
 
 
-def means(groups: Ints, points: Floats) -> Floats:
+def means(groups: Ints, points: Rows) -> Floats:
     """Each group's mean. The dot product of two is the mean score between their members."""
     sizes = np.bincount(groups)
     return sums(groups, points, np.arange(len(groups)), 1 / sizes[groups], len(sizes))
+
+
+def shared_means(groups: Ints, points: Rows) -> Rows:
+    """As `means`, but a large collection's groups of one take no memory."""
+    if len(groups) < _MANY:
+        return means(groups, points)
+    sizes = np.bincount(groups)
+    member, several = np.empty(len(sizes), int), np.flatnonzero(sizes[groups] > 1)
+    member[groups] = np.arange(len(groups))
+    shared, larger = Patched(points, member), np.flatnonzero(sizes > 1)
+    weights = 1 / sizes[groups[several]]
+    shared[larger] = sums(renumber(groups[several]), points, several, weights, len(larger))
+    return shared

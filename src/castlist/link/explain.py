@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from castlist.arrays.sparse import by_index, winners
+from castlist.arrays.odds import ROUNDS_TO_ZERO
+from castlist.arrays.sparse import largest, ranks, total, winners
 from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import KINDS, Evidence
 from castlist.core.span import clock
@@ -56,7 +57,9 @@ class Reasons(Sequence[Sequence[Evidence]]):
         lead = int(self.answer.lead[unit])
         if lead not in self.collection.constraints.named:
             terms = self.scores.terms(self.both.identity[lead]).items()
-            listed = "; ".join(f"{name} {value:+.1f}" for name, value in terms if round(value, 1))
+            listed = "; ".join(
+                [f"{name} {x:+.1f}" for name, x in terms if abs(x) >= ROUNDS_TO_ZERO]
+            )
             confidence = self.answer.confidence[unit]
             yield Evidence("score", f"{confidence:.1%} from the log-odds: {listed}")
 
@@ -138,17 +141,18 @@ class Reasons(Sequence[Sequence[Evidence]]):
         return {cluster: conflicts[: p.HUBS] for cluster, conflicts in found.items()}
 
     def _position(self, face: int) -> str:
-        beside = self._faces_by_file[self.collection.faces.file[face]]
-        if len(beside) == 1:
-            return "the only face"
-        (x, _, width, _), own = self.collection.faces.boxes[beside].T, beside.index(face)
-        rank = np.argsort(x + width / 2, kind="stable").tolist().index(own) + 1
-        largest = (width >= width[own]).sum() == 1
-        return f"face {rank} of {len(beside)} from the left" + ", and the largest" * int(largest)
+        rank, count, widest = self._positions[face].tolist()
+        among = f"face {rank + 1} of {count} from the left" + ", and the largest" * widest
+        return "the only face" if count == 1 else among
 
     @cached_property
-    def _faces_by_file(self) -> dict[int, list[int]]:
-        return by_index(self.collection.faces.file, np.arange(len(self.collection.faces.file)))
+    def _positions(self) -> Ints:
+        file, (x, _, width, _) = self.collection.faces.file, self.collection.faces.boxes.T
+        widest = (
+            width >= largest(file, np.nan_to_num(width), len(self.collection.files.labels))[file]
+        )
+        widest &= total(file, widest, 0)[file] == 1
+        return np.column_stack([ranks(file, x + width / 2), np.bincount(file)[file], widest])
 
     @cached_property
     def _units(self) -> Ints:

@@ -1,14 +1,18 @@
 """Which spellings may be one person's name. Whether they are is for faces and voices to say."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, groupby
 from typing import NamedTuple
 
+import numpy as np
 from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
 
+from castlist.arrays.sparse import Sparse, expand
+from castlist.core.arrays import Ints
 from castlist.names.spelling import fold, name_words
 from castlist.names.words import GIVEN_NAMES, PARTICLES, SUFFIXES, TELLING_TITLES
 
@@ -47,10 +51,10 @@ def _sound(word: str) -> str:
     letters = word.translate(_SOUNDS)
     # The last vowel stays: it is all that tells Maria from Mario.
     bare = letters[0] + letters[1:-1].translate(_SILENT) + letters[-1]
-    return "".join(letter for letter, _ in groupby(bare))
+    return "".join([letter for letter, _ in groupby(bare)])
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 15)
 def _parts(key: str) -> _Parts:
     latin = key.isascii()
     words = (key if latin else fold(anyascii(key))).split()[:_MAX_WORDS] or [key]
@@ -155,22 +159,29 @@ def alias_pairs(keys: Sequence[str]) -> list[tuple[int, int, float]]:
     grows with the number of pairs found. The relation is not transitive.
     """
     parts = [_parts(key) for key in keys]
-    holders: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
-    for index, part in enumerate(parts):
-        for block in set(_offers(part)):
-            holders[block].append(index)
-    candidates = {
-        (min(index, other), max(index, other))
-        for index, part in enumerate(parts)
-        for block in _seeks(part)
-        for other in holders.get(block, ())
-        if other != index
-    }
+    # Hashes in arrays take a tenth of the memory. Two that clash only add a pair to compare.
+    (seeker, sought), (offerer, offered) = (_hashes(parts, way) for way in (_seeks, _offers))
+    start, end = (np.searchsorted(offered, sought, side) for side in ("left", "right"))
+    which, at = expand(start, end - start)
+    one, two = seeker[which], offerer[at]
+    candidates = Sparse.of(np.minimum(one, two)[one != two], np.maximum(one, two)[one != two])
     scored = (
         (i, j, 1.0 if keys[i] == keys[j] else _likeness(parts[i], parts[j]))
-        for i, j in sorted(candidates)
+        for i, j in zip(candidates.rows.tolist(), candidates.columns.tolist(), strict=True)
     )
     return [pair for pair in scored if pair[2]]
+
+
+def _hashes(
+    names: Sequence[_Parts], blocks: Callable[[_Parts], Iterable[tuple[str, ...]]]
+) -> tuple[Ints, Ints]:
+    """The hash of each name's each block, in order, after the name's number."""
+    hashes, counts = array("q"), [0]
+    for name in names:
+        hashes.extend(map(hash, blocks(name)))
+        counts.append(len(hashes))
+    order = np.argsort(hashes)
+    return np.repeat(np.arange(len(names)), np.diff(counts))[order], np.asarray(hashes)[order]
 
 
 def _offers(name: _Parts) -> Iterator[tuple[str, ...]]:

@@ -49,8 +49,8 @@ def load(
     `held` names rows that are loaded only as company, whose own evidence lies in other files.
     """
     wanted = observations.scanned_media(db) if media is None else media
-    sources = sorted(files.get_media(db, wanted).values(), key=lambda source: source.content)
-    place = {source.id: i for i, source in enumerate(sources)}
+    sources = files.outlines(db, wanted)
+    place = {source[0]: i for i, source in enumerate(sources)}
     mentions, turns = texts.mentions_of(db, place, deleted=False), observations.turns_of(db, place)
     if settings.get(db, "no path names"):
         mentions = {
@@ -61,17 +61,17 @@ def load(
         mentions[reel] = [m for m in mentions[reel] if m.source in ("cast", "names")]
     mentions = under_own_names(db, mentions)
     standing = _standing(db, place, mentions, turns)
-    sizes = np.array([(s.shape.width, s.shape.height) for s in sources], float).reshape(-1, 2)
+    sizes = np.array([source[2:4] for source in sources], float).reshape(-1, 2)
     faces, face_rows = _faces(db, place, standing, sizes)
     voices = sorted(_voices(db, turns, standing), key=lambda voice: place[voice.media])
     channels = {row: turn.channel for row, _, turn in turns}
-    rows = [[row] for row in face_rows] + [voice.rows for voice in voices]
+    rows = [*zip(face_rows, strict=True), *(voice.rows for voice in voices)]
     collection = Collection(
         Files(
-            labels=[valid(source.paths[0].name) for source in sources],
+            labels=[valid(source[1]) for source in sources],
             sizes=sizes,
-            taken=np.array([source.taken for source in sources], float),
-            mentions=[mentions.get(source.id, ()) for source in sources],
+            taken=np.array([source[4] for source in sources], float),
+            mentions=[mentions.get(n, ()) for n in place],
         ),
         faces,
         Voices(
@@ -114,7 +114,7 @@ def _standing(
 def _faces(
     db: Connection, place: Mapping[int, int], standing: Standing, sizes: Floats
 ) -> tuple[Faces, list[int]]:
-    stored = observations.faces_of(db, place)
+    stored = observations.faces_of(db, place, np.float16)
     file = np.array([place[n] for n in stored.media.tolist()], int)
     order = np.lexsort((stored.rows, file))
     order = order[~np.isin(stored.rows[order], list(standing.nothing))]

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
 from castlist.arrays.sparse import renumber
-from castlist.arrays.vectors import dots, lengths, sums
-from castlist.core.arrays import Floats, Ints
+from castlist.arrays.threads import ahead
+from castlist.arrays.vectors import dots, means, project
+from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.link.collection import Links
 from castlist.names.aliases import name_key
@@ -19,7 +20,6 @@ from castlist.store import proposals, settings
 from castlist.store.database import Connection
 from castlist.store.proposals import Proposal, to_json
 
-_ROWS_AT_ONCE = 20_000
 _SUREST = 0.9999
 """Only a confirmed name is certain."""
 _SAME_SPEAKER = 0.98
@@ -38,14 +38,19 @@ def write(
 
     Rows that are not among the `assigned` were loaded only as company.
     """
-    ids = _inherit_ids(db, loaded, links, scope, assigned)
+    old = proposals.person_of_each(
+        db, chain(chain.from_iterable(loaded.rows), loaded.standing.nothing)
+    )
+    ids = _inherit_ids(db, loaded, links, old, scope, assigned)
     every = chain(
         _proposals(loaded, links, ids.people, scope), map(Proposal, loaded.standing.nothing)
     )
     new = (each for each in every if scope is None or each.row in scope)
-    _put(db, new, {*ids.people.values(), *ids.merged}, replaced)
+    before = {person for row, person in old.items() if scope is None or row in scope}
+    _put(db, new, {*ids.people.values(), *ids.merged, *before}, replaced)
     unseen = unseen_proposals(db, None if assigned is None else set(loaded.media))
-    _put(db, iter(unseen), {each.person for each in unseen}, replaced)
+    before = proposals.people_of(db, (each.row for each in unseen))
+    _put(db, iter(unseen), {*(each.person for each in unseen), *before}, replaced)
 
 
 def _put(
@@ -54,13 +59,16 @@ def _put(
     people: set[int | None],
     replaced: list[Proposal] | None,
 ) -> None:
-    while some := list(islice(new, _ROWS_AT_ONCE)):
+    """`people` are those whose rows these are, and were."""
+    if replaced is None:
+        for some in ahead(new, proposals.AT_ONCE):
+            proposals.put_proposals(db, some)
+    else:
+        some = list(new)
         old = proposals.proposals_of(db, (each.row for each in some))
         changed = [each for each in some if old.get(each.row, each) != each]
         proposals.put_proposals(db, changed)
-        people.update(old[each.row].person for each in changed)
-        if replaced is not None:
-            replaced += (old[each.row] for each in changed)
+        replaced += (old[each.row] for each in changed)
     proposals.sum_people(db, filter(None, people), name_key)
 
 
@@ -68,11 +76,11 @@ def _inherit_ids(
     db: Connection,
     loaded: Loaded,
     links: Links,
+    old: Mapping[int, int],
     scope: Collection[int] | None,
     assigned: Collection[int] | None,
 ) -> Ids:
-    """Each group's person, with the new and the merged ids recorded."""
-    old = proposals.person_of_each(db, chain(*loaded.rows, loaded.standing.nothing))
+    """Each group's person, with the new and the merged ids recorded. `old` is each row's."""
     named = loaded.collection.constraints.named
     sizes: Counter[int] = Counter()
     overlaps: Counter[tuple[int, int]] = Counter()
@@ -113,11 +121,13 @@ def _proposals(
     standing, collection = loaded.standing, loaded.collection
     groups, face_count = links.groups.tolist(), len(collection.faces.file)
     ignored = _ignored(loaded, links)
-    typical = [
-        *_typical(collection.faces.vectors, links.groups[:face_count]),
-        *_typical(collection.voices.vectors, links.groups[face_count:]),
-    ]
-    for number, (group, rows) in enumerate(zip(groups, loaded.rows, strict=True)):
+    typical = np.append(
+        _typical(collection.faces.vectors, links.groups[:face_count]),
+        _typical(collection.voices.vectors, links.groups[face_count:]),
+    )
+    # In the order of the table, which is then read and written once, from end to end.
+    for number in np.argsort([rows[0] for rows in loaded.rows]).tolist():
+        group, rows = groups[number], loaded.rows[number]
         if scope is not None and not any(row in scope for row in rows):
             continue
         name = None if number in ignored else links.names[number]
@@ -143,7 +153,7 @@ def _proposals(
                 confidence=1.0 if given else confidence,
                 confirmed=given is not None,
                 ignored=number in ignored,
-                typical=round(typical[number] - (0.1 / (1 + turn.duration) if turn else 0), 4),
+                typical=round(typical.item(number) - (0.1 / (1 + turn.duration) if turn else 0), 4),
                 speaking=speaking,
                 evidence=evidence,
             )
@@ -174,13 +184,9 @@ def _ignored(loaded: Loaded, links: Links) -> set[int]:
     return ignored
 
 
-def _typical(vectors: Floats, groups: Ints) -> list[float]:
+def _typical(vectors: Floats, groups: Ints) -> Floats:
     """How close each vector lies to the mean of its group."""
-    if not len(vectors):
-        return []
-    rows, group = np.arange(len(groups)), renumber(groups)
-    # Scaled by weights, as a scaled copy of a large catalog's vectors would be its peak of memory.
-    scales = np.maximum(lengths(vectors), 1e-24) ** -0.5
-    summed = sums(group, vectors, rows, scales, int(group.max()) + 1)
-    scales *= np.maximum(lengths(summed), 1e-24)[group] ** -0.5
-    return list((dots(vectors, rows, summed, group) * scales).tolist())
+    typical, rows = np.ones(len(groups)), np.flatnonzero(np.bincount(groups)[groups] > 1)
+    points, group = project(vectors[rows]), renumber(groups[rows])
+    typical[rows] = dots(points, np.arange(len(rows)), unit(means(group, points)), group)
+    return typical

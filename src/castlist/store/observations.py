@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import safetensors.numpy
 import xxhash
+from numpy.typing import DTypeLike
 
 from castlist.core.anchor import Anchor
 from castlist.core.arrays import Floats, Ints
@@ -205,14 +206,23 @@ def cut_for_other_count(db: Connection, media: Iterable[int], speakers: int) -> 
     return [n for (n,) in found]
 
 
-def faces_of(db: Connection, media: Iterable[int]) -> StoredFaces:
+def faces_of(db: Connection, media: Iterable[int], dtype: DTypeLike = np.float32) -> StoredFaces:
+    """`dtype` is that of the vectors. They are stored as float16, which so loses nothing."""
     found = db.execute(
         f"SELECT n, media, {anchors.COLUMNS}, score, sharpness, landmarks, views, vectors, track,"
         " whole_start FROM rows JOIN faces ON row = n"
         " WHERE media IN (SELECT value FROM json_each(?))",
         (among(media),),
-    ).fetchall()
-    numbers = np.array([face[:10] for face in found], float).reshape(-1, 10)
+    )
+    parts, landmarks, vectors, tracks = [np.empty((0, 10))], bytearray(), bytearray(), {}
+    # As Python's objects, a large catalog's faces would take five times the memory.
+    while some := found.fetchmany(2**10):
+        parts.append(np.array(list(zip(*some, strict=True))[:10], float).T)
+        landmarks += b"".join([face[10] for face in some])
+        vectors += b"".join([_mean_view(face[11], face[12]) for face in some])
+        tracks.update({f[0]: _track(f[13], f[2], f[3], f[14]) for f in some if f[13]})
+    numbers = np.vstack(parts)
+    shape = (len(numbers), -1 if len(numbers) else 0)
     return StoredFaces(
         rows=numbers[:, 0].astype(int),
         media=numbers[:, 1].astype(int),
@@ -220,11 +230,9 @@ def faces_of(db: Connection, media: Iterable[int]) -> StoredFaces:
         boxes=numbers[:, 4:8],
         scores=numbers[:, 8],
         sharpness=numbers[:, 9],
-        landmarks=_matrix([face[10] for face in found], _SINGLE).reshape(len(found), 5, 2),
-        vectors=_matrix([_mean_view(face[11], face[12]) for face in found]),
-        tracks={
-            face[0]: _track(face[13], face[2], face[3], face[14]) for face in found if face[13]
-        },
+        landmarks=np.frombuffer(landmarks, _SINGLE).reshape(-1, 5, 2),
+        vectors=np.frombuffer(vectors, _HALF).reshape(shape).astype(dtype, copy=False),
+        tracks=tracks,
     )
 
 

@@ -1,6 +1,7 @@
 """Writing the linker's proposals, and each person's sums."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -25,6 +26,8 @@ class Proposal(NamedTuple):
     evidence: str = "[]"
 
 
+AT_ONCE = 3_000
+"""Proposals in one statement, which may have 32,766 values."""
 _COLUMNS = "n, " + ", ".join(Proposal._fields[1:])
 _ENCODER = msgspec.json.Encoder(enc_hook=float)
 
@@ -51,8 +54,19 @@ def person_of_each(db: Connection, rows: Iterable[int]) -> dict[int, int]:
 
 
 def put_proposals(db: Connection, proposals: Iterable[Proposal]) -> None:
-    assignments = ", ".join(f"{field} = ?{i}" for i, field in enumerate(Proposal._fields[1:], 2))
-    db.executemany(f"UPDATE rows SET {assignments} WHERE n = ?1", proposals)
+    """A row that would not change is not written.
+
+    Each statement takes many rows, and so leaves Python's lock to other threads meanwhile.
+    """
+    columns, rest = ", ".join(Proposal._fields[1:]), iter(proposals)
+    new = ", ".join(f"column{i}" for i, _ in enumerate(Proposal._fields[1:], 2))
+    one = f"({', '.join('?' * len(Proposal._fields))})"
+    while some := list(islice(rest, AT_ONCE)):
+        db.execute(
+            f"UPDATE rows SET ({columns}) = ({new}) FROM (VALUES {', '.join([one] * len(some))})"
+            f" WHERE n = column1 AND ({columns}) IS NOT ({new})",
+            list(chain.from_iterable(some)),
+        )
 
 
 def rename(

@@ -1,11 +1,13 @@
 """What the rest of the collection says of a candidate: what its look-alikes are called."""
 
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 
 from castlist.arrays.odds import logit, sigmoid
 from castlist.arrays.sparse import Sparse, by_index, largest, ranks, renumber, total
+from castlist.arrays.threads import in_blocks
 from castlist.arrays.vectors import dots
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.link import parameters as p
@@ -87,7 +89,10 @@ class NeighbourFeatures:
         found = marginals * self._once
         found = total(self._name, found, 0)[self._name] - total(self._told, found, 0)[self._told]
         unfound = np.log(self._mentioned / (found.clip(0) + 1))
-        mean, agreeing, contrary = self._resemblance(holders)
+        holders = holders.where(holders.values > p.NEGLIGIBLE)
+        holders = holders.where(ranks(holders.columns, -holders.values) < p.NEIGHBOURS)
+        by_name = Sparse.of(holders.columns, holders.rows, holders.values.clip(0, 1))
+        mean, agreeing, contrary = in_blocks(partial(self._resemblance, by_name), count, 2**14)
         return {
             "look-alikes have the name": np.log1p(held),
             "unlike the name's holders": -mean.clip(None, 0) / (1 + held),
@@ -109,20 +114,17 @@ class NeighbourFeatures:
             np.append(marginals[kept], np.ones(len(confirmed))),
         )
 
-    def _resemblance(self, holders: Sparse) -> tuple[Floats, Floats, Floats]:
+    def _resemblance(self, by_name: Sparse, block: slice) -> tuple[Floats, Floats, Floats]:
         """Each candidate against the name's surest holders on other occasions.
 
         Returns its mean log likelihood ratio with them, and the sums of the occasions' log
         likelihood ratios that are for it and against. On each, the name is one holder's or none's.
         """
-        points, occasion, count = self._identities.points, self._occasion, len(self._name)
-        holders = holders.where(holders.values > p.NEGLIGIBLE)
-        holders = holders.where(ranks(holders.columns, -holders.values) < p.NEIGHBOURS)
-        by_name = Sparse.of(holders.columns, holders.rows, holders.values.clip(0, 1))
-        row, cell = by_name.cells(self._name)
-        elsewhere = occasion[self._identity[row]] != occasion[by_name.columns[cell]]
+        points, occasion, identity = self._identities.points, self._occasion, self._identity[block]
+        (row, cell), count = by_name.cells(self._name[block]), len(identity)
+        elsewhere = occasion[identity[row]] != occasion[by_name.columns[cell]]
         row, cell = row[elsewhere], cell[elsewhere]
-        own, other, weight = self._identity[row], by_name.columns[cell], by_name.values[cell]
+        own, other, weight = identity[row], by_name.columns[cell], by_name.values[cell]
         crowding = (points.traits.crowding[own] + points.traits.crowding[other]) / 2
         cosines = dots(points.means, own, points.means, other)
         ratio = self._identities.likeness.log_ratio(cosines, crowding)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from castlist.arrays.matching import Matching
-from castlist.arrays.odds import logit
+from castlist.arrays.odds import logit_of
 from castlist.arrays.sparse import Sparse, renumber, total
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
@@ -38,8 +38,9 @@ class Assigned:
         """The terms of one candidate's log-odds. The last two are never above 0."""
         own = self.candidates.terms.row(row, self.weights)
         own |= self.neighbour_terms.row(row, self.weights)
-        final, paired = logit(self.marginals[row] / [1, self.trust[row]]).tolist()
-        misheard = {"may be misheard": final - paired} if self.trust[row] < 1 else {}
+        marginal, trust = self.marginals.item(row), self.trust.item(row)
+        paired = logit_of(marginal / trust)
+        misheard = {"may be misheard": logit_of(marginal) - paired} if trust < 1 else {}
         return own | {"other pairings in the file": paired - sum(own.values())} | misheard
 
 

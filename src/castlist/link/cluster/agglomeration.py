@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from castlist.arrays.pairs import disjoint
-from castlist.arrays.sparse import blocks
+from castlist.arrays.threads import in_blocks
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
 
@@ -29,14 +29,16 @@ class Linkage(Protocol):
 def agglomerate(linkage: Linkage, one: Ints, two: Ints, bar: float = 0.0) -> None:
     """Merge groups that an edge between members connects, while any log-odds is above the bar."""
 
+    def score(edges: Ints) -> tuple[Ints, Floats]:
+        log_odds = linkage.log_odds(linkage.groups[one[edges]], linkage.groups[two[edges]])
+        return edges[log_odds > p.HOPELESS], log_odds[log_odds > p.HOPELESS]
+
     def weigh(edges: Ints) -> tuple[Ints, Floats]:
         a, b = linkage.groups[one[edges]], linkage.groups[two[edges]]
         keys = np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
         first = np.unique(keys, return_index=True)[1]
-        first = first[a[first] != b[first]]
-        parts = [linkage.log_odds(a[first[at]], b[first[at]]) for at in blocks(len(first), 2**20)]
-        log_odds = np.concatenate([np.zeros(0), *parts])
-        return edges[first][log_odds > p.HOPELESS], log_odds[log_odds > p.HOPELESS]
+        edges = edges[first[a[first] != b[first]]]
+        return in_blocks(lambda block: score(edges[block]), len(edges))
 
     edges, log_odds = weigh(np.arange(len(one)))
     for step in (*(2.0 ** np.arange(p.BARS)[::-1]), 0):

@@ -46,6 +46,11 @@ class Likeness:
         ratio: Floats = (closeness(cosines) - even) * (detail * p.SLOPE / self.deviation**0.5)
         return ratio
 
+    def cosine(self, log_ratio: float) -> float:
+        """The cosine that has this log likelihood ratio."""
+        even = self.mean + p.EVEN_SCORE * self.deviation
+        return 1 - float(np.exp(-even - log_ratio * self.deviation**0.5 / p.SLOPE))
+
     def probability(self, cosines: ArrayLike) -> Floats:
         """The probability that two vectors with this cosine are one person, knowing no more."""
         return sigmoid(self.log_ratio(cosines) - float(np.log(self.people)))

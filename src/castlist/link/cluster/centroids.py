@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castlist.arrays.sparse import total
-from castlist.arrays.vectors import dots, lengths, means
+from castlist.arrays.vectors import Rows, copy_of, dots, lengths, shared_means
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
 from castlist.link.cluster.calibration import Likeness, closeness
@@ -41,28 +41,28 @@ class Summary(NamedTuple):
 class Centroids:
     """One entry a group. The dot product of two means is the mean cosine between their members."""
 
-    means: Floats
+    means: Rows
     sizes: Ints
     cohesion: Floats
     """The mean score among the members, over that of a member with itself."""
     traits: Traits
 
     @classmethod
-    def single(cls, points: Floats, recorded: Floats, still: Floats) -> "Centroids":
+    def single(cls, points: Rows, recorded: Floats, still: Floats) -> "Centroids":
         ones = np.ones(len(points))
         traits = Traits(lengths(points).astype(float), 0 * ones, ones.copy(), recorded, still)
         return cls(points, ones.astype(int), ones, traits)
 
     def take(self, rows: Ints) -> "Centroids":
         """A copy of these groups."""
-        return Centroids(self.means[rows], *self.summary(rows))
+        return Centroids(copy_of(self.means, rows), *self.summary(rows))
 
     def summary(self, rows: Ints) -> Summary:
         return Summary(self.sizes[rows], self.cohesion[rows], self.traits.take(rows))
 
     def grouped(self, groups: Ints) -> "Centroids":
         """Of single points, the centroids of these groups."""
-        sizes, centres = np.bincount(groups), means(groups, self.means)
+        sizes, centres = np.bincount(groups), shared_means(groups, self.means)
         traits = Traits(*(total(groups, column, 0) / sizes for column in self.traits))
         return Centroids(centres, sizes, lengths(centres) / (traits.length + 1e-12), traits)
 

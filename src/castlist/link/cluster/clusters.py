@@ -6,6 +6,7 @@ import numpy as np
 
 from castlist.arrays.neighbours import found, nearest
 from castlist.arrays.sparse import Sparse, renumber, total, winners
+from castlist.arrays.threads import in_blocks
 from castlist.arrays.vectors import dots
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
@@ -68,19 +69,23 @@ def _options(
     """
     one, two = identities.alike
     pairs = Sparse.of(np.append(one, np.arange(len(groups))), np.append(groups[two], groups))
-    member, other, points = pairs.rows, pairs.columns, identities.points
-    alone, whole, own = points.summary(member), centroids.summary(other), other == groups[member]
-    size = np.maximum(whole.size - own, 1)
+    points, likeness = identities.points, identities.likeness
 
-    def without(mean: Floats, its: Floats) -> Floats:
-        rest: Floats = (mean * whole.size - its * own) / size
-        return rest
+    def compare(block: slice) -> tuple[Floats, Floats]:
+        member, other = pairs.rows[block], pairs.columns[block]
+        alone, whole = points.summary(member), centroids.summary(other)
+        size = np.maximum(whole.size - (own := other == groups[member]), 1)
 
-    traits = Traits(*map(without, whole.traits, alone.traits))
-    rest = Summary(size, np.where(size > 1, whole.cohesion, 1), traits)
-    cosines = without(dots(points.means, member, centroids.means, other), alone.traits.length)
-    likeness = identities.likeness
-    return member, other, log_ratio(likeness, cosines, alone, rest), prior(likeness, alone, rest)
+        def without(mean: Floats, its: Floats) -> Floats:
+            rest: Floats = (mean * whole.size - its * own) / size
+            return rest
+
+        traits = Traits(*map(without, whole.traits, alone.traits))
+        rest = Summary(size, np.where(size > 1, whole.cohesion, 1), traits)
+        cosines = without(dots(points.means, member, centroids.means, other), alone.traits.length)
+        return log_ratio(likeness, cosines, alone, rest), prior(likeness, alone, rest)
+
+    return pairs.rows, pairs.columns, *in_blocks(compare, len(pairs.keys))
 
 
 def _reassigned(identities: Identities, groups: Ints, posteriors: Sparse) -> Ints:

@@ -74,7 +74,7 @@ def find_identities(
         photos = collection.faces.still if kind == "face" else np.zeros(len(files), bool)
         sampled = find_cohort(units.vectors, photos, scale)
         cohort = centroids_of(units.vectors, sampled)
-    points.traits.crowding[:] = crowding(points.means, cohort, scale)
+    points.traits.crowding[:] = crowding(means := points.means[:], cohort, scale)
     if kind == "face":
         # Tiny faces in photos are all alike, and too few may be in the cohort to show it.
         pixels = np.maximum(collection.faces.boxes[:, 2] * collection.files.sizes[files, 0], 1)
@@ -82,7 +82,9 @@ def find_identities(
         points.traits.crowding[:] += p.TINY_FACE * total(of_unit, tiny, 0) / np.bincount(of_unit)
     file = np.zeros(len(points.sizes), int)
     file[of_unit] = files
-    neighbours, cosines = nearest(points.means, points.means, p.NEIGHBOURS + 1)
+    # Among very many, strangers are nearer than this, and a pair at it is beyond hope.
+    least = scale.cosine(np.log(p.NEGLIGIBLE * len(file) + 1) + p.HOPELESS)
+    neighbours, cosines = nearest(means, means, p.NEIGHBOURS + 1, least)
     neighbours[neighbours == np.arange(len(file))[:, None]] = -1
     crowded = points.traits.crowding.astype(np.float32)
     ratios = scale.log_ratio(cosines, (crowded[:, None] + crowded[neighbours]) / 2)

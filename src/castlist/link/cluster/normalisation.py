@@ -28,14 +28,15 @@ def find_cohort(vectors: Floats, photos: Bools, likeness: Likeness) -> Ints:
     not: one person's poor shots would come apart too, and pass for a crowd.
     """
     some, scale = sample(vectors, p.COHORT), Likeness(likeness.mean, likeness.deviation)
-    members = Centroids.single(project(vectors[some]), 1.0 * ~photos[some], 1.0 * photos[some])
-    index, cosines = exact(members.means, members.means, min(p.NEIGHBOURS, len(some)))
+    points = project(vectors[some])
+    members = Centroids.single(points, 1.0 * ~photos[some], 1.0 * photos[some])
+    index, cosines = exact(points, points, min(p.NEIGHBOURS, len(some)))
     pairs = found(np.where(scale.log_ratio(cosines) > 0, index, -1))
     for _ in range(p.COHORT_ROUNDS):
         linkage = AverageLinkage(members, scale)
         agglomerate(linkage, *pairs)
-        cohort = linkage.centroids.means[linkage.centroids.sizes > 0]
-        excess = crowding(members.means, cohort, scale)
+        cohort = linkage.centroids.means[np.flatnonzero(linkage.centroids.sizes)]
+        excess = crowding(points, cohort, scale)
         factor = np.where(photos[some] & (excess > 0), p.EXAGGERATION, 1)
         members.traits.crowding[:] = excess * factor
     clusters = np.full(len(vectors), -1)

@@ -9,7 +9,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from castlist.arrays.odds import logit, sigmoid
+from castlist.arrays.odds import logit, logit_of, sigmoid
 from castlist.arrays.sparse import Sparse, total, winners
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.link import parameters as p
@@ -83,7 +83,7 @@ class Scores:
     def terms(self, identity: int) -> dict[str, float]:
         """What the log-odds of its confidence is the sum of."""
         if self._confirmed[identity]:
-            return {"confirmed in this file": float(logit(p.SAME_FILE))}
+            return {"confirmed in this file": logit_of(p.SAME_FILE)}
         if not self.inherits[identity]:
             own = self._both.candidate_terms(self.candidate[identity])
             return own | self._direct.row(identity, {})
@@ -92,7 +92,7 @@ class Scores:
         else:
             tie = self.membership.row(identity, WEIGHTS)
         against, source = self._against.row(identity, WEIGHTS), self._source[identity]
-        doubt = float(logit(self.confidence[identity])) - sum(tie.values()) - sum(against.values())
+        doubt = logit_of(self.confidence[identity]) - sum(tie.values()) - sum(against.values())
         return tie | {f"the name is {source:.1%} sure there": doubt} | against
 
 

@@ -69,6 +69,8 @@ class Candidates:
 
     @classmethod
     def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
+        if len(parts) == 1:
+            return parts[0]
         columns = [np.stack([each.identity, each.mention, each.slot]) for each in parts]
         identity, mention, slot = np.hstack([np.zeros((3, 0), int), *columns])
         return cls(identity, mention, slot, Terms.stacked([part.terms for part in parts]))

@@ -82,11 +82,12 @@ def candidates(context: Context, mentions: Ints) -> Candidates:
     }
     # Where a caption lists a whole row, the row's layout says all.
     counted, in_rows = row_terms(context, identity, mention, faces.boxes[face])
-    terms = {name: np.where(counted, 0, values) for name, values in terms.items()} | in_rows
-    odds = np.exp(Terms.of(len(face), terms).log_odds(WEIGHTS))
+    own, terms = Terms.of(len(face), terms | in_rows), {}
+    own.features[counted, : -len(in_rows)] = 0
+    odds = np.exp(own.log_odds(WEIGHTS))
     terms["their face may have been missed"] = missed(odds, place, mention, file) * ~counted
     terms["may be no name"] = np.log(strength) - np.log1p(p.WEAK_MENTION * (1 - strength))
-    return Candidates.of(identity, mention, terms)
+    return Candidates(identity, mention, mention, own.beside(terms))
 
 
 def _appearance(faces: Faces, files: int, usual_score: float | None) -> dict[str, Floats]:
