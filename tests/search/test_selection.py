@@ -8,6 +8,7 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 
 from castlist import CastlistError, Catalog
+from castlist.cli import console, people
 from castlist.core.span import Span
 from castlist.core.text import Text, Word, pack_cells
 from castlist.store import files, schema, texts
@@ -127,6 +128,20 @@ def test_dates(album, command):
     (entry,) = json.loads(done.stdout)
     assert (list(entry), entry["taken"]) == (["file", "taken", "missing", "people"], "2019-03-04")
     assert done.stderr == "1 file has no date, and so is left out.\n"
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_a_long_list_of_people_shows_in_parts_and_whole(album, monkeypatch, capsys, as_json):
+    def shown():
+        people.people(as_json=as_json, catalog=album.catalog.path)
+        out = capsys.readouterr().out
+        return out if as_json else [line.split() for line in out.splitlines()]
+
+    whole = shown()
+    assert len(json.loads(whole) if as_json else whole[1:]) == len(album.catalog.people()) > 2
+    for module in (console, people):
+        monkeypatch.setattr(module, "LINES_AT_ONCE", 2)
+    assert shown() == whole
 
 
 def test_the_cast_of_a_file_has_its_own_times(album, command):

@@ -6,9 +6,11 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 
 from castlist.core.progress import Progress, silent
 
+LINES_AT_ONCE = 2_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -38,19 +40,42 @@ def ask_first(question: str, if_not: str) -> None:
 
 
 def show_json(result: object) -> None:
+    show(_json(result))
+
+
+def show_json_list(items: Iterable[object]) -> None:
+    """As `show_json`, but a long list starts to show before its end is known."""
+    rest, opening = iter(items), "["
+    while some := list(islice(rest, LINES_AT_ONCE)):
+        print(opening + _json(some)[1:-2], end="", flush=True)
+        opening = ","
+    show("[]" if opening == "[" else "\n]")
+
+
+def _json(result: object) -> str:
     """What a terminal must not get is escaped, so that a path still reads back as it is."""
     dumped = json.dumps(result, ensure_ascii=False, indent=2, default=str)
-    show(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", dumped))
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", dumped)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A long table shows a part at a time, and a column widens when a later part needs it."""
+    rest = ([" ".join(str(cell).split()) for cell in row] for row in rows)
+    lines, widths = [header, *islice(rest, LINES_AT_ONCE)], [0] * len(header)
+    while lines:
+        padded = []
+        for number, column in enumerate(zip(*lines, strict=True)):
+            widths[number] = width = max(widths[number], *(own := _widths(column)))
+            padded.append([c + " " * (width - n) for c, n in zip(column, own, strict=True)])
+        show("\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True)))
+        sys.stdout.flush()
+        lines = list(islice(rest, LINES_AT_ONCE))
+
+
+def _widths(cells: Sequence[str]) -> list[int]:
     from rich.cells import cell_len
 
-    lines = [header, *([" ".join(str(cell).split()) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = zip(line, widths, strict=True)
-        show("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())
+    return [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
 
 
 class Messages(logging.Handler):

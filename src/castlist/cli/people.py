@@ -1,17 +1,18 @@
 """`castlist people`."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from castlist.cli import options
-from castlist.cli.console import count, show, show_json, show_table
+from castlist.cli.console import LINES_AT_ONCE, count, show, show_json, show_json_list, show_table
 from castlist.core.errors import CastlistError, UsageError
 from castlist.core.paths import expanded
 from castlist.core.proposals import MIN_CONFIDENCE, Appearance, Person, Row
+from castlist.core.selection import Selection
 from castlist.core.span import clock
 
 if TYPE_CHECKING:
@@ -45,8 +46,11 @@ def people(
     opened, wanted = Catalog(catalog, models), options.filters(person, with_, since, until, said)
     meant = _meant(opened, given[0], min_confidence) if given and len(given) == 1 else []
     if not meant:
-        cast = opened.people(given or (), min_confidence=min_confidence, **wanted)
-        show_json([asdict(each) for each in cast]) if as_json else show_people(cast)
+        if Selection.of(given or (), **wanted) == Selection():
+            cast: Iterable[Person] = _everyone(opened, min_confidence)
+        else:
+            cast = opened.people(given or (), min_confidence=min_confidence, **wanted)
+        show_json_list(map(asdict, cast)) if as_json else show_people(cast)
         return
     if person:
         raise UsageError("give a PERSON or --person, not both")
@@ -72,6 +76,17 @@ def people(
             if other.match == "resemblance":
                 how = "a face-voice resemblance only"
             show(f"May also be {other.person.id} {name_in_words(other.person)}: {how}")
+
+
+def _everyone(opened: "Catalog", min_confidence: float) -> Iterator[Person]:
+    """The first are shown before the rest are read, which in a large catalog takes seconds.
+
+    No read stays open meanwhile, or a pager would hold up every decision and scan.
+    """
+    yield from (first := opened.people(min_confidence=min_confidence, limit=LINES_AT_ONCE))
+    if len(first) == LINES_AT_ONCE:
+        shown = {each.id for each in first}
+        yield from (p for p in opened.people(min_confidence=min_confidence) if p.id not in shown)
 
 
 def _meant(opened: "Catalog", word: str, min_confidence: float) -> list[Person]:
