@@ -58,7 +58,9 @@ def folder_with(model_folder, folder, change):
     return folder
 
 
-def test_a_layer_is_averaged_as_a_plain_mean_has_it(models, tmp_path):
+def test_a_layer_is_averaged_as_a_plain_mean_has_it(model_folder, tmp_path):
+    exact = folder_with(model_folder, tmp_path / "m", lambda t: t.replace('int8 = "pictures"', ""))
+    models = Models(exact)
     pixels, spec = np.asarray(hopper()), models.spec("face_embedder")
     crop, (layer,) = align(models, pixels, detect(models, pixels).landmarks[0]), spec.inner_layers
     graph = onnx.load(models.fetch("face_embedder"))
