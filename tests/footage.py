@@ -12,7 +12,7 @@ from castlist.media.audio import RATE
 from castlist.media.container import open_media
 from castlist.media.examine import probe
 from castlist.media.video import read_frames
-from castlist.scan.recording import chunks, join_chunks, observe_chunk
+from castlist.scan.recording import chunks, hear_chunk, join_chunks, spoken_in, watch_chunk
 
 CLIPS = {
     "film": (Fraction(24000, 1001), "01:00:00:00"),
@@ -57,5 +57,8 @@ def write_video(path, frames, samples=None, times=None, start=0.0, codec="libx26
 def observe(models, path, spans=None):
     """As a scan does it, with each chunk sent back from a worker."""
     shape = probe(path)
-    found = [observe_chunk(models, path, shape, span) for span in spans or chunks(shape)]
+    found = [hear_chunk(models, path, shape, span) for span in spans or chunks(shape)]
+    if shape.kind == "video":
+        spans, spoken = spans or chunks(shape, picture=True), spoken_in(found)
+        found += [watch_chunk(models, path, span, spoken) for span in spans]
     return join_chunks(shape, [pickle.loads(pickle.dumps(chunk)) for chunk in found])

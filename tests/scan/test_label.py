@@ -111,10 +111,10 @@ def test_a_recording_that_lost_a_part_keeps_the_rest_and_is_tried_again(album, d
         shape, problems, _ = real_plan(path)
         return shape, problems, [Span(0, 3), Span(3, shape.duration)]
 
-    def play(models, path, shape, span, *rest):
+    def play(models, path, shape, span, **rest):
         if span.start:
             raise MemoryError
-        return real_play(models, path, shape, span, *rest)
+        return real_play(models, path, shape, span, **rest)
 
     longest = max((data / "readers").glob("1688-*"), key=lambda path: path.stat().st_size)
     shutil.copyfile(longest, album.folder / "new.opus")

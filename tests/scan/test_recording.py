@@ -47,7 +47,7 @@ def test_chunks_cover_a_file_evenly():
 
 @pytest.mark.parametrize(("duration", "count"), [(19, 1), (20, 2), (160, 2), (161, 4), (600, 8)])
 def test_all_but_a_short_clip_can_be_shared_by_two_workers(duration, count):
-    assert len(chunks(Shape("video", duration=duration))) == count
+    assert len(chunks(Shape("video", duration=duration), picture=True)) == count
 
 
 def test_a_face_speaks_with_its_own_sound(plain):

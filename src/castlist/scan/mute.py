@@ -43,7 +43,8 @@ def _read(scan: Scan, path: Path, clip: Member, recorders: dict[Path, Member]) -
     spoken = np.reshape(union(Span(*row) for own in regions for row in own), (-1, 2))
     scan.observer.need_for_pictures()
     watch = partial(observe_mute_chunk, scan.observer.models, path, clocks, spoken)
-    watched = yield [Call(partial(watch, s), patience_to_play(s.duration)) for s in chunks(shape)]
+    spans = chunks(shape, picture=True)
+    watched = yield [Call(partial(watch, span), patience_to_play(span.duration)) for span in spans]
     if failure := next((each for each in watched if isinstance(each, UnreadableError)), None):
         raise failure
     faces = (yield from one(partial(join_chunks, shape, watched), PATIENCE + clip.duration)).faces

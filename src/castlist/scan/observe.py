@@ -25,6 +25,8 @@ _SLOWEST_READ = 1e6
 """Bytes a second."""
 _SLOWEST_PLAY = 20
 """Seconds of work for a second of recording."""
+_SOUNDS_SHARE = 0.2
+"""Of the work on a video."""
 _FOR_PICTURES: tuple[Role, ...] = ("face_detector", "face_embedder", "text_finder", "text_reader")
 _TEXTS_A_CALL = 256
 _REPEATING = ("folder", "keyword", "people")
@@ -102,20 +104,25 @@ class Observer:
         """`done` is told each share of the file that is finished. A failed chunk is left out."""
         shape, problems, spans = yield from one(partial(tasks.plan, path), patience(size))
         self._need("speech_detector", "voice_embedder")
-        if shape.kind == "video":
+        if video := shape.kind == "video":
             self.need_for_pictures()
-        results = yield [
-            Call(
-                partial(tasks.play, self.models, path, shape, span, self._hears_overlap),
-                patience_to_play(min(span.duration, shape.duration or 0)),
-                partial(done, 1 / len(spans)),
-            )
-            for span in spans
-        ]
+
+        def calls(observe: Callable[[Span], Any], spans: list[Span], share: float) -> list[Call]:
+            advance = partial(done, share / len(spans))
+            return [Call(partial(observe, s), patience_to_play(s.duration), advance) for s in spans]
+
+        hear = partial(tasks.play, self.models, path, shape, overlap=self._hears_overlap)
+        results = yield calls(hear, spans, _SOUNDS_SHARE if video else 1)
+        if video:
+            from castlist.scan import recording
+
+            spoken = recording.spoken_in([c for c in results if isinstance(c, recording.Chunk)])
+            watch = partial(recording.watch_chunk, self.models, path, spoken=spoken)
+            results += yield calls(watch, recording.chunks(shape, picture=True), 1 - _SOUNDS_SHARE)
         failed = [str(each) for each in results if isinstance(each, UnreadableError)]
-        if failed and len(failed) == len(spans):
-            raise UnreadableError(failed[0])
         chunks = [each for each in results if not isinstance(each, UnreadableError)]
+        if failed and not any(chunk.speech or chunk.trails for chunk in chunks):
+            raise UnreadableError(failed[0])
         seen: Observations = yield from one(partial(tasks.join, shape, chunks), patience(size))
         lost = [f"a part {cause}" for cause in failed]
         causes = tuple(dict.fromkeys([*problems, *seen.problems, *lost]))

@@ -1,4 +1,7 @@
-"""Observe a video or an audio file, in chunks that can run on different workers."""
+"""Observe a video or an audio file, in chunks that can run on different workers.
+
+The sound is heard first. A video's picture is then watched, in chunks of its own.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -31,13 +34,13 @@ from castlist.voices.speech import MARGIN, find_speech, join_speech
 
 _LONGEST_CHUNK = {"video": 80.0, "audio": 240.0}
 _SHARED_FROM = 20.0
-"""From these seconds on a video has an even number of chunks, so that neither of two cores idles.
-A chunk costs about as much to start as three seconds of it do."""
+"""From these seconds on, a picture is cut into an even number of chunks, so that neither of two
+cores idles. The sound is not: a seam in half a minute of a meeting adds a point to its error."""
 
 
 @dataclass(eq=False)
 class Chunk:
-    """What one span of a file holds, before it is joined with its neighbours."""
+    """What one span of a file's sound or picture holds, before it is joined with its neighbours."""
 
     span: Span
     speech: Speech | None = None
@@ -53,31 +56,40 @@ class Chunk:
     problems: list[str] = field(default_factory=list)
 
 
-def chunks(shape: Shape) -> list[Span]:
+def chunks(shape: Shape, picture: bool = False) -> list[Span]:
     """Equal spans that depend on the file alone, so that any number of workers find the same."""
     duration = shape.duration or 0.0
     count = max(1, math.ceil(duration / _LONGEST_CHUNK[shape.kind]))
-    if shape.kind == "video" and duration >= _SHARED_FROM:
+    if picture and duration >= _SHARED_FROM:
         count += count % 2
     return [Span(*ends) for ends in pairwise(np.linspace(0, duration, count + 1).tolist())]
 
 
-def observe_chunk(
-    models: Models, path: Path, shape: Shape, span: Span, overlap: bool = True
-) -> Chunk:
-    """Listen to and watch one span. Where one of the two fails, the other is kept."""
+def hear_chunk(models: Models, path: Path, shape: Shape, span: Span, overlap: bool = True) -> Chunk:
+    """Sound that cannot be read is no error in a video, which still has its picture."""
     chunk = Chunk(span)
-    if shape.kind == "audio":
-        _listen(models, path, chunk, overlap, for_mouths=False)
-        return chunk
     try:
-        _listen(models, path, chunk, overlap, for_mouths=True)
+        _listen(models, path, chunk, overlap, for_mouths=shape.kind == "video")
     except UnreadableError as error:
+        if shape.kind == "audio":
+            raise
         chunk.problems.append(f"the sound {error}")
+    return chunk
+
+
+def spoken_in(chunks: Sequence[Chunk]) -> Floats | None:
+    """The starts and ends of the speech in chunks that are in order. None if they have no sound."""
+    heard = [chunk.spoken for chunk in chunks if chunk.sound is not None]
+    return np.concatenate(heard) if heard else None
+
+
+def watch_chunk(models: Models, path: Path, span: Span, spoken: Floats | None) -> Chunk:
+    """A picture that cannot be read is no error where there is sound."""
+    chunk = Chunk(span)
     try:
-        _watch(models, path, chunk)
+        _watch(models, path, chunk, np.zeros((0, 2)) if spoken is None else spoken)
     except UnreadableError as error:
-        if chunk.speech is None:
+        if spoken is None:
             raise
         chunk.problems.append(f"the picture {error}")
     return chunk
@@ -100,7 +112,7 @@ def observe_mute_chunk(
             mix += np.interp(places, np.arange(len(samples)), samples, 0, 0)
     sound = shipped_scorer().hear(sound_signal(mix, heard.start, span))
     chunk = Chunk(span, sound=sound, spoken=clipped(spoken, span))
-    _watch(models, path, chunk)
+    _watch(models, path, chunk, spoken)
     return chunk
 
 
@@ -133,11 +145,11 @@ def _listen(models: Models, path: Path, chunk: Chunk, overlap: bool, for_mouths:
             chunk.sound = shipped_scorer().hear(sound_signal(samples, start, chunk.span))
 
 
-def _watch(models: Models, path: Path, chunk: Chunk) -> None:
+def _watch(models: Models, path: Path, chunk: Chunk, spoken: Floats) -> None:
     chunk.calibration = models.calibration("face_embedder")
     for tagged in layout_of(path).panes:
         with open_media(path) as media:
-            pane, seen = watch_upright(models, media, chunk.span, chunk.spoken, tagged)
+            pane, seen = watch_upright(models, media, chunk.span, spoken, tagged)
             chunk.problems += media.problems
         chunk.trails[pane], chunk.cuts[pane] = seen.trails, seen.cuts
         chunk.mouths |= {t: [*map(shipped_scorer().see, own)] for t, own in seen.mouths.items()}
@@ -155,18 +167,18 @@ def _join_faces(chunks: Sequence[Chunk]) -> tuple[Face, ...]:
         tracks += (stitched := stitch(trails, cuts, watched[0].calibration))
         panes += [pane] * len(stitched)
     scores = [UNSCORED] * len(tracks)
-    sounds = [chunk.sound for chunk in chunks if chunk.sound is not None]
-    if sounds:
+    if (spoken := spoken_in(chunks)) is not None:
         mouths = {trail: mouth for chunk in chunks for trail, mouth in chunk.mouths.items()}
         pieces = [[one for trail in track for one in mouths.get(trail, [])] for track in tracks]
-        spoken = np.concatenate([chunk.spoken for chunk in chunks])
+        sounds = [chunk.sound for chunk in chunks if chunk.sound is not None]
         scores = attribute(pieces, _join_sounds(sounds), spoken)
     found = zip(tracks, panes, scores, strict=True)
     return tuple(as_face(track, pane, *score) for track, pane, score in found)
 
 
 def _join_levels(chunks: Sequence[Chunk]) -> Floats:
-    shape = max(len(chunk.levels) for chunk in chunks), round(chunks[-1].span.end / LEVEL_STEP)
+    end = max(chunk.span.end for chunk in chunks)
+    shape = max(len(chunk.levels) for chunk in chunks), round(end / LEVEL_STEP)
     levels = np.full(shape, np.nan, np.float32)
     for chunk in chunks:
         first, (channels, frames) = round(chunk.span.start / LEVEL_STEP), chunk.levels.shape

@@ -100,7 +100,7 @@ def least_seen(models: Models) -> float:
 
 
 def plan(path: Path) -> tuple[Shape, Sequence[str], list[Span]]:
-    """A recording's shape, what is wrong with it, and its chunks."""
+    """A recording's shape, what is wrong with it, and the chunks of its sound."""
     from castlist.media.examine import examine
     from castlist.scan.recording import chunks
 
@@ -109,9 +109,9 @@ def plan(path: Path) -> tuple[Shape, Sequence[str], list[Span]]:
 
 
 def play(models: Models, path: Path, shape: Shape, span: Span, overlap: bool) -> "Chunk":
-    from castlist.scan.recording import observe_chunk
+    from castlist.scan.recording import hear_chunk
 
-    return observe_chunk(models, path, shape, span, overlap)
+    return hear_chunk(models, path, shape, span, overlap)
 
 
 def join(shape: Shape, chunks: "Sequence[Chunk]") -> Observations:

@@ -13,9 +13,6 @@ from castlist.models.folder import Models
 from castlist.scan import tasks
 from castlist.scan.texts import read_texts
 
-_ENOUGH = 40.0
-"""Seconds that are enough to know anyone by. The chunk in which they end is read whole."""
-
 
 class Subject(NamedTuple):
     """Somebody to search for. `box` is their face's, in pixels of the upright picture."""
@@ -72,8 +69,11 @@ def _observe(models: Models, path: Path) -> Observations:
         if isinstance(seen, UnreadableError):
             raise seen
         return seen
-    shape, _, spans = tasks.plan(path)
-    opening = (span for span in spans if span.start <= _ENOUGH)
-    return tasks.join(
-        shape, [tasks.play(models, path, shape, span, overlap=False) for span in opening]
-    )
+    from castlist.scan.recording import spoken_in, watch_chunk
+
+    # The first chunk is minutes long: enough to know anyone by, and quick for a file of any length.
+    shape, _, (first, *_) = tasks.plan(path)
+    found = [tasks.play(models, path, shape, first, overlap=False)]
+    if shape.kind == "video":
+        found.append(watch_chunk(models, path, first, spoken_in(found)))
+    return tasks.join(shape, found)
