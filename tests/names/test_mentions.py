@@ -144,6 +144,8 @@ def test_a_name_with_an_unreadable_letter_is_not_misspelt(models):
         ("Let's go to Susan. | Hello? | No. | We'll try line three.", None),
         ("Susanne, sind Sie da? | Nein, sie hat aufgelegt. | Leitung drei, bitte.", None),
         ("Susanne, sind Sie da? | Nein, wir haben Susanne verloren. | Leitung drei.", None),
+        ("Is Susan Li there? Susan, hello. | Sorry, you have the wrong number.", None),
+        ("Susan, are you there? | She doesn't live here. | Who is this?", None),
         ("We have lost Susan. | Peter, go ahead.", "Peter"),
         ("Our next question is from Susan Li with Raymond James. | Please go ahead.", "Susan Li"),
         ("Susan, are you there? | Go ahead, please.", "Susan"),

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from castlist.core.observations import Turn
-from castlist.core.span import Span, outside, seconds, within
+from castlist.core.span import Span, outside, seconds, union, within
 from castlist.core.text import Hearing, Mention, Text, Word
 from castlist.media.audio import RATE
 from castlist.names.forgotten import BLANK, Forgotten, name_hashes, others_hashes
@@ -16,7 +16,8 @@ from castlist.words.checks import believed
 from castlist.words.decoding import Said
 from castlist.words.hints import with_hinted, worth_giving
 from castlist.words.lines import lines_of
-from castlist.words.places import portions, where_names_are_said
+from castlist.words.places import equal_portions, portions, where_names_are_said
+from castlist.words.priming import better, may_name
 from castlist.words.windows import Clip, pack
 
 
@@ -104,13 +105,50 @@ def test_lines_end_with_sentences_and_speakers_but_not_within_a_name():
     assert [line.text for line in lines_of(words, turns)] == lines
 
 
-def test_packing_loses_no_sound_and_gives_each_word_its_file_and_time():
+def test_a_name_is_read_with_its_speakers_sentences_and_timed_by_its_own():
+    said = "It rained all day long. Here is a letter for you. My name is Ada Okafor."
+    said += " How very kind of her."
+    turns = [Turn(Span(0, 4.8), 0), Turn(Span(4.8, 7), 1)]
+    _, line, reply = lines_of(spoken(said), turns)
+    assert line.text == "Here is a letter for you. My name is Ada Okafor."
+    assert reply.text == "How very kind of her."
+    (found,) = as_heard(line, [Mention("Ada Okafor", "subtitle", span=line.span)])
+    assert found.span == pytest.approx((3.3, 4.8))
+
+
+def test_only_what_may_name_is_heard_again_and_the_primer_names_nobody():
+    first = spoken("Hello there, my name is Omar had it in")
+    assert may_name(first) and not may_name(spoken("It rained all day long."))
+    for text, is_taken in {
+        "Hello there, my name is Omar Haddadin": True,
+        "Hello there, my name is Tobiah Adeyemi": False,
+        "Hello there.": False,
+    }.items():
+        assert (better(first, spoken(text)) != first) == is_taken
+
+
+@settings(derandomize=True, deadline=None)
+@given(spans.filter(bool), st.integers(1, 4))
+def test_equal_portions_have_all_the_speech(speech, count):
+    parts = equal_portions(speech := union(speech), count)
+    assert union(span for part in parts for span in part) == speech and len(parts) <= count
+    assert max(map(seconds, parts)) <= 2 * seconds(speech) / count + 1e-6
+
+
+@pytest.mark.parametrize("length", [10, 30])
+def test_packing_loses_no_sound(length):
+    rng = np.random.default_rng(0)
+    clips = [Clip(n, 0, rng.random(s * RATE, "f")) for n, s in enumerate((3, 70, 25, 2, 4))]
+    windows = list(pack(clips, length))
+    assert all(len(window.samples()) <= length * RATE for window in windows)
+    packed = [clip.samples for window in windows for clip in window.clips]
+    assert np.array_equal(np.concatenate(packed), np.concatenate([c.samples for c in clips]))
+
+
+def test_packing_gives_each_word_its_file_and_time():
     rng = np.random.default_rng(0)
     clips = [Clip(n, 100.0 * n, rng.random(s * RATE, "f")) for n, s in enumerate((3, 70, 25, 2, 4))]
     windows = list(pack(clips))
-    assert all(len(window.samples()) <= 30 * RATE for window in windows)
-    packed = [clip.samples for window in windows for clip in window.clips]
-    assert np.array_equal(np.concatenate(packed), np.concatenate([c.samples for c in clips]))
     ((clip, (word,)),) = windows[0].placed([Word("a", Span(4.3, 4.8))])
     assert (clip.source, word.span) == (1, Span(101, 101.5))
 
@@ -182,6 +220,13 @@ def test_a_forgotten_name_leaves_the_words_and_is_not_heard_back(source, said, l
 def test_a_very_short_sentence_stays_with_the_next_of_its_speaker():
     lines = lines_of(spoken("Ada Okafor. I run the mill. It is old."), ())
     assert [line.text for line in lines] == ["Ada Okafor. I run the mill.", "It is old."]
+
+
+@pytest.mark.parametrize(("name", "is_doubted"), [("Farer", True), ("Farah", False)])
+def test_one_unclear_word_is_a_name_only_if_it_is_a_common_one(name, is_doubted):
+    line = Text("heard", f"Thanks, {name}.", words=tuple(spoken(f"Thanks, ~{name}.")))
+    (found,) = as_heard(line, [Mention(name, "subtitle")])
+    assert (found.heard.probability < 0.01) == is_doubted
 
 
 @pytest.mark.parametrize(("name", "probability"), [("Ada Crapper", 0.81), ("Ada Crap", 0)])

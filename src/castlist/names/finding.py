@@ -55,8 +55,11 @@ def with_names(text: str, tagged: Sequence[Name], spoken: bool = False) -> Passa
     )
 
 
-def completed(text: str, names: Sequence[Name]) -> list[Name]:
-    """In prose, one word of a name takes the given name before it or the surname after it."""
+def completed(text: str, names: Sequence[Name], spoken: bool = False) -> list[Name]:
+    """In prose, one word of a name takes the given name before it or the surname after it.
+
+    A given name that was `spoken` may be misheard, and so be in no list: `Fio Marchbanks`.
+    """
     whole = list(names)
     for index, name in enumerate(names):
         if " " in name.name or not name.name.istitle():
@@ -67,7 +70,7 @@ def completed(text: str, names: Sequence[Name]) -> list[Name]:
         after = _WORD_AFTER.match(text, name.end, stop)
         if before and _is_strange(before[1]) and not is_given(name.name) and is_given(before[1]):
             whole[index] = name._replace(name=f"{before[1]} {name.name}", start=before.start(1))
-        elif after and _is_strange(after[1]) and is_given(name.name):
+        elif after and _is_strange(after[1]) and (spoken or is_given(name.name)):
             whole[index] = name._replace(name=f"{name.name} {after[1]}", end=after.end(1))
     return whole
 

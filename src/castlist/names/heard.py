@@ -2,12 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from itertools import pairwise
 
 from rapidfuzz.distance.Indel import normalized_similarity as alike
 
+from castlist.core.span import Span
 from castlist.core.text import Hearing, Mention, Text
+from castlist.core.words import ends_sentence
 from castlist.names.aliases import fullest, name_key
 from castlist.names.sounds import name_sound, sound_of
 from castlist.names.spelling import fold, name_words
@@ -20,6 +23,9 @@ _OBSCENE = word_set(
 )
 """Whisper prefers a common word to a rare name. Such a one is misheard, and would insult."""
 _CLEAR = 0.5
+_STRAY = 0.02
+"""What is left of the probability of one unclear word that is no common given name. It has a few
+tokens, so that is high though it is a misheard name or a part of one: `Farer` for Farah."""
 _EACH_WORD, _RUN_TOGETHER = 0.5, 0.85
 """How alike a doubtful name must sound to one of its file's: word by word, or as a whole."""
 
@@ -39,8 +45,18 @@ def as_heard(line: Text, mentions: Iterable[Mention]) -> Iterator[Mention]:
         parts = set(name_words(mention.name))
         own = [w.probability for w in line.words if parts.intersection(fold(w.text).split())]
         chance = math.prod(own[: len(parts)] or [word.probability for word in line.words])
-        chance *= _OBSCENE.isdisjoint(parts)
-        yield replace(mention, source="heard", heard=Hearing(mention.name, round(chance, 5)))
+        is_stray = " " not in mention.name and chance < _CLEAR and not is_given(mention.name)
+        chance *= _OBSCENE.isdisjoint(parts) * (_STRAY if is_stray else 1)
+        hearing = Hearing(mention.name, round(chance, 5))
+        yield replace(mention, source="heard", heard=hearing, span=_sentence(line, parts))
+
+
+def _sentence(line: Text, name: Set[str]) -> Span | None:
+    """When a name's sentence is said: the line may have others, and in them another voice."""
+    ends = [n + 1 for n, word in enumerate(line.words[:-1]) if ends_sentence(word.text)]
+    sentences = (line.words[a:b] for a, b in pairwise([0, *ends, len(line.words)]))
+    own = [s for s in sentences if name <= {part for w in s for part in fold(w.text).split()}]
+    return Span(own[0][0].span.start, own[-1][-1].span.end) if own and own[0] else line.span
 
 
 def respelling(written: Iterable[str], heard: Iterable[Hearing]) -> Callable[..., Mention]:

@@ -66,7 +66,7 @@ def _passage(text: Text, prompt: str, names: Sequence[Name]) -> Passage:
     if text.source in PATH_SOURCES:
         names = list(apart(prompt, names))
     elif text.source != "keyword":
-        names = completed(prompt, names)
+        names = completed(prompt, names, spoken=text.source == "subtitle")
     return with_names(prompt, names, spoken=text.source == "subtitle")
 
 

@@ -1,10 +1,11 @@
 """Listening for names, in the recordings that have no transcript and a voice with no sure name."""
 
 import logging
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from castlist.core.span import Span, outside, seconds
+from castlist.core.span import Span, outside, seconds, union
 from castlist.core.text import Text
 from castlist.models import whisper
 from castlist.models.spec import ModelError
@@ -14,16 +15,18 @@ from castlist.scan.pools import Pool
 from castlist.scan.state import Scan
 from castlist.store import files, words
 from castlist.store.database import Connection
-from castlist.words.places import portions, where_names_are_said
-from castlist.words.recognise import Manner
+from castlist.words.places import equal_portions, where_names_are_said
+from castlist.words.recognise import Manner, Recognised
 
 log = logging.getLogger(__name__)
 
 _SURE = 0.9
-_BEAMS = 5
-"""Short clips that share a window get one: they are many, and seldom have an introduction."""
+_WINDOW, _SHARED_WINDOW = 15, 10
+"""Seconds: of one file, and of short clips, which are many and seldom have an introduction."""
 _A_CALL = 100.0
-"""Seconds of speech, which fill four windows."""
+"""Seconds of speech."""
+_TWO_CALLS = 25.0
+"""With more speech to hear, a second worker saves more time than it takes to start."""
 _SHORT = 8.0
 """A file with less speech shares its windows with others from its folder."""
 _LEAST = 1.0
@@ -73,7 +76,9 @@ def _grouped(parts: Iterable[Part]) -> Iterator[list[list[Part]]]:
     short: list[Part] = []
     for part in sorted(parts, key=lambda part: (part.recording.path.parent, part.recording.path)):
         if seconds(part.recording.speech) >= _SHORT:
-            yield [[part._replace(speech=some)] for some in portions(part.speech, _A_CALL)]
+            length = seconds(part.speech)
+            count = 2 * math.ceil(length / _A_CALL / 2) if length > _TWO_CALLS else 1
+            yield [[part._replace(speech=some)] for some in equal_portions(part.speech, count)]
             continue
         is_full = sum(seconds(each.speech) for each in short) > _A_CALL
         if short and (is_full or short[0].recording.path.parent != part.recording.path.parent):
@@ -85,8 +90,9 @@ def _grouped(parts: Iterable[Part]) -> Iterator[list[list[Part]]]:
 
 
 def _listen(scan: Scan, calls: Sequence[Sequence[Part]]) -> jobs.Job:
-    beams = _BEAMS if len(calls[0]) == 1 else 1
-    heard = yield from hear(scan, calls, Manner(beams, apart=False))
+    window = _WINDOW if len(calls[0]) == 1 else _SHARED_WINDOW
+    manner = Manner(1, apart=False, seconds=window, for_names=True)
+    heard = _rejoined((yield from hear(scan, calls, manner)))
     lines = [_finished(part, lines_in(part, found)) for part, found in heard]
     wanted = (
         (part.recording.path, part.recording.content, line)
@@ -102,6 +108,20 @@ def _listen(scan: Scan, calls: Sequence[Sequence[Part]]) -> jobs.Job:
                 files.touch(db, [n])
         for (part, found), own in zip(heard, lines, strict=True):
             keep(db, models, part, found, [next(readings) for _ in own])
+
+
+def _rejoined(heard: Iterable[tuple[Part, Recognised]]) -> list[tuple[Part, Recognised]]:
+    """One part a recording, since an answer may be in another call than its question."""
+    whole: dict[int, tuple[Part, Recognised]] = {}
+    for part, found in heard:
+        if earlier := whole.get(part.recording.media):
+            part = part._replace(speech=union([*earlier[0].speech, *part.speech]))
+            said, languages, problems = earlier[1]
+            found = Recognised(
+                said + found.words, languages + found.languages, problems + found.problems
+            )
+        whole[part.recording.media] = part, found
+    return list(whole.values())
 
 
 def _finished(part: Part, lines: Sequence[Text]) -> list[Text]:

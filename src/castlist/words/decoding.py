@@ -10,7 +10,7 @@ from castlist.core.arrays import Floats
 from castlist.core.span import Span
 from castlist.core.text import Word
 from castlist.models.whisper import Whisper
-from castlist.words.features import HOP, log_mel
+from castlist.words.features import HOP, SECONDS, log_mel
 
 _STEP = 0.02
 """Seconds between two of the encoder's states."""
@@ -43,10 +43,10 @@ def _view(states: Floats) -> Any:
     return StorageView.from_array(np.ascontiguousarray(states))
 
 
-def encode(whisper: Whisper, samples: Floats) -> Encoded:
+def encode(whisper: Whisper, samples: Floats, seconds: int) -> Encoded:
     """One window at a time: on a CPU a batch is no faster, and takes 70 MB more for each."""
     network = whisper.network
-    found = network.encode(_view(log_mel(samples, network.n_mels)[None]), to_cpu=True)
+    found = network.encode(_view(log_mel(samples, network.n_mels, seconds)[None]), to_cpu=True)
     scores = network.detect_language(found)[0] if network.is_multilingual else [("<|en|>", 1.0)]
     return Encoded(np.array(found)[0], len(samples) // HOP, {t[2:-2]: p for t, p in scores})
 
@@ -69,11 +69,14 @@ def decode(
         for code in languages
     ]
     hinted = [*special("startofprev"), *_hint_tokens(tokenizer, hints)] if hints else []
+    states = np.stack([window.states for window in windows])
+    # A phrase without end is stopped sooner in a shorter window.
+    most = round(_MOST_TOKENS * states.shape[1] * _STEP / SECONDS)
     results = network.generate(
-        _view(np.stack([window.states for window in windows])),
+        _view(states),
         [[*hinted, *start, *special("notimestamps")] for start in starts],
         beam_size=beams,
-        max_length=_MOST_TOKENS,
+        max_length=most,
         return_no_speech_prob=True,
     )
     (end,) = special("endoftext")

@@ -1,4 +1,4 @@
-"""Whisper's input: a log-mel spectrogram of 30 seconds."""
+"""Whisper's input: a log-mel spectrogram of up to 30 seconds."""
 
 from functools import cache
 
@@ -28,9 +28,9 @@ def _filters(bins: int) -> Floats:
     return np.array(triangles, np.float32)
 
 
-def log_mel(samples: Floats, bins: int) -> Floats:
-    """[bins, 3000], with silence after the samples."""
-    padded = np.pad(np.pad(samples, (0, SECONDS * RATE - len(samples))), _FRAME // 2, "reflect")
+def log_mel(samples: Floats, bins: int, seconds: int = SECONDS) -> Floats:
+    """[bins, 100 * seconds], with silence after the samples."""
+    padded = np.pad(np.pad(samples, (0, seconds * RATE - len(samples))), _FRAME // 2, "reflect")
     frames = np.lib.stride_tricks.sliding_window_view(padded, _FRAME)[:-1:HOP]
     power = np.abs(np.fft.rfft(frames * np.hanning(_FRAME + 1)[:-1].astype(np.float32))) ** 2
     levels = np.log10(np.maximum(_filters(bins) @ power.T, 1e-10))

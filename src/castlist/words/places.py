@@ -59,6 +59,15 @@ def where_names_are_said(
     return within(speech, union(chosen, _REACH))
 
 
+def equal_portions(speech: Sequence[Span], count: int) -> list[list[Span]]:
+    """So many consecutive parts with about as much speech each, for workers to end together."""
+    share = seconds(speech) / count
+    pieces = [piece for span in speech for part in portions([span], share) for piece in part]
+    lengths = np.array([piece.duration for piece in pieces])
+    owners = (np.cumsum(lengths) - lengths / 2) // share
+    return [[pieces[at] for at in np.flatnonzero(owners == n)] for n in np.unique(owners)]
+
+
 def portions(speech: Sequence[Span], most: float) -> Iterator[list[Span]]:
     """Consecutive parts with up to `most` seconds of speech, which end in a pause if they can."""
     part, room = list[Span](), most

@@ -12,8 +12,9 @@ from castlist.core.text import Word
 from castlist.media.audio import read_audio
 from castlist.models.folder import Models
 from castlist.models.whisper import Whisper, load
-from castlist.words import decoding
+from castlist.words import decoding, priming
 from castlist.words.checks import believed
+from castlist.words.features import SECONDS
 from castlist.words.hints import with_hinted, worth_giving
 from castlist.words.windows import Clip, Window, pack
 
@@ -27,8 +28,8 @@ _SKIPPED, _SHORTEST = 1.5, 0.7
 """Seconds without a word that are worth a second try: within speech, and as all that is said."""
 _SECOND_TRY = 0.3
 """What has no words the first time is often a laugh, for which Whisper makes up unlikely ones."""
-_BATCH = 4
-"""Windows that are decoded at once. Each takes 90 MB, and four take two thirds of the time."""
+_BATCH = 4 * SECONDS
+"""Seconds that are decoded at once. A full window takes 90 MB, and four two thirds of the time."""
 _SYLLABLE = 0.12
 
 
@@ -40,12 +41,16 @@ class Stretch(NamedTuple):
 
 
 class Manner(NamedTuple):
-    """With `apart`, no two files share a window."""
+    """With `apart`, no two files share a window. One of fewer `seconds` costs less for each, as
+    attention is quadratic. With `for_names`, those that may hold a name are heard more closely.
+    """
 
     beams: int
     language: str | None = None
     hints: Sequence[str] = ()
     apart: bool = True
+    seconds: int = SECONDS
+    for_names: bool = False
 
 
 class Recognised(NamedTuple):
@@ -117,18 +122,12 @@ def _hear(
 ) -> None:
     """Add to `found`. `least` is the mean probability that the words of a clip need."""
     groups = clips if manner.apart else [[clip for own in clips for clip in own]]
-    if not (windows := [window for group in groups for window in pack(group)]):
+    if not (windows := [window for group in groups for window in pack(group, manner.seconds)]):
         return
-    encoded = [decoding.encode(whisper, window.samples()) for window in windows]
+    encoded = [decoding.encode(whisper, window.samples(), manner.seconds) for window in windows]
     languages = [manner.language or code for code in _languages(windows, encoded, found)]
-    batches = (slice(at, at + _BATCH) for at in range(0, len(windows), _BATCH))
-    said = [
-        each
-        for batch in batches
-        for each in decoding.decode(whisper, encoded[batch], languages[batch], manner.beams)
-    ]
-    for window, states, language, heard in zip(windows, encoded, languages, said, strict=True):
-        words = believed(heard)
+    said = _decoded(whisper, encoded, languages, manner)
+    for window, states, language, words in zip(windows, encoded, languages, said, strict=True):
         if hints := worth_giving(words, manner.hints):
             (hinted,) = decoding.decode(whisper, [states], [language], manner.beams, hints)
             words = with_hinted(words, hinted.words, hints)
@@ -138,6 +137,26 @@ def _hear(
                     if spoken := _in_speech(span, stretches[clip.source].speech):
                         found[clip.source].words.append(Word(text, spoken, float(f"{chance:.3g}")))
                         found[clip.source].languages[language] += 1
+
+
+def _decoded(
+    whisper: Whisper, encoded: Sequence[decoding.Encoded], languages: Sequence[str], manner: Manner
+) -> list[list[Word]]:
+    def decode(chosen: Sequence[int], beams: int, *hints: str) -> Iterator[list[Word]]:
+        size = _BATCH // manner.seconds
+        for batch in (chosen[at : at + size] for at in range(0, len(chosen), size)):
+            states, codes = [encoded[n] for n in batch], [languages[n] for n in batch]
+            yield from map(believed, decoding.decode(whisper, states, codes, beams, hints))
+
+    said = list(decode(range(len(encoded)), manner.beams))
+    naming = [n for n, words in enumerate(said) if manner.for_names and priming.may_name(words)]
+    for code in sorted({languages[n] for n in naming}):
+        own = [n for n in naming if languages[n] == code]
+        for n, words in zip(
+            own, decode(own, priming.BEAMS, *priming.PRIMERS.get(code, ())), strict=True
+        ):
+            said[n] = priming.better(said[n], words)
+    return said
 
 
 def _languages(

@@ -14,7 +14,6 @@ from castlist.words.features import SECONDS
 
 _JOINT = 0.3
 """Seconds of silence after each clip."""
-_LONGEST = SECONDS - 1
 _PAUSE = RATE // 5
 _LONGEST_WORD = 1.2
 
@@ -76,18 +75,18 @@ def _quietest(clip: Clip, earliest: float, latest: float) -> float:
     return clip.start + earliest + (at + _PAUSE / 2) / RATE
 
 
-def pack(clips: Iterable[Clip]) -> Iterator[Window]:
+def pack(clips: Iterable[Clip], seconds: int = SECONDS) -> Iterator[Window]:
     """In order. A clip is cut only where it would leave a third of a window empty."""
     held: list[Clip] = []
-    room: float = _LONGEST
+    room = longest = seconds - 1.0
     for clip in clips:
         while clip.span.duration > room:
-            if room > _LONGEST / 3:
-                cut = _quietest(clip, room - _LONGEST / 4, room)
+            if room > longest / 3:
+                cut = _quietest(clip, room - longest / 4, room)
                 held.append(clip.part(Span(clip.start, cut)))
                 clip = clip.part(Span(cut, clip.span.end))
             yield Window(held)
-            held, room = [], _LONGEST
+            held, room = [], longest
         held.append(clip)
         room -= clip.span.duration + _JOINT
     if held:
