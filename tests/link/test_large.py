@@ -7,7 +7,7 @@ import pytest
 
 from castlist.align.fused import as_collection
 from castlist.align.items import Items
-from castlist.arrays import neighbours, threads, vectors
+from castlist.arrays import merging, neighbours, threads, vectors
 from castlist.arrays.sparse import Sparse
 from castlist.core.arrays import unit
 from castlist.link.cluster.calibration import Likeness
@@ -74,17 +74,38 @@ def test_patched_rows_leave_their_matrix_alone():
     assert (base == before).all()
 
 
+def test_rows_projected_as_they_are_read_are_those_projected_at_once():
+    halves = (np.random.default_rng(5).normal(size=(9, 40)) ** 5).astype(np.float16)
+    halves[0], halves[1, 3], halves[2, 3], halves[3, 3] = 0, np.nan, np.inf, -6e-8
+    assert vectors.Projected(halves)[:] == pytest.approx(vectors.project(halves), abs=1e-6)
+
+
+@pytest.mark.parametrize("summed", [False, True])
+def test_rows_merged_in_place_are_those_merged_anew(monkeypatch, summed):
+    monkeypatch.setattr(merging, "_MANY", 1)
+    random = np.random.default_rng(6)
+    dense = 1.0 * (random.random((60, 30)) < 0.05)
+    table, live = Sparse.of(*np.nonzero(dense)), np.arange(60)
+    while len(live) > 5:
+        a, b = random.permutation(live)[:4].reshape(2, 2)
+        table, live = merging.merged(table, a, b, 60, summed), np.setdiff1d(live, b)
+        dense[a], dense[b] = (np.add if summed else np.maximum)(dense[a], dense[b]), 0
+        assert (table.get(*np.indices(dense.shape)) == dense).all()
+
+
 def test_a_link_in_small_blocks_on_threads_is_the_same(data, monkeypatch):
     items = Items.read(data / "news/items.jsonl", data / "news/faces.npy")
     whole = as_collection(items)
     few = whole.faces.file < 500
     columns = {k: v[few] for k, v in vars(whole.faces).items() if isinstance(v, np.ndarray)}
+    columns["vectors"] = columns["vectors"].astype(np.float16)
     collection = replace(whole, faces=replace(whole.faces, **columns))
     collection = replace(
         collection, files=Files(*(column[:500] for column in vars(whole.files).values()))
     )
     plain = link(collection)[1]
-    monkeypatch.setattr(vectors, "_MANY", 1)
+    for module in (vectors, merging):
+        monkeypatch.setattr(module, "_MANY", 1)
     monkeypatch.setattr(threads.in_blocks, "__defaults__", (200,))
     monkeypatch.setattr(threads, "_FEW_BLOCKS", 2)
     blocked = link(collection)[1]

@@ -15,7 +15,9 @@ CELL_SAMPLE = 12
 """The cells are found from one vector in so many."""
 CELL_ROUNDS = 3
 """Rounds of k-means for that."""
-PROBES = 44
+CELL_AXES = 64
+"""The principal axes that it uses. With more, two faces of one person meet less often."""
+PROBES = 36
 """Cells that each query is compared with."""
 _SCORES_AT_ONCE, _QUERIES_AT_ONCE = 2**20, 2**16
 
@@ -35,7 +37,7 @@ def nearest(queries: Floats, base: Floats, k: int, least: float = -1) -> tuple[I
 
 def found(index: Ints) -> tuple[Ints, Ints]:
     """The rows that a search found, each after the number of its query."""
-    return np.nonzero(index >= 0)[0], index[index >= 0]
+    return np.repeat(np.arange(len(index)), (index >= 0).sum(axis=1)), index[index >= 0]
 
 
 def exact(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:
@@ -57,18 +59,14 @@ def approximate(queries: Floats, base: Floats, k: int, least: float = -1) -> tup
     A cell has a fixed size, and is read against many of its queries in one matrix product.
     """
     # The cells come from a sample that is the same in any order of the files.
-    some = base[sample(base, len(base) // CELL_SAMPLE + 1)]
-    centres, among_itself = _centres(some, max(len(base) // CELL, 1)), queries is base
-    # The centres point away from the mean, so that is where directions are taken from.
-    offsets, probes = centres @ some.mean(axis=0), min(PROBES, len(centres))
-    probed = _nearest_cells(queries, centres, offsets, probes)
-    home = (probed if among_itself else _nearest_cells(base, centres, offsets, 1))[:, 0]
-    members = _split(home, len(centres))
+    cells = _Cells(base[sample(base, len(base) // CELL_SAMPLE + 1)], max(len(base) // CELL, 1))
+    probed = cells.nearest(queries, min(PROBES, len(cells)))
+    members = cells.split((probed if queries is base else cells.nearest(base, 1))[:, 0])
     index = np.full((len(queries), k), -1, np.int32)
     scores = np.full((len(queries), k), least, np.float32)
 
     def search(share: slice) -> None:
-        asking = [each // probes for each in _split(probed[share].ravel(), len(centres))]
+        asking = [each // probed.shape[1] for each in cells.split(probed[share].ravel())]
         _scan(
             queries[share],
             base,
@@ -79,38 +77,42 @@ def approximate(queries: Floats, base: Floats, k: int, least: float = -1) -> tup
 
     share = min(_QUERIES_AT_ONCE, len(queries) // THREADS + 1)
     list(on_threads(search, list(blocks(len(queries), share))))
-    if among_itself:
+    if queries is base:
         _offer_back(index, scores)
     scores[index < 0] = -1
     return index, scores
 
 
-def _centres(points: Floats, count: int) -> Floats:
+class _Cells:
     """Spherical k-means about the points' mean, since an embedder may fill only a narrow cone."""
-    points = unit(points - points.mean(axis=0))
-    centres = points[:count]
-    for _ in range(CELL_ROUNDS):
-        home = _nearest_cells(points, centres, np.zeros(len(centres), np.float32), 1)[:, 0]
-        centres = unit(means(renumber(home), points))
-    return centres
 
+    def __init__(self, points: Floats, count: int) -> None:
+        self._mean = points.mean(axis=0)
+        axes = np.linalg.eigh(np.cov(points.T, bias=True))[1]
+        self._axes = axes[:, -CELL_AXES:].astype(np.float32)
+        directions = unit((points - self._mean) @ self._axes)
+        self._centres = directions[:count]
+        for _ in range(CELL_ROUNDS):
+            self._centres = unit(means(renumber(self.nearest(points, 1)[:, 0]), directions))
 
-def _nearest_cells(points: Floats, centres: Floats, offsets: Floats, count: int) -> Ints:
-    """Each point's nearest cells, the nearest first."""
-    cells = np.empty((len(points), count), np.min_scalar_type(len(centres)))
+    def __len__(self) -> int:
+        return len(self._centres)
 
-    def search(block: slice) -> None:
-        every = points[block] @ centres.T
-        every -= offsets
-        cells[block] = every.argmax(axis=1)[:, None] if count == 1 else _top(every, count)[0]
+    def nearest(self, points: Floats, count: int) -> Ints:
+        """Each point's nearest cells, the nearest first."""
+        cells = np.empty((len(points), count), np.min_scalar_type(len(self)))
 
-    list(each_block(search, len(points), 2**8))
-    return cells
+        def search(block: slice) -> None:
+            every = (points[block] - self._mean) @ self._axes @ self._centres.T
+            cells[block] = every.argmax(axis=1)[:, None] if count == 1 else _top(every, count)[0]
 
+        list(each_block(search, len(points), 2**7))
+        return cells
 
-def _split(cell: Ints, cells: int) -> list[Ints]:
-    order = np.argsort(cell, kind="stable")
-    return np.split(order, np.cumsum(np.bincount(cell, minlength=cells))[:-1])
+    def split(self, cell: Ints) -> list[Ints]:
+        """Where each cell's number stands."""
+        ends = np.cumsum(np.bincount(cell, minlength=len(self)))
+        return np.split(np.argsort(cell, kind="stable"), ends[:-1])
 
 
 def _scan(
@@ -168,21 +170,16 @@ def _keep_best(index: Ints, scores: Floats, asked: Ints, rows: Ints, new: Floats
 def _top(every: Floats, k: int) -> tuple[Ints, Floats]:
     """The columns of each row's `k` largest, and those, best first.
 
-    Selecting costs far more than taking maxima does. So a long row is folded into bundles, and
-    only the `k` bundles with the largest maxima are looked into: they hold the `k` largest.
+    Selecting costs far more than comparing does. So a long row is folded into bundles, and only
+    the few scores are sorted that reach the `k`th largest of the bundles' maxima.
     """
     count, length = every.shape
-    fold = int((length / k) ** 0.5)
-    if fold <= 2:
-        top = np.argsort(-every, axis=1)[:, :k]
-        return top, np.take_along_axis(every, top, 1)
-    bundles = length // fold
-    maxima = every[:, : fold * bundles].reshape(count, fold, bundles).max(axis=1)
-    best = np.argpartition(maxima, -k, axis=1)[:, -k:]
-    inside = (best[:, :, None] + bundles * np.arange(fold)).reshape(count, k * fold)
-    left_over = np.arange(fold * bundles, length)
-    columns = np.hstack([inside, np.broadcast_to(left_over, (count, len(left_over)))])
-    held = np.take_along_axis(every, columns, 1)
-    top = np.argpartition(held, -k, axis=1)[:, -k:]
-    top = np.take_along_axis(top, np.argsort(-np.take_along_axis(held, top, 1), axis=1), 1)
-    return np.take_along_axis(columns, top, 1), np.take_along_axis(held, top, 1)
+    fold = max(length // (8 * k), 1)
+    maxima = every[:, : length - length % fold].reshape(count, fold, -1).max(axis=1)
+    at = np.flatnonzero(~(every < np.partition(maxima, -k, axis=1)[:, -k, None]))  # NaN stays
+    row = at // length
+    counts = np.bincount(row, minlength=count)
+    held, first = np.full((count, counts.max()), np.inf, every.dtype), np.cumsum(counts) - counts
+    held[row, np.arange(len(at)) - first[row]] = np.nan_to_num(-every.take(at), nan=2)
+    at = at[first[:, None] + np.argsort(held, axis=1)[:, :k]]
+    return at % length, every.take(at)

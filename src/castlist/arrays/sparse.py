@@ -87,16 +87,17 @@ class Sparse:
     @classmethod
     def of(cls, rows: ArrayLike, columns: ArrayLike, values: ArrayLike = 1.0) -> "Sparse":
         """Values given for one cell are summed."""
-        keys, cell = np.unique(_key(rows, columns), return_inverse=True)
+        keys, cell = np.unique(cell_key(rows, columns), return_inverse=True)
         return cls(keys, total(cell, np.broadcast_to(values, cell.shape), len(keys)))
 
     @cached_property
     def rows(self) -> Ints:
-        return self.keys >> 32
+        """Like `columns`, it is a view of the keys, and takes no memory."""
+        return self.keys.astype("<i8", copy=False).view("<i4")[1::2]
 
     @cached_property
     def columns(self) -> Ints:
-        return self.keys & 0xFFFFFFFF
+        return self.keys.astype("<i8", copy=False).view("<i4")[::2]
 
     @cached_property
     def _starts(self) -> Ints:
@@ -118,14 +119,14 @@ class Sparse:
 
     def find(self, rows: ArrayLike, columns: ArrayLike) -> Ints:
         """The number of each cell, or -1 where it is empty."""
-        keys = _key(rows, columns)
+        keys = cell_key(rows, columns)
         if not len(self.keys):
             return np.full(keys.shape, -1)
-        at = np.searchsorted(self.keys, keys) if keys.size < _MANY else self._bisect(keys)
+        at = np.searchsorted(self.keys, keys) if keys.size < _MANY else self.bisect(keys)
         at = np.minimum(at, len(self.keys) - 1)
         return np.where(self.keys[at] == keys, at, -1)
 
-    def _bisect(self, keys: Ints) -> Ints:
+    def bisect(self, keys: Ints) -> Ints:
         """Where each key is if it is there. A row has few cells, so this takes few steps."""
         at, count = self.extent(keys.ravel() >> 32)
         wanted = np.flatnonzero(count > 1)
@@ -156,7 +157,7 @@ class Sparse:
 
     def _moved(self, groups: Ints) -> tuple[Ints, Floats, Bools]:
         """The cells in order of their rows' groups, and which is the first with each key."""
-        keys = _key(groups[self.rows], self.columns)
+        keys = cell_key(groups[self.rows], self.columns)
         order = np.argsort(keys, kind="stable")  # which is quick where few have moved
         keys, first = keys[order], np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=first[1:])
@@ -169,7 +170,9 @@ class Sparse:
 
     def above(self, other: "Sparse", row: int, column: int) -> "Sparse":
         """With another table below it, whose first cell goes to this row and column."""
-        keys = np.append(self.keys, other.keys + _key(row, column))
+        if not len(other.keys):
+            return self
+        keys = np.append(self.keys, other.keys + cell_key(row, column))
         return Sparse(keys, np.append(self.values, other.values))
 
     def times(self, other: "Sparse") -> "Sparse":
@@ -194,6 +197,6 @@ class Sparse:
         return products
 
 
-def _key(rows: ArrayLike, columns: ArrayLike) -> Ints:
+def cell_key(rows: ArrayLike, columns: ArrayLike) -> Ints:
     keys: Ints = (np.asarray(rows, np.int64) << 32) | np.asarray(columns, np.int64)
     return keys

@@ -1,27 +1,35 @@
 """Arithmetic on many vectors at once, in bounded memory."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from castlist.arrays.sparse import blocks, renumber
-from castlist.arrays.threads import each_block
+from castlist.arrays.threads import each_block, in_blocks
 from castlist.core.arrays import Floats, Ints, unit
 
 _BLOCK = 2**9
 """Rows at a time: few enough to stay in the processor's cache."""
 _MANY = 2**16
 """From so many rows on, a copy is worth sparing."""
+_SHORTEST = 1e-4
+"""A float16 vector of less than this length is mostly rounding."""
 
 
 class Rows(Protocol):
-    """A matrix, or `Patched` rows of one."""
+    """A matrix, or what stands for one in less memory. `rows[:]` is the matrix."""
 
     def __len__(self) -> int: ...
 
     def __getitem__(self, rows: Ints | slice, /) -> Floats: ...
 
     def __setitem__(self, rows: Ints, values: Floats, /) -> None: ...
+
+
+def _read(points: Any, rows: Ints | slice) -> Any:
+    """`points[rows]`. Where they are scattered over a matrix, `take` needs half the time."""
+    scattered = isinstance(points, np.ndarray) and not isinstance(rows, slice)
+    return points.take(rows, axis=0) if scattered else points[rows]
 
 
 class Patched:
@@ -41,8 +49,9 @@ class Patched:
 
     def __getitem__(self, rows: Ints | slice) -> Floats:
         place = self._place[rows]
-        values, own = self._base[np.maximum(place, 0)], np.flatnonzero(place < 0)
-        values[own] = self._own[~place[own]]
+        values: Floats = _read(self._base, np.maximum(place, 0))
+        own = np.flatnonzero(place < 0)
+        values[own] = _read(self._own, ~place[own])
         return values
 
     def __setitem__(self, rows: Ints, values: Floats) -> None:
@@ -73,6 +82,38 @@ def project(vectors: Floats) -> Floats:
     return points
 
 
+class Projected:
+    """As `project`, of float16 vectors, but row by row as they are read: it takes no memory."""
+
+    def __init__(self, vectors: Floats) -> None:
+        def measure(block: slice) -> tuple[Floats]:
+            return (np.linalg.norm(vectors[block].astype(np.float32), axis=1),)
+
+        self._bits, (length,) = vectors.view(np.int16), in_blocks(measure, len(vectors), 2**12)
+        # The bits are read with float32's exponent, which is biased by 112 more.
+        self._scales = np.where(length > _SHORTEST, 2.0**112 / length.clip(_SHORTEST), 0)
+
+    def __len__(self) -> int:
+        return len(self._bits)
+
+    def __getitem__(self, rows: Ints | slice) -> Floats:
+        # NumPy's own conversion takes several times as long.
+        bits: Ints = _read(self._bits, rows).astype(np.int32)
+        bits <<= 13
+        bits &= ~0x70000000
+        points: Floats = bits.view(np.float32)
+        points *= self._scales[rows, None]
+        return points
+
+    def __setitem__(self, rows: Ints, values: Floats) -> None:
+        raise TypeError("only a `copy_of` projected rows can be changed")
+
+
+def lazily_projected(vectors: Floats) -> Rows:
+    large = len(vectors) >= _MANY and vectors.dtype == np.float16
+    return Projected(vectors) if large else project(vectors)
+
+
 def sample(points: Floats, most: int) -> Ints:
     """Up to so many rows, chosen by a hash of their values: the same ones in any order of the
     files, and nearly the same when files come or go."""
@@ -84,7 +125,7 @@ def dots(left: Rows, a: Ints, right: Rows, b: Ints) -> Floats:
     """The dot product of `left[a[i]]` and `right[b[i]]` for each `i`."""
     products = np.empty(len(a), np.float32)
     for block in blocks(len(a), _BLOCK):
-        products[block] = np.einsum("ij,ij->i", left[a[block]], right[b[block]])
+        products[block] = np.einsum("ij,ij->i", _read(left, a[block]), _read(right, b[block]))
     return products
 
 

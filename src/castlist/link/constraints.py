@@ -5,10 +5,11 @@ a split of one face from a thousand, then takes an entry a unit rather than an e
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from castlist.arrays.merging import merged
 from castlist.arrays.pairs import overlapping
 from castlist.arrays.sparse import Sparse, largest, renumber, winners
 from castlist.core.arrays import Bools, Floats, Ints
@@ -55,6 +56,13 @@ class Rules:
         )
         parted = most(self.parted - 1) >= 0
         return Rules(carried, barred, refused, most(self.confirmed), most(self.name), parted)
+
+    def merged(self, a: Ints, b: Ints) -> "Rules":
+        """Each `a` takes in its `b`. The answer is only for asking `cost` and `confirmed`."""
+        carried, barred = (merged(t, a, b, len(self.name)) for t in (self.carried, self.barred))
+        confirmed = self.confirmed.copy()
+        confirmed[a] = np.maximum(confirmed[a], confirmed[b])
+        return replace(self, carried=carried, barred=barred, confirmed=confirmed)
 
     def cost(self, a: Ints, b: Ints, sizes: Ints) -> Floats:
         """The log-odds against each pair of rows being one person.

@@ -46,8 +46,8 @@ class Pipeline:
 
     def reasons(self) -> Reasons:
         collection, roster, rules, modalities = self.collection, self.roster, self.rules, []
-        for identities, assignment in zip(self.identities, self.assignments, strict=True):
-            assigned = assignment.solve(shifted(self.fit.shifts))  # step 3
+        for identities in self.identities:  # an assignment is large, and is let go once solved
+            assigned = self.assignments.pop(0).solve(shifted(self.fit.shifts))  # step 3
             clusters = find_clusters(identities, assigned.posteriors, roster)  # step 4
             modalities.append(Modality(identities, assigned, clusters))
         both = Both(*modalities)

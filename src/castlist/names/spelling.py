@@ -18,6 +18,8 @@ _LONGEST_TAG = 12  # words
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]"
 )
+_BARE = re.compile("[A-Za-z ]*").fullmatch
+"""As most names are, which then need none of the slower patterns."""
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s?$", re.IGNORECASE)
 _ASIDE = re.compile(r"\((?![^()]*\d{4})[^()]*(?:\)|$)|\"[^\"]*\"|“[^“”]*”")
 _BREAK = re.compile(r"[\s.,;:_/·・\-‐‑–—()\[\]\"“”!?]+")
@@ -85,6 +87,8 @@ def given_first(name: str) -> str:
 
 def fold(text: str) -> str:
     """Lower-case words without accents or punctuation. Other scripts stay as they are."""
+    if _BARE(text):
+        return " ".join(text.lower().split())
     if not text.isascii():
         text = "".join(map(unaccented, unicodedata.normalize("NFKC", plain(text))))
     return _BREAK.sub(" ", text.casefold().replace("'", "").replace("`", "")).strip()
@@ -93,7 +97,7 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=1 << 18)
 def name_words(name: str) -> tuple[str, ...]:
     """The folded words of a name, given name first, without titles or stray words."""
-    bare = _POSSESSIVE.sub("", _ASIDE.sub(" ", name).strip()) or name
+    bare = name if _BARE(name) else _POSSESSIVE.sub("", _ASIDE.sub(" ", name).strip()) or name
     words = fold(given_first(bare)).split()
     while len(words) > 1 and (words[0] in TITLES or words[0] == "the"):
         del words[0]

@@ -152,6 +152,7 @@ def mentions_of(
     deleted file counts at all.
     """
     found: dict[int, list[Mention]] = defaultdict(list)
+    names: dict[str, str] = {}
     for n, stored in db.execute(
         "SELECT media, mentions FROM texts WHERE media IN (SELECT value FROM json_each(?))"
         " AND (? OR EXISTS (SELECT 1 FROM files WHERE files.media = texts.media AND NOT deleted"
@@ -159,8 +160,19 @@ def mentions_of(
         " AND mentions != '[]' GROUP BY media, digest ORDER BY media, digest",
         (among(media), deleted),
     ):
-        found[n].extend(_mentions(stored))
+        found[n].extend(_shared(_mentions(stored), names))
     return found
+
+
+def _shared(mentions: tuple[Mention, ...], names: dict[str, str]) -> tuple[Mention, ...]:
+    """With one copy of each name and of a text's words, which are half of their memory."""
+    first = mentions[0]
+    for each in mentions:
+        object.__setattr__(each, "name", names.setdefault(each.name, each.name))
+        if each.detail == first.detail and each.strength == first.strength:
+            object.__setattr__(each, "detail", first.detail)
+            object.__setattr__(each, "strength", first.strength)
+    return mentions
 
 
 def reels_among(db: Connection, media: Iterable[int]) -> set[int]:

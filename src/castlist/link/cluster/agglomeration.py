@@ -51,10 +51,3 @@ def agglomerate(linkage: Linkage, one: Ints, two: Ints, bar: float = 0.0) -> Non
             linkage.merge(a[chosen], b[chosen], edges[chosen])
             again, fresh = weigh(np.sort(edges[stale]))
             edges, log_odds = np.append(edges[~stale], again), np.append(log_odds[~stale], fresh)
-
-
-def renumbering(count: int, a: Ints, b: Ints) -> Ints:
-    """Each group's number once each `a` has taken in its `b`."""
-    moved = np.arange(count)
-    moved[b] = a
-    return moved

@@ -11,7 +11,7 @@ import numpy as np
 
 from castlist.arrays.neighbours import found, nearest
 from castlist.arrays.sparse import by_index, renumber, total
-from castlist.arrays.vectors import project
+from castlist.arrays.vectors import lazily_projected, project
 from castlist.core.arrays import Floats, Ints
 from castlist.core.proposals import Kind
 from castlist.core.span import seconds
@@ -104,7 +104,8 @@ def _voices(voices: Voices) -> Centroids:
 def _faces(faces: Faces, likeness: Likeness, rules: Rules) -> tuple[Ints, Centroids]:
     still, of_unit = faces.still, np.arange(len(faces.file))
     named, tracks = rules.name[of_unit] >= 0, np.flatnonzero(~still)
-    points = Centroids.single(project(faces.vectors), 1.0 * (~still | named), 1.0 * (still | named))
+    vectors = lazily_projected(faces.vectors)
+    points = Centroids.single(vectors, 1.0 * (~still | named), 1.0 * (still | named))
     if not len(tracks):
         return of_unit, points
     row = np.full(len(of_unit), -1)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from castlist.arrays.merging import merged, renumbering
 from castlist.arrays.sparse import Sparse, total
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
-from castlist.link.cluster.agglomeration import renumbering
 from castlist.link.cluster.calibration import Likeness
 from castlist.link.cluster.centroids import Centroids
 from castlist.link.constraints import Rules
@@ -22,11 +22,11 @@ class Names:
 
     def merge(self, a: Ints, b: Ints) -> None:
         """In place, each `a` takes in its `b`."""
-        self.posteriors = self.posteriors.regroup(renumbering(len(self._best), a, b))
-        cells = np.sort(self.posteriors.cells(a)[1])
-        changed = Sparse(self.posteriors.keys[cells], self.posteriors.values[cells])
+        self.posteriors = merged(self.posteriors, a, b, len(self._best), summed=True)
+        pair, cell = self.posteriors.cells(a)
+        changed = Sparse.of(pair, self.posteriors.columns[cell], self.posteriors.values[cell])
         self._mass[a] += self._mass[b]
-        self._best[a] = self._roster.likeliest(changed, len(self._best))[a]
+        self._best[a] = self._roster.likeliest(changed, len(a))
 
     def compare(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         """The probability that each two groups have the same name, and that they have two."""
@@ -83,8 +83,7 @@ class AverageLinkage:
 
     def merge(self, a: Ints, b: Ints, edges: Ints) -> None:
         self.centroids.merge(a, b)
-        moved = renumbering(len(self.groups), a, b)
-        self.groups = moved[self.groups]
-        self._rules = self._rules and self._rules.regroup(moved)
+        self.groups = renumbering(len(self.groups), a, b)[self.groups]
+        self._rules = self._rules and self._rules.merged(a, b)
         if self._names is not None:
             self._names.merge(a, b)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from castlist.arrays.merging import renumbering
 from castlist.arrays.neighbours import found, nearest
 from castlist.arrays.odds import sigmoid
 from castlist.arrays.sparse import Sparse, hubs
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
-from castlist.link.cluster.agglomeration import agglomerate, renumbering
+from castlist.link.cluster.agglomeration import agglomerate
 from castlist.link.cluster.centroids import prior
 from castlist.link.cluster.linkage import Names, given_names
 from castlist.link.constraints import FORBIDDEN, Rules
@@ -102,7 +103,7 @@ class People:
             rows[a] = np.where(rows[a] >= 0, rows[a], rows[b])
         self._size[a] += self._size[b]
         moved, mouths = renumbering(len(self.groups), a, b), self._mouths
-        self.groups, self._rules = moved[self.groups], self._rules.regroup(moved)
+        self.groups, self._rules = moved[self.groups], self._rules.merged(a, b)
         self._names.merge(a, b)
         self._decided = self._decided.union(moved)
         self._mouths = Sparse.of(moved[mouths.rows], moved[mouths.columns], mouths.values)
