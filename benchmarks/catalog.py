@@ -11,6 +11,7 @@ import json
 import random
 import shutil
 import statistics
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -38,6 +39,15 @@ def milliseconds(act, inputs):
         act(each)
         times.append(time.perf_counter() - start)
     return round(1000 * statistics.median(times[1:]))
+
+
+def first_line(*call):
+    """The seconds until a command starts to print."""
+    start = time.perf_counter()
+    with subprocess.Popen([*map(str, call)], stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline()
+        process.kill()
+        return round(time.perf_counter() - start, 2)
 
 
 def real_catalog(photos, home):
@@ -79,6 +89,7 @@ def main():
     catalog = Catalog(shutil.copyfile(made, large))
     results = {"faces": options.faces, "link": timed(sys.executable, "-c", LINK, large)[1]}
     results["people"] = quickest(*CASTLIST, "people", "--catalog", large, runs=1)
+    results["people starts"] = first_line(*CASTLIST, "people", "--catalog", large)
     added = (home / "added", "--manifest", home / "added/captions.csv")
     results["add"] = timed(*CASTLIST, "label", *added, "--catalog", large)[1]
     if options.faces < 2e5:

@@ -119,6 +119,6 @@ def test_items_made_ahead_all_arrive_in_order(count):
     assert [n for some in threads.ahead(iter(range(count)), 4) for n in some] == list(range(count))
 
 
-def test_a_cosine_is_found_from_its_log_ratio():
-    scale = Likeness(0.1, 0.13)
-    assert scale.log_ratio(scale.cosine(4.5)) == pytest.approx(4.5)
+def test_a_million_faces_are_searched_down_to_far_below_even_odds():
+    scale = Likeness(0.1, 0.13, people=1e6)
+    assert scale.probability(scale.hopeless(10**6)) == pytest.approx(0.02 * np.exp(-5), rel=0.01)

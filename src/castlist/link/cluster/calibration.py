@@ -46,10 +46,10 @@ class Likeness:
         ratio: Floats = (closeness(cosines) - even) * (detail * p.SLOPE / self.deviation**0.5)
         return ratio
 
-    def cosine(self, log_ratio: float) -> float:
-        """The cosine that has this log likelihood ratio."""
-        even = self.mean + p.EVEN_SCORE * self.deviation
-        return 1 - float(np.exp(-even - log_ratio * self.deviation**0.5 / p.SLOPE))
+    def hopeless(self, count: int) -> float:
+        """Among so many, the cosine of a pair that is hopeless even if one is in a large group."""
+        ratio = np.log(p.NEGLIGIBLE * count + 1) + p.HOPELESS
+        return 1 - float(np.exp((self.log_ratio(0) - ratio) * self.deviation**0.5 / p.SLOPE))
 
     def probability(self, cosines: ArrayLike) -> Floats:
         """The probability that two vectors with this cosine are one person, knowing no more."""

@@ -82,9 +82,7 @@ def find_identities(
         points.traits.crowding[:] += p.TINY_FACE * total(of_unit, tiny, 0) / np.bincount(of_unit)
     file = np.zeros(len(points.sizes), int)
     file[of_unit] = files
-    # Among very many, strangers are nearer than this, and a pair at it is beyond hope.
-    least = scale.cosine(np.log(p.NEGLIGIBLE * len(file) + 1) + p.HOPELESS)
-    neighbours, cosines = nearest(means, means, p.NEIGHBOURS + 1, least)
+    neighbours, cosines = nearest(means, means, p.NEIGHBOURS + 1, scale.hopeless(len(file)))
     neighbours[neighbours == np.arange(len(file))[:, None]] = -1
     crowded = points.traits.crowding.astype(np.float32)
     ratios = scale.log_ratio(cosines, (crowded[:, None] + crowded[neighbours]) / 2)
