@@ -31,8 +31,9 @@ from castlist.media.audio import RATE
 from castlist.models.folder import Models
 from castlist.names.mentions import find_mentions
 from castlist.names.spelling import fold, name_words
+from castlist.scan.listening import MANNER
 from castlist.words.lines import lines_of
-from castlist.words.recognise import Manner, Stretch, recognise
+from castlist.words.recognise import Stretch, recognise
 
 OPENINGS = {
     "en": ("My name is {}.", "Hello, I'm {}, and I was born here.", "Good evening, this is {}."),
@@ -108,7 +109,7 @@ def introductions(folder):
             made = talk(lines, language)
             made.samples += first % 12 / 24 * made.samples.std() * noise(rng, len(made.samples))
             whole = Stretch(made.save(path), [Span(0, len(made.samples) / RATE)])
-            (heard,) = recognise(models, [whole], Manner(5))
+            (heard,) = recognise(models, [whole], MANNER)
             found = [m for ms in find_mentions(models, list(lines_of(heard.words, ()))) for m in ms]
             for name, (span, _) in zip(some, made.turns, strict=True):
                 near = (m for m in found if m.role == "speaker" and span.overlap(m.span) > 0.5)

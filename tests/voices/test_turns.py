@@ -68,7 +68,7 @@ def test_short_clips_of_one_person_have_one_speaker(models, data):
     assert [{turn.speaker for turn in turns} for turns in found] == [{0}] * 8
 
 
-@pytest.mark.parametrize("clip", ["S01E03_069", "S01E03_074", "S04E14_036"])
+@pytest.mark.parametrize("clip", ["S01E03_069", "S03E10_030", "S04E14_036"])
 def test_a_few_seconds_of_two_people_are_not_one_in_noise(models, data, clip):
     speech = find_speech(models, read_clip(data / f"drama/clips/context-{clip}_c.mp4"))
     assert [turn.speaker for turn in diarise(speech, None)] == [0, 1]

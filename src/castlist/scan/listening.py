@@ -21,8 +21,9 @@ from castlist.words.recognise import Manner, Recognised
 log = logging.getLogger(__name__)
 
 _SURE = 0.9
-_WINDOW, _SHARED_WINDOW = 15, 10
-"""Seconds: of one file, and of short clips, which are many and seldom have an introduction."""
+MANNER = Manner(1, apart=False, seconds=15, for_names=True)
+_SHARED_WINDOW = 10
+"""Seconds, for short clips, which are many and seldom have an introduction."""
 _A_CALL = 100.0
 """Seconds of speech."""
 _TWO_CALLS = 25.0
@@ -90,8 +91,7 @@ def _grouped(parts: Iterable[Part]) -> Iterator[list[list[Part]]]:
 
 
 def _listen(scan: Scan, calls: Sequence[Sequence[Part]]) -> jobs.Job:
-    window = _WINDOW if len(calls[0]) == 1 else _SHARED_WINDOW
-    manner = Manner(1, apart=False, seconds=window, for_names=True)
+    manner = MANNER if len(calls[0]) == 1 else MANNER._replace(seconds=_SHARED_WINDOW)
     heard = _rejoined((yield from hear(scan, calls, manner)))
     lines = [_finished(part, lines_in(part, found)) for part, found in heard]
     wanted = (

@@ -17,6 +17,7 @@ from castlist.core.span import Span, covered
 from castlist.models.folder import Models
 
 _LEAD = 0.5  # seconds heard before a passage's first speech
+_WORDS, _ROOM_FOR_TWO = 0.55, 2.0  # seconds of speech: of one alone, and in a short clip
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,18 @@ class Segmenter:
 def find_segments(models: Models, samples: Floats, regions: Floats) -> Floats:
     """`Speech.segments` for these samples. `regions` are the detector's, in seconds.
 
-    A clip shorter than one passage has none: there the model drops and splits a person's speech.
+    A clip shorter than one passage has none unless two people are heard in it, since there the
+    model drops a part of one person's speech.
     """
     segmenter = models.preprocessing("speaker_segmenter", Segmenter)
     found: list[Floats] = [np.zeros((0, 4))]
     rate, done = segmenter.rate, 0
-    if len(samples) < segmenter.samples:
+    is_short = len(samples) < segmenter.samples
+    if is_short and np.diff(regions).sum() < _ROOM_FOR_TWO:
         return found[0]
     session, spans = models.session("speaker_segmenter"), [Span(*each) for each in regions]
+    if is_short and session.get_inputs()[0].shape[-1] == segmenter.samples:
+        return found[0]  # a model that takes no other length
     for start, end in (regions * rate).astype(int).clip(0, len(samples)).tolist():
         while done < end:
             first = max(
@@ -66,7 +71,10 @@ def find_segments(models: Models, samples: Floats, regions: Floats) -> Floats:
             local[local >= 0] += (len(found) - 1) * segmenter.speakers
             found.append(as_segments(times, local))
             done = first + len(passage)
-    return np.concatenate(found)
+    segments = np.concatenate(found)
+    alone = segments[segments[:, 3] < 0]
+    talking = np.bincount(alone[:, 2].astype(int), alone[:, 1] - alone[:, 0]) >= _WORDS
+    return found[0] if is_short and talking.sum() < 2 else segments
 
 
 def _speakers(probabilities: Floats, detected: Bools, segmenter: Segmenter) -> Ints:
