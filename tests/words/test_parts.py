@@ -222,8 +222,10 @@ def test_a_very_short_sentence_stays_with_the_next_of_its_speaker():
     assert [line.text for line in lines] == ["Ada Okafor. I run the mill.", "It is old."]
 
 
-@pytest.mark.parametrize(("name", "is_doubted"), [("Farer", True), ("Farah", False)])
-def test_one_unclear_word_is_a_name_only_if_it_is_a_common_one(name, is_doubted):
+@pytest.mark.parametrize(
+    ("name", "is_doubted"), [("Farer", True), ("Farah", False), ("Avon Vale County Day", True)]
+)
+def test_a_rare_unclear_word_or_many_words_are_hardly_a_name(name, is_doubted):
     line = Text("heard", f"Thanks, {name}.", words=tuple(spoken(f"Thanks, ~{name}.")))
     (found,) = as_heard(line, [Mention(name, "subtitle")])
     assert (found.heard.probability < 0.01) == is_doubted

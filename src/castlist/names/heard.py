@@ -26,6 +26,8 @@ _CLEAR = 0.5
 _STRAY = 0.02
 """What is left of the probability of one unclear word that is no common given name. It has a few
 tokens, so that is high though it is a misheard name or a part of one: `Farer` for Farah."""
+_LONGEST = 3
+"""Words. More are as doubtful: a bank's name was heard as `Mr. Harper Valley National Day`."""
 _EACH_WORD, _RUN_TOGETHER = 0.5, 0.85
 """How alike a doubtful name must sound to one of its file's: word by word, or as a whole."""
 
@@ -46,6 +48,7 @@ def as_heard(line: Text, mentions: Iterable[Mention]) -> Iterator[Mention]:
         own = [w.probability for w in line.words if parts.intersection(fold(w.text).split())]
         chance = math.prod(own[: len(parts)] or [word.probability for word in line.words])
         is_stray = " " not in mention.name and chance < _CLEAR and not is_given(mention.name)
+        is_stray |= len(parts) > _LONGEST
         chance *= _OBSCENE.isdisjoint(parts) * (_STRAY if is_stray else 1)
         hearing = Hearing(mention.name, round(chance, 5))
         yield replace(mention, source="heard", heard=hearing, span=_sentence(line, parts))
