@@ -34,7 +34,6 @@ OFF = {
     "plain spellings": {"EXTRA_WORD": 1},
     "sharpness": {"SHARPNESS": 0},
     "learning the captions' habits": {"STIFFNESS": 1e9},
-    "a face on screen": {"UNSEEN": -99},
     "a misgrouped file": {"MISGROUPED": 1e-9},
 }
 

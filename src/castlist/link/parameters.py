@@ -28,7 +28,7 @@ EVEN_SCORE: Final = 2.45
 SLOPE: Final = 5.4
 """Log likelihood ratio per unit of closeness, times the root of the impostor deviation. [news]"""
 SUREST_LIKENESS: Final = 10.0
-"""No likeness has a higher log likelihood ratio in a confidence: there are twins. [news]"""
+"""The highest log likelihood ratio of a likeness, or of a file's mouths: there are twins. [news]"""
 DEFAULT_THRESHOLD: Final = 0.35
 """The cosine between one person and two, for a model whose makers give none. [clips]"""
 IMPOSTOR_DEVIATION: Final = 0.2
@@ -72,7 +72,7 @@ LEAST_RADIUS: Final = 0.25
 ESTABLISHED: Final = 5
 """Members with which a cluster's own tightness is half believed. [news]"""
 LIKELIEST_STRAY: Final = -0.5
-"""The highest prior log-odds that one more sample is of a cluster's person. [case]"""
+"""The highest prior log-odds of one person. A voice has it with a face shown meanwhile. [drama]"""
 UNLIKE: Final = -1.5
 """The log likelihood ratio below which two neighbours give no reason to compare clusters. [cost]"""
 HOPELESS: Final = -5.0
@@ -233,17 +233,11 @@ RENAMED: Final = -3.0
 STIFFNESS: Final = 50.0
 """The precision of the prior that holds a collection's weights to the shipped ones. [news]"""
 
-# Mouths and voices: resolve/mouths. All but one are log likelihood ratios or log-odds.
-UNSEEN: Final = -1.0
-"""That a voice is that of a face shown meanwhile, before watching its mouth. [drama]"""
+# Mouths and voices: resolve/mouths. The first two are log likelihood ratios.
 SPEAKS: Final = 1.0
 """Above this a mouth is seen to speak the sound, and below its negative not to. [drama]"""
-SILENT: Final = -2.0
-"""Below this a face is not taken to be speaking, though the voice is its owner's. [drama]"""
-ONE_SHOT: Final = -4.0
-"""The most that one shot can say against: the turn under it may be somebody else's. [drama]"""
-ONE_FILE: Final = 8.0
-"""The most that one file can say for. [drama]"""
+SILENT: Final = -4.0
+"""At this a mouth is plainly not speaking, and one shot can say no more against. [drama]"""
 MISGROUPED: Final = 0.2
 """The probability that a file's face or voice is not really its cluster's. [drama]"""
 VOICE_OVER: Final = 4.0
@@ -258,5 +252,3 @@ SUREST_STEP: Final = 4.0
 """The highest log-odds of a join between clusters. A mouth may be miming. [case]"""
 SUREST_NAME: Final = 0.999
 """The highest probability of a cluster's name. [case]"""
-SAME_FILE: Final = 0.99
-"""The probability that a track has the name confirmed on another of its identity. [case]"""

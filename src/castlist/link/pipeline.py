@@ -54,7 +54,8 @@ class Pipeline:
         cluster = both.cluster[both.identity]
         by_cluster, bundle = rules.regroup(cluster), bundles(collection.constraints.together, rules)
         named = name_clusters(both, roster, by_cluster)
-        mouths = Mouths(find_shots(collection, self.timelines), cluster)
+        shots = find_shots(collection, self.timelines)
+        mouths = Mouths(shots, cluster, both.belongs[both.identity])
         people = People(both, roster, by_cluster, named, mouths, bundle)  # step 5
         scores = Scores(both, roster, rules.regroup(both.identity), named, people)  # step 6
         answer = decided(both, people.groups, scores, rules, bundle)  # step 7

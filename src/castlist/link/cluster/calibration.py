@@ -95,7 +95,7 @@ def _starting(calibration: Calibration, vectors: Floats) -> Likeness:
 
 
 def _mixture(start: Likeness, mixed: Floats, count: int, known: Floats) -> Likeness:
-    """Expectation-maximisation on a histogram, for two normals held near their starting values."""
+    """Expectation-maximisation on a histogram, for two normals with starting values."""
     # Near copies are left out, however far the starting value is from the truth.
     top = max(start.mean + p.GENUINE_GAP, float(np.median(mixed))) + p.GENUINE_GAP
     weight, edges = np.histogram(mixed, 2**8, (float(closeness(-1)), top))
@@ -112,7 +112,9 @@ def _mixture(start: Likeness, mixed: Floats, count: int, known: Floats) -> Liken
         seen = apart.sum() + trust
         mean = (apart @ centres + trust * start.mean) / seen
         deviation = np.sqrt((apart @ (centres - mean) ** 2 + trust * start.deviation**2) / seen)
-        genuine = (alike @ centres + trust * (mean + p.GENUINE_GAP)) / (alike.sum() + trust)
+        # One person's poor shots or short turns lie far below the starting value. Held to that,
+        # they would pass for impostors, and raise the bar for everybody.
+        genuine = (alike @ centres + mean + p.GENUINE_GAP) / (alike.sum() + 1)
         share = (alike.sum() + 1) / (pairs.sum() + 2)
     return Likeness(round(float(mean), 5), round(float(deviation), 5))
 

@@ -73,7 +73,7 @@ class Scores:
         inherited = self.inherited(WEIGHTS)
         self.inherits = (inherited > self.direct) & (self._source > 0) & ~self._confirmed
         log_odds = np.where(self.inherits, inherited, self.direct)
-        self.confidence: Floats = np.where(self._confirmed, p.SAME_FILE, sigmoid(log_odds))
+        self.confidence: Floats = np.where(self._confirmed, 1 - p.NEGLIGIBLE, sigmoid(log_odds))
 
     def inherited(self, weights: Weights) -> Floats:
         """The log-odds that it is its person, and that its person has the name."""
@@ -83,7 +83,7 @@ class Scores:
     def terms(self, identity: int) -> dict[str, float]:
         """What the log-odds of its confidence is the sum of."""
         if self._confirmed[identity]:
-            return {"confirmed in this file": logit_of(p.SAME_FILE)}
+            return {"confirmed in this file": logit_of(1 - p.NEGLIGIBLE)}
         if not self.inherits[identity]:
             own = self._both.candidate_terms(self.candidate[identity])
             return own | self._direct.row(identity, {})

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from castlist.arrays.odds import sigmoid
 from castlist.core.arrays import Floats, Ints
 from castlist.link.assign.posterior import Assigned
 from castlist.link.cluster.clusters import Clusters
 from castlist.link.cluster.identities import Identities
-from castlist.link.terms import Terms
+from castlist.link.terms import WEIGHTS, Terms
 
 
 class Modality(NamedTuple):
@@ -47,6 +48,10 @@ class Both:
 
         self.size: Ints = np.bincount(self.cluster)
         """Of each cluster, in identities."""
+        tie = sigmoid(self.membership.log_odds(WEIGHTS))
+        self.belongs: Floats = np.where(self.size[self.cluster] > 2, tie, 1)
+        """How much each identity's word counts for its cluster. In a cluster of two that doubt is
+        the other member's own tie, which its confidence already has."""
 
     def candidate_terms(self, row: int) -> dict[str, float]:
         faces, voices = (modality.assigned for modality in self.modalities)

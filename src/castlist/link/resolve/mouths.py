@@ -59,17 +59,19 @@ def _best_rival(timeline: Timeline, others: list[int], spans: list[Span]) -> flo
 class Mouths:
     """What mouths say of each face cluster and voice cluster that share a shot."""
 
-    def __init__(self, shots: list[Shot], cluster: Ints) -> None:
-        """`cluster` is each unit's."""
+    def __init__(self, shots: list[Shot], cluster: Ints, belongs: Floats) -> None:
+        """Each unit's `cluster`, and the probability that it `belongs` there."""
         self.shots = shots
         track, voice = np.array([shot[:2] for shot in shots], int).reshape(-1, 2).T
         mouth = np.array([shot.mouth for shot in shots], float)
 
         # Voice by face cluster. A file's errors share a cause, so they do not average out.
-        heard = Sparse.of(voice, cluster[track], np.maximum(mouth, p.ONE_SHOT))
-        ratio = np.minimum(heard.values, p.ONE_FILE)
+        heard = Sparse.of(voice, cluster[track], np.maximum(mouth, p.SILENT))
+        ratio = np.minimum(heard.values, p.SUREST_LIKENESS)
         # Either may have been put in the wrong cluster, and then the file says nothing.
-        ratio = np.log(p.MISGROUPED + (1 - p.MISGROUPED) * np.exp(ratio))
+        odds = p.MISGROUPED + (1 - p.MISGROUPED) * np.exp(ratio)
+        # So it says no more for a whole cluster than the odds that its voice belongs there.
+        ratio = np.log(odds) - np.log1p((1 - belongs[heard.rows]) * np.exp(ratio))
 
         voices, faces = cluster[heard.rows], heard.columns
         pairs = Sparse.of(voices, faces, ratio)

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castlist.arrays.odds import sigmoid
 from castlist.arrays.sparse import Sparse, largest, total, winners
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
 from castlist.link.constraints import Rules
 from castlist.link.resolve.modalities import Both
 from castlist.link.roster import Roster
-from castlist.link.terms import WEIGHTS
 from castlist.names.aliases import fullest
 
 
@@ -44,9 +42,7 @@ def name_clusters(both: Both, roster: Roster, rules: Rules) -> Named:
     name = np.where(rules.name >= 0, rules.name, name)
 
     own, other = agreement(both.posteriors, name[cluster], roster)
-    # A member may not belong, and so counts for less. In a cluster of two that doubt is the other
-    # member's own tie, which its confidence already has.
-    member = np.where(both.size[cluster] > 2, sigmoid(both.membership.log_odds(WEIGHTS)), 1)
+    member = both.belongs
     # Someone who is in a picture twice has its name whichever of the two faces takes it.
     by_file = Sparse.of(cluster, both.file, own * member)
     surest = largest(by_file.rows, by_file.values, count).clip(0, p.SUREST_NAME)

@@ -65,16 +65,19 @@ class People:
 
         size, sure = both.size.astype(float), np.where(named.probability > 0.5, named.name, -1)
         first, second = hubs(self._decided.columns, size[self._decided.rows], p.HUBS)
-        strongest = np.argsort(-self._mouths.values, kind="stable")
-        self._one, self._two = np.hstack(
+        edges = np.hstack(
             [
                 (self._decided.rows[first], self._decided.rows[second]),
                 hubs(rules.confirmed, size, p.HUBS),
-                (self._mouths.rows[strongest], self._mouths.columns[strongest]),
+                (self._mouths.rows, self._mouths.columns),
                 hubs(sure, size, p.HUBS),
                 *self._alike_in_recordings(),
             ]
         )
+        # Of the edges between two groups, a name passes along the one that says most by itself.
+        terms = self._terms(*edges)
+        order = np.lexsort((terms["prior"] - sum(terms.values()), -terms["decided"]))
+        self._one, self._two = edges[:, order]
         agglomerate(self, self._one, self._two)
         self.conflicts = self._conflicts(mouths.ratios)
 
@@ -127,7 +130,7 @@ class People:
         decided[decided] = self._rules.cost(a[decided], b[decided], self._size) == 0
         decided |= self._decided.dot(a, self._decided, b) > 0
         return {
-            "prior": np.where((cells >= 0).any(axis=0), np.maximum(before, p.UNSEEN), before),
+            "prior": np.where((cells >= 0).any(axis=0), p.LIKELIEST_STRAY, before),
             "the faces are alike": likeness[0],
             "the voices are alike": likeness[1],
             "the mouth moves with the sound": mouths,
