@@ -67,7 +67,7 @@ HALF_HEARD: Final = 1.5
 """Seconds of speech at which a voice's vector is half noise. [drama]"""
 ENOUGH_SPEECH: Final = 5.0
 """Seconds of speech with which it is sound, and a speaker no sliver of another. [drama]"""
-LEAST_RADIUS: Final = 0.25
+LEAST_RADIUS: Final = 0.4
 """A centroid's least squared distance from the impostors' middle, as a share. [drama]"""
 ESTABLISHED: Final = 5
 """Members with which a cluster's own tightness is half believed. [news]"""

@@ -96,6 +96,9 @@ def log_ratio(likeness: Likeness, cosines: Floats, one: Summary, two: Summary) -
         one.cohesion * (one.size >= two.size), two.cohesion * (two.size >= one.size)
     )
     radius = np.clip(1 - (1 - cohesion) / distance, p.LEAST_RADIUS, 1)
+    # Photos that are hardly alike are no person, and with the gain would take in more and more.
+    hub = likeness.log_ratio(cohesion, crowding) < np.log(likeness.people) / 2
+    radius[hub & (np.minimum(one.traits.still, two.traits.still) > 0.5)] = 1
     gain = radius ** (-0.5 / np.sqrt(np.minimum(one.size, two.size)))
     sharpened = np.minimum(1 - distance + (cosines - 1 + distance) * gain, (1 + cosines) / 2)
     # The larger group's lack of detail is already in its cohesion.
