@@ -14,7 +14,7 @@ from castlist.arrays.vectors import means, project
 from castlist.core.arrays import unit
 from castlist.core.calibration import Calibration
 from castlist.core.errors import CastlistError
-from castlist.link.cluster.calibration import Likeness, estimate
+from castlist.link.cluster.calibration import Likeness, closeness, estimate
 from castlist.link.cluster.centroids import Centroids, prior
 from castlist.link.linker import Fit, fit
 
@@ -151,3 +151,23 @@ def test_matching_takes_claims_with_very_large_numbers():
     file, presence, claim = np.array([[0, 0, 1, 1], [0, 0, 1, 1], [0, 3 << 32, 1, 5 << 32]])
     chances = Matching(file, presence, claim).solve(np.log([1.0, 2, 3, 4]))
     assert chances == pytest.approx([1 / 4, 2 / 4, 3 / 8, 4 / 8])
+
+
+def test_one_persons_poor_samples_do_not_pass_for_impostors():
+    random = np.random.default_rng(0)
+    who = np.maximum(np.arange(130) - 75, 0)
+    centres, noise = (unit(random.normal(size=(130, 64))) for _ in range(2))
+    vectors = unit(centres[who] + random.uniform(0.8, 1.6, (130, 1)) * noise)
+    impostors = closeness(vectors @ vectors.T)[who[:, None] != who]
+    likeness = estimate(vectors, np.arange(130), Calibration("cosine", 0.35))
+    assert likeness.deviation == pytest.approx(impostors.std(), abs=0.005)
+
+
+def test_a_loose_crowd_of_photos_draws_a_stranger_no_more_than_its_members_do():
+    random, likeness = np.random.default_rng(0), Likeness(0.1, 0.125, people=80_000)
+    faces = unit(0.7 * unit(np.ones(128)) + unit(random.normal(size=(201, 128))))
+    points = Centroids.single(faces, np.zeros(201), np.ones(201))
+    crowd = points.grouped(np.minimum(np.arange(201), 1))
+    ratio, before = crowd.compare(np.array([0]), np.array([1]), likeness)
+    assert ratio == pytest.approx(likeness.log_ratio(faces[1:] @ faces[0]).mean(), abs=0.3)
+    assert ratio + before < 0

@@ -348,3 +348,15 @@ def test_one_photo_of_her_alone_sorts_out_a_swapped_burst():
         scene.face("ada", (0.6, 0.25, 0.17, 0.17))
     scene.photo(["ada"], listed("Ada Okafor"))
     assert scene.link().names == ["Ben Lund", "Ada Okafor"] * 12 + ["Ada Okafor"]
+
+
+@pytest.mark.parametrize("rival", ["Laura Bush", "Bush Laura Bush"])
+def test_a_surname_is_filled_out_only_by_a_name_that_clearly_leads(rival):
+    def shown(*fuller):
+        scene = Scene()
+        for name in ["Bush"] * 10 + [*fuller]:
+            scene.photo(["george"], listed(name))
+        return set(scene.link().names[:10])
+
+    assert shown("George W. Bush", rival) == {"Bush"}
+    assert shown(*["George W. Bush"] * 5, rival) == {"George W. Bush"}

@@ -237,3 +237,27 @@ def test_a_silent_face_does_not_take_the_name_that_the_title_and_the_voice_share
     face, voice = scene.talk("model", "ada", False, [Mention("Ada Okafor", "title"), said])
     names = scene.link().names
     assert (names[face], names[scene.heard(voice)]) == (None, "Ada Okafor")
+
+
+def test_a_name_does_not_pass_through_a_doubtful_face_that_says_little():
+    scene = Scene()
+    (portrait,) = scene.photo(["ada"])
+    for _ in range(4):
+        scene.talk("ada")
+    scene.file()
+    dark = scene.track(0.8 * direction("ada") + direction("shadow"), 0, 0.4, True)
+    hoarse = scene.voice(0.53 * direction("ada", "voice") + direction("cold", "voice"), (0, 6))
+    links = scene.link(named={portrait: "Ada"})
+    assert links.names[scene.heard(hoarse)] == links.names[dark] == "Ada"
+    assert sources(links, scene.heard(hoarse))[0] == "voice"
+
+
+def test_one_stray_voice_lends_its_face_to_its_cluster_no_more_surely_than_it_belongs():
+    scene = Scene()
+    (portrait,) = scene.photo(["ada"])
+    others = [scene.file().voice("bea") for _ in range(4)]
+    scene.file().track("ada", 0, 6, True)
+    scene.voice(0.6 * direction("bea", "voice") + direction("ada", "voice"))
+    links = scene.link(named={portrait: "Ada"})
+    assert len(set(links.groups)) == 1
+    assert all(links.confidence[scene.heard(voice)] < 0.9 for voice in others)

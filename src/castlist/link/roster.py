@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from castlist.arrays.sparse import Sparse, ranks
+from castlist.arrays.sparse import Sparse, ranks, total
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.core.text import Mention
 from castlist.link import parameters as p
@@ -54,7 +54,11 @@ class Roster:
         fuller = (self.words[name[mass.rows]] == 1) & (words > 1) & (mass.values > p.FULL_NAME)
         fuller[fuller] = self.compatible(mass.columns[fuller], name[mass.rows[fuller]])
         better = mass.where(fuller).best(count, plain[fuller])
-        return np.where(better >= 0, better, name)
+        # Unless "Laura Bush" has nearly as much for it, or one stray caption is all that it has.
+        fits = self.compatible(mass.columns, better[mass.rows])
+        counts = np.where(words > 1, np.where(fits, 1, -2), -p.NEGLIGIBLE)
+        lead = total(mass.rows, mass.values * counts, count)
+        return np.where((better >= 0) & (lead > p.FULL_NAME), better, name)
 
     def place_in_file(self, mentions: Ints) -> Ints:
         """Each mention's index among its own file's."""
