@@ -6,7 +6,7 @@ from scenes import Scene, direction, listed, partition, reasons, sources
 from castlist.core.box import Box
 from castlist.core.proposals import Evidence
 from castlist.core.span import Span
-from castlist.core.text import Mention
+from castlist.core.text import Hearing, Mention
 from castlist.link.resolve.mouths import find_shots
 from castlist.link.timeline import timelines
 
@@ -261,3 +261,15 @@ def test_one_stray_voice_lends_its_face_to_its_cluster_no_more_surely_than_it_be
     links = scene.link(named={portrait: "Ada"})
     assert len(set(links.groups)) == 1
     assert all(links.confidence[scene.heard(voice)] < 0.9 for voice in others)
+
+
+@pytest.mark.parametrize("cast", [True, False])
+def test_one_misheard_name_does_not_keep_a_voice_from_its_face(cast):
+    scene, heard = Scene(), Hearing("Ada Oakover", 0.3, False, "en")
+    portraits = [scene.photo(["ada"], [] if cast else listed("Okafor"))[0] for _ in range(3)]
+    misheard = Mention("Ada Oakover", "heard", "speaker", span=Span(0, 3), heard=heard)
+    talks = [scene.talk("ada", mentions=[misheard] * (n == 0)) for n in range(5)]
+    links = scene.link(named={portraits[0]: "Okafor"} if cast else {})
+    assert {links.names[scene.heard(voice)] for _, voice in talks[1:]} == {"Okafor"}
+    assert {links.names[face] for face, _ in talks} == {"Okafor"}
+    assert "Ada Oakover" not in links.names

@@ -100,7 +100,7 @@ def _persons_name(
     both: Both, roster: Roster, named: Named, people: People, confirmed: Bools
 ) -> Ints:
     """For each cluster: its person's confirmed name, or else the surest full one, or any."""
-    full = (named.probability > 0.5) & (np.append(roster.words, 0)[named.name] > 1)
+    full = np.append(roster.words, 0)[people.likely] > 1
     standing = 2 * confirmed + full / 2 + named.probability + 1e-6 * np.log(both.size)
     return named.name[winners(people.groups, standing, len(standing))[people.groups]]
 

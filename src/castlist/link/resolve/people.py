@@ -10,7 +10,7 @@ import numpy as np
 
 from castlist.arrays.merging import renumbering
 from castlist.arrays.neighbours import found, nearest
-from castlist.arrays.odds import sigmoid
+from castlist.arrays.odds import logit, sigmoid
 from castlist.arrays.sparse import Sparse, hubs
 from castlist.core.arrays import Floats, Ints
 from castlist.link import parameters as p
@@ -42,13 +42,25 @@ class Step(NamedTuple):
         return float(sigmoid(self.log_odds))
 
 
+def _standing_names(named: Named, mouths: Sparse, roster: Roster) -> Ints:
+    """Each cluster's likely name, or -1. One that is not firm, as it may be misheard or misread,
+    yields where a mouth brings a far surer one: else it would keep a face from its voice."""
+    name, own = np.where(named.probability > 0.5, named.name, -1), named.probability
+    for one, two in (mouths.rows, mouths.columns), (mouths.columns, mouths.rows):
+        lead = logit(own[two] * sigmoid(mouths.values + p.LIKELIEST_STRAY)) - logit(own[one])
+        yields = (own[one] < p.FIRM_NAME) & (sigmoid(lead) > p.FIRM_NAME)
+        name[one[yields & ~roster.compatible(name[one], name[two])]] = -1
+    return name
+
+
 class People:
     """A `Linkage` of clusters. `rules` has a row a cluster, and `bundle` an entry a unit."""
 
     def __init__(
         self, both: Both, roster: Roster, rules: Rules, named: Named, mouths: Mouths, bundle: Ints
     ) -> None:
-        count, has = len(both.size), np.flatnonzero(named.probability > 0.5)
+        self.likely = sure = _standing_names(named, mouths.ratios, roster)
+        count, has = len(both.size), np.flatnonzero(sure >= 0)
         self.groups: Ints = np.arange(count)
         self.steps: list[Step] = []
         self._both, self._rules, self._size = both, rules, both.size.copy()
@@ -63,7 +75,7 @@ class People:
         voice = self.groups - both.face_clusters
         self._rows = np.stack([np.where(voice < 0, self.groups, -1), np.maximum(voice, -1)])
 
-        size, sure = both.size.astype(float), np.where(named.probability > 0.5, named.name, -1)
+        size = both.size.astype(float)
         first, second = hubs(self._decided.columns, size[self._decided.rows], p.HUBS)
         edges = np.hstack(
             [
