@@ -72,7 +72,7 @@ def enlarge(real, large, wanted, thumbnails=True):
                 ]
                 observations.add_faces(db, new, content, own)
                 path = Path(f"/copies/{copy}", *source.paths[0].parts[-5:])
-                file = files.put_file(db, path, Path("/copies"), new, "", "", None)
+                file = files.put_file(db, path, Path("/copies"), new, "1 0", "", None)
                 texts.put_texts(db, new, file, [renamed(each, copy) for each in said[n]])
     return catalog
 

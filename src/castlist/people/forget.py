@@ -139,7 +139,7 @@ def _is_in_words(db: Connection, who: str) -> bool:
 def _mentioned(db: Connection) -> dict[str, set[int]]:
     """Every name in a text, with its media."""
     found = defaultdict(set)
-    for n, mentions in texts.mentions_of(db, {f.media for f in files.all_files(db)}).items():
+    for n, mentions in texts.mentions_of(db, files.media_with_files(db)).items():
         for each in mentions:
             found[each.name].add(n)
     return found
@@ -186,7 +186,9 @@ def _erase_names(db: Connection, spellings: Spellings) -> dict[int, set[str]]:
         hashes += [name_hashes(salt, s, source.content.identity) for s in spellings.by_media[n]]
     decisions.add_forgotten_names(db, set().union(*hashes))
     forgotten = Forgotten(salt, decisions.forgotten_names(db))
-    media = {each.content.identity: each.media for each in files.all_files(db)}
+    media = defaultdict(list)  # a copy that its EXIF turns has the same identity
+    for n, identity in files.media_with_files(db).items():
+        media[identity].append(n)
     quoted: defaultdict[int, set[str]] = defaultdict(set)
     for number, identity, reading in list(texts.all_readings(db)):
         text, mentions = forgotten.blank(identity, reading.text, reading.mentions)
@@ -196,8 +198,8 @@ def _erase_names(db: Connection, spellings: Spellings) -> dict[int, set[str]]:
                 {words for each in said for words in (each.name, each.detail) if words.strip()}
                 for said in (reading.mentions, mentions)
             )
-            if identity in media:
-                quoted[media[identity]] |= before - after
+            for n in media.get(identity, ()):
+                quoted[n] |= before - after
     # Not by the hashes: a name that was forgotten earlier may since have been given again.
     gone = set(map(name_key, spellings.everywhere))
     records.drop_names(db, gone)

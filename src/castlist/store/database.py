@@ -79,6 +79,7 @@ class Database:
         """Rewrite the file, so that no page holds anything deleted."""
         with self._connect(writing=True) as db:
             phrases.purge(db)
+            db.execute("PRAGMA cache_spill = ON")  # or it holds the catalog in memory twice
             db.execute("VACUUM")
 
     @contextmanager

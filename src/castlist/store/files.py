@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -58,7 +59,9 @@ class Media(NamedTuple):
     missing: bool
 
 
+@lru_cache(maxsize=4096)
 def to_path(stored: bytes) -> Path:
+    """Kept, as an export asks for each path four times: parsing them was a quarter of its time."""
     return Path(os.fsdecode(stored))
 
 
@@ -77,6 +80,11 @@ def _files(db: Connection, where: str, *values: Any) -> list[File]:
 
 def all_files(db: Connection) -> list[File]:
     return _files(db, "1")
+
+
+def media_with_files(db: Connection) -> dict[int, str]:
+    """Each with its identity."""
+    return dict(db.execute("SELECT media, identity FROM files JOIN media ON media.id = media"))
 
 
 def bounds(place: Path) -> tuple[bytes, bytes, bytes]:
