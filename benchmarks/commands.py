@@ -20,14 +20,12 @@ def commands(catalog, work):
     named = [each for each in catalog.people(limit=300) if (each.confidence or 0) > 0.9]
     one, two, three, four, five = named[1:6]
     faces = [row for row in catalog.rows(person=one.id) if row.name]
-    own = "--person", one.id
+    own, report = ("--person", one.id), work / "report.html"
     return {
-        "people": ["people"],
+        "list everyone": ["people"],
         "files of two people": ["files", "--with", one.id, "--with", two.id],
-        "find a name": ["find", one.name],
-        "find a misspelt name": ["find", one.name[:-2] + one.name[-1]],
-        "confirm a face": ["confirm", faces[0].id],
-        "reject a face": ["reject", faces[1].id],
+        "find by name": ["find", one.name],
+        "confirm": ["confirm", faces[0].id],
         "name a person": ["name", two.id, "Ada Okafor"],
         "merge": ["merge", three.id, four.id],
         "undo": ["undo"],
@@ -35,15 +33,8 @@ def commands(catalog, work):
         "export everything as jsonl": ["export", "--output", work / "all.jsonl"],
         "export everything as a table": ["export", "--format", "table", "--output", work / "a.csv"],
         "import that table": ["import", work / "a.csv"],
-        "export a person's report": [
-            "export",
-            *own,
-            "--format",
-            "report",
-            "--output",
-            work / "r.html",
-        ],
-        "remove a file": ["remove", faces[2].file, "--yes"],
+        "export a person's report": ["export", *own, "--format", "report", "--output", report],
+        "remove a file": ["remove", faces[1].file, "--yes"],
         "forget a person": ["forget", five.id, "--yes"],
     }
 

@@ -20,7 +20,6 @@ from timing import timed
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs/benchmarks.md"
 TABLE = re.compile(r"(?<=\|--:\|---\|--:\|--:\|\n)((?:\|.*\n)+)")
-EARLIER_SET_UP = " †"
 PHOTO_PEERS = {"loop": "plain loop", "opencv": "OpenCV", "face_recognition": "face_recognition"}
 
 
@@ -53,6 +52,7 @@ def parts(options):
         "cluster": ["cluster.py", photos],
         "large": ["catalog.py", photos, work / "large.db", "--faces", 100_000],
         "page": ["review.py", work / "large.db"],
+        "commands": ["commands.py", work / "large.db"],
         "huge": ["catalog.py", photos, work / "huge.db", "--faces", 1_000_000],
     }
 
@@ -83,10 +83,16 @@ def lines(part, result):
     elif part == "page":
         for what in ("first view", "a decision", "a whole sheet", "the Files view"):
             yield Line(f"100,000 faces: {what}", "page", {"seconds": result[what]["median"] / 1000})
+    elif part == "commands":
+        for what, cost in result.items():
+            yield Line(f"100,000 faces: {what}", "command", cost)
     else:
         size = f"{result['faces']:,} faces"
         yield Line(f"{size}: link everything", "Python", result["link"])
         yield Line(f"{size}: label 100 more photos", "command", result["add"])
+        yield Line(
+            f"{size}: `people`'s first line", "command", {"seconds": result["people starts"]}
+        )
         for what, milliseconds in result["milliseconds"].items():
             yield Line(f"{size}: {what}", "Python", {"seconds": milliseconds / 1000})
 
@@ -107,9 +113,9 @@ def refreshed(body, found):
     old, new = defaultdict(list), defaultdict(list)
     for text in body.splitlines():
         row = [cell.strip() for cell in text.split("|")[1:-1]]
-        old[row[0].removesuffix(EARLIER_SET_UP)].append(row)
+        old[row[0], row[1]].append(row)
     for line in found:
-        new[line.work].append(cells(line))
+        new[line.work, line.through].append(cells(line))
     return [row for rows in (old | new).values() for row in rows]
 
 
