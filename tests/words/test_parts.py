@@ -153,6 +153,13 @@ def test_packing_gives_each_word_its_file_and_time():
     assert (clip.source, word.span) == (1, Span(101, 101.5))
 
 
+def test_words_that_are_drawn_over_skipped_speech_leave_it_to_be_heard_again():
+    (window,) = pack([Clip(0, 0, np.ones(11 * RATE, "f"))])
+    times = {"Claire.": (2.9, 3.3), "My": (3.8, 5.6), "name": (5.6, 8), "is": (8, 8.3)}
+    ((_, words),) = window.placed([Word(f" {w}", Span(*span)) for w, span in times.items()])
+    assert outside([Span(2.9, 8.3)], [word.span for word in words]) == [Span(3.3, 7.04)]
+
+
 def test_listening_keeps_to_the_ends_and_to_those_without_a_name():
     speech = [Span(start, start + 4) for start in range(300, 3900, 5)]
     turns = [Turn(span, int(2000 <= span.start < 2100)) for span in speech]
@@ -229,6 +236,22 @@ def test_a_rare_unclear_word_or_many_words_are_hardly_a_name(name, is_doubted):
     line = Text("heard", f"Thanks, {name}.", words=tuple(spoken(f"Thanks, ~{name}.")))
     (found,) = as_heard(line, [Mention(name, "subtitle")])
     assert (found.heard.probability < 0.01) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("said", "names", "are_doubted"),
+    [
+        ("Iris, Kim, thanks so much.", ["Iris", "Kim"], True),
+        ("Rian ~and Pog, I keep the accounts.", ["Pog"], True),
+        ("~Thanks, Kim. ~Prices fell.", ["Kim"], False),
+        ("Thanks, Iris. Kim, go on.", ["Iris", "Kim"], False),
+        ("I am ~Dr. Kim now.", ["Kim"], False),
+    ],
+)
+def test_one_word_of_a_misheard_name_is_hardly_a_name(said, names, are_doubted):
+    line = Text("heard", said.replace("~", ""), words=tuple(spoken(said)))
+    found = as_heard(line, [Mention(name, "subtitle") for name in names])
+    assert [each.heard.probability < 0.01 for each in found] == [are_doubted] * len(names)
 
 
 @pytest.mark.parametrize(("name", "probability"), [("Ada Crapper", 0.81), ("Ada Crap", 0)])

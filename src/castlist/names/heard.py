@@ -14,8 +14,8 @@ from castlist.core.words import ends_sentence
 from castlist.names.aliases import fullest, name_key
 from castlist.names.sounds import name_sound, sound_of
 from castlist.names.spelling import fold, name_words
-from castlist.names.spoken import in_context
-from castlist.names.tokens import is_given
+from castlist.names.spoken import NEXT_TO_A_NAME, in_context
+from castlist.names.tokens import is_given, read_passage
 from castlist.names.words import word_set
 
 _OBSCENE = word_set(
@@ -23,7 +23,7 @@ _OBSCENE = word_set(
 )
 """Whisper prefers a common word to a rare name. Such a one is misheard, and would insult."""
 _CLEAR = 0.5
-_STRAY = 0.02
+_STRAY = 0.01
 """What is left of the probability of one unclear word that is no common given name. It has a few
 tokens, so that is high though it is a misheard name or a part of one: `Farer` for Farah."""
 _LONGEST = 3
@@ -43,15 +43,38 @@ def lines_in_context(lines: Sequence[Text]) -> list[Text]:
 
 def as_heard(line: Text, mentions: Iterable[Mention]) -> Iterator[Mention]:
     """The mentions of a line's cue, each with the probability of its spelling."""
+    mentions = list(mentions)
+    named = {part for mention in mentions for part in name_words(mention.name)}
     for mention in mentions:
         parts = set(name_words(mention.name))
         own = [w.probability for w in line.words if parts.intersection(fold(w.text).split())]
         chance = math.prod(own[: len(parts)] or [word.probability for word in line.words])
         is_stray = " " not in mention.name and chance < _CLEAR and not is_given(mention.name)
-        is_stray |= len(parts) > _LONGEST
+        is_stray |= len(parts) > _LONGEST or _is_a_piece(line, mention.name, named - parts)
         chance *= _OBSCENE.isdisjoint(parts) * (_STRAY if is_stray else 1)
         hearing = Hearing(mention.name, round(chance, 5))
         yield replace(mention, source="heard", heard=hearing, span=_sentence(line, parts))
+
+
+def _is_a_piece(line: Text, name: str, others: Set[str]) -> bool:
+    """Whether one word may be half of a misheard name: `Iris, Kim` for Iris Kemp.
+
+    Then the word beside it is another name, or is unclear and no way to address somebody.
+    """
+    beside = [
+        other
+        for pair in pairwise(line.words)
+        for own, other in (pair, pair[::-1])
+        if fold(own.text) == fold(name) and not ends_sentence(pair[0].text)
+    ]
+    return any(
+        fold(word.text) in others
+        or (
+            word.probability < _CLEAR
+            and not read_passage(word.text, spoken=True).at(0).has(*NEXT_TO_A_NAME, "title")
+        )
+        for word in beside
+    )
 
 
 def _sentence(line: Text, name: Set[str]) -> Span | None:

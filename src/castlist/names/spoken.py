@@ -17,7 +17,7 @@ _TURNS: tuple[Role, ...] = ("speaker", "previous speaker", "next speaker", "part
 _LEAST = 0.2
 """The probability under which a role is not worth a mention. A full name needs half of it, since
 it may be what "Thanks, Ada" is short for."""
-_NEXT_TO_A_NAME = ("i_am", "this_is", "here", "greeting", "thanks", "back_to", "invite", "welcome")
+NEXT_TO_A_NAME = ("i_am", "this_is", "here", "greeting", "thanks", "back_to", "invite", "welcome")
 _BEFORE_A_NAME = ("hand_over", "introduce", "that_was")
 _SLIGHT = (",", "title", "office", "article", "filler", "to")
 _BEARING = {"asks_name": (1, 10.0), "reads_aloud": (3, 20.0), "picture": (1, 10.0)}
@@ -101,7 +101,7 @@ def has_spoken_cue(cue: Text) -> bool:
         [
             token
             for token in passage.tokens
-            if not token.has(*_SLIGHT) or token.has(*_NEXT_TO_A_NAME)
+            if not token.has(*_SLIGHT) or token.has(*NEXT_TO_A_NAME)
         ],
         False,
     )
@@ -118,8 +118,8 @@ def has_spoken_cue(cue: Text) -> bool:
                 or set_off
                 or (after.has("capital") and (given or (opens and _is_closed(passage, after))))
                 or (titled and after.has("capital"))
-                or before.has(*_NEXT_TO_A_NAME)
-                or after.has(*_NEXT_TO_A_NAME)
+                or before.has(*NEXT_TO_A_NAME)
+                or after.has(*NEXT_TO_A_NAME)
             ):
                 return True
     return False

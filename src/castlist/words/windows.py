@@ -9,13 +9,18 @@ import numpy as np
 from castlist.core.arrays import Floats
 from castlist.core.span import Span
 from castlist.core.text import Word
+from castlist.core.words import ends_sentence
 from castlist.media.audio import RATE
 from castlist.words.features import SECONDS
 
 _JOINT = 0.3
 """Seconds of silence after each clip."""
 _PAUSE = RATE // 5
-_LONGEST_WORD = 1.2
+_LONGEST_WORD, _A_LETTER = 1.2, 0.12
+"""Seconds. A word that seems to be longer gets so many for each of its letters."""
+_OVER_SPEECH = 2.0
+"""Seconds, which are more than a word and the longest pause in a window."""
+_OPENING_WORDS = 2
 
 
 class Clip(NamedTuple):
@@ -45,25 +50,44 @@ class Window:
         joint = np.zeros(round(_JOINT * RATE), np.float32)
         return np.concatenate([part for clip in self.clips for part in (clip.samples, joint)])
 
-    def placed(self, words: Iterable[Word]) -> Iterator[tuple[Clip, list[Word]]]:
+    def placed(self, words: Sequence[Word]) -> Iterator[tuple[Clip, list[Word]]]:
         """Each clip that has words, and those with their times in its file."""
-        for index, own in groupby(words, self._clip_of):
+        for index, own in groupby(_shortened(words), self._clip_of):
             clip, (first, last) = self.clips[index], self._places[index]
             moved = []
             for word in own:
-                times = np.clip(_shortened(word.span), first, last) - first + clip.start
+                times = np.clip(word.span, first, last) - first + clip.start
                 moved.append(word._replace(span=Span(*times.round(2).tolist())))
             yield clip, moved
 
     def _clip_of(self, word: Word) -> int:
         """The one that it overlaps most, or else is nearest to."""
-        (starts, ends), (start, end) = self._places.T, _shortened(word.span)
+        (starts, ends), (start, end) = self._places.T, word.span
         return int((np.minimum(ends, end) - np.maximum(starts, start)).argmax())
 
 
-def _shortened(span: Span) -> Span:
-    """A word's start reaches back over a pause, or over speech that was passed over."""
-    return Span(max(span.start, span.end - _LONGEST_WORD), span.end)
+def _shortened(words: Sequence[Word]) -> list[Word]:
+    """A word's start reaches back over a pause, or over speech that was passed over.
+
+    Then a sentence's first words lie in that speech too, which may be somebody else's, as in
+    `My` 3.8-5.6 s, `name` 5.6-8.0 s, `is` 8.0-8.3 s. They are moved up to the rest.
+    """
+    moved = list(words)
+
+    def end_at(index: int, end: float) -> None:
+        length = min(_A_LETTER * len(words[index].text), _LONGEST_WORD)
+        moved[index] = words[index]._replace(span=Span(end - length, end))
+
+    first = 0
+    for index, word in enumerate(words):
+        if word.span.duration > _LONGEST_WORD:
+            end_at(index, word.span.end)
+        if word.span.duration > _OVER_SPEECH and index - first <= _OPENING_WORDS:
+            for before in reversed(range(first, index)):
+                end_at(before, moved[before + 1].span.start)
+        if ends_sentence(word.text.strip()):
+            first = index + 1
+    return moved
 
 
 def _quietest(clip: Clip, earliest: float, latest: float) -> float:
