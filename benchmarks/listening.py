@@ -58,12 +58,12 @@ def sounds_alike(got, truth, language):
     )
 
 
-def label(case, folder):
+def label(case, folder, robotic):
     """Each speaker's longest turn."""
     sound, scanned, turns = (folder / name for name in ("0001.wav", "scanned.db", "turns.json"))
     if not turns.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        (made := talk(case["turns"], case["lang"])).save(sound)
+        (made := talk(case["turns"], case["lang"], robotic)).save(sound)
         turns.write_text(json.dumps(made.turns))
     if not scanned.exists():
         Catalog(scanned).label(sound, listen=False, path_names=False, jobs=1)
@@ -75,10 +75,11 @@ def label(case, folder):
         yield max(rows, key=lambda row: sum(map(row.span.overlap, own)), default=None)
 
 
-def talks(cases, folder):
+def talks(cases, folder, robotic):
     counts = defaultdict(Counter)
     for number, case in enumerate(case for case in cases if case["kind"] == "talk"):
-        for truth, row in zip(case["people"], label(case, folder / f"{number:02}"), strict=True):
+        own = folder / f"{number:02}{'-robotic' * (robotic and case['lang'] != 'en')}"
+        for truth, row in zip(case["people"], label(case, own, robotic), strict=True):
             got = row and row.name
             right = bool(got and truth and sounds_alike(got, truth, case["lang"]))
             exact = right and f" {fold(truth)}".endswith(f" {' '.join(name_words(got))}")
@@ -96,7 +97,7 @@ def talks(cases, folder):
     }
 
 
-def introductions(folder):
+def introductions(folder, robotic):
     """Each name's language and truth, and its mention if it has one. Half are heard in noise."""
     models, rng = Models(), np.random.default_rng(0)
     folder.mkdir(parents=True, exist_ok=True)
@@ -106,7 +107,7 @@ def introductions(folder):
         for first in range(0, len(names), 6):
             some, path = names[first : first + 6], folder / f"{language}-{first}.wav"
             lines = [(n % 2, openings[n % len(openings)].format(x)) for n, x in enumerate(some)]
-            made = talk(lines, language)
+            made = talk(lines, language, robotic)
             made.samples += first % 12 / 24 * made.samples.std() * noise(rng, len(made.samples))
             whole = Stretch(made.save(path), [Span(0, len(made.samples) / RATE)])
             (heard,) = recognise(models, [whole], MANNER)
@@ -116,9 +117,9 @@ def introductions(folder):
                 yield language, name, next(near, None)
 
 
-def spelling(folder):
+def spelling(folder, robotic):
     counts = defaultdict(Counter)
-    for language, truth, mention in introductions(folder):
+    for language, truth, mention in introductions(folder, robotic):
         if mention:
             right = sounds_alike(mention.name, truth, language)
             print(language, truth, "is", *mention.heard[:2], right, file=sys.stderr)
@@ -137,12 +138,13 @@ def main():
         if name == "talks":
             command.add_argument("cases", type=Path)
         command.add_argument("folder", type=Path)
+        command.add_argument("--robotic", action="store_true", help="eSpeak NG in place of Pico")
     options = parser.parse_args()
     if options.command == "talks":
         lines = options.cases.read_text(encoding="utf-8").splitlines()
-        print(json.dumps(talks(map(json.loads, lines), options.folder.resolve())))
+        print(json.dumps(talks(map(json.loads, lines), options.folder.resolve(), options.robotic)))
     else:
-        print(json.dumps(spelling(options.folder)))
+        print(json.dumps(spelling(options.folder, options.robotic)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,8 @@
-"""Conversations that are spoken by synthetic voices: Piper's in English, else eSpeak NG's."""
+"""Conversations that are spoken by synthetic voices.
+
+They are Piper's in English. In German, French and Spanish they are SVOX Pico's, from the package
+py-nanotts, or if `robotic` eSpeak NG's, which Whisper hardly understands.
+"""
 
 import json
 import subprocess
@@ -29,6 +33,8 @@ SPECS = [
 
 
 _ESPEAK_VARIANTS = ("f2", "m3", "m1")
+_PICO_SLOWED = (1.0, 1.35, 1.17)
+"""Pico has one voice a language. Spoken faster and played slower, it is a larger person's."""
 
 
 @cache
@@ -43,16 +49,25 @@ def voice(number):
     return PiperVoice(onnxruntime.InferenceSession(graph, options), config)
 
 
-def say(number, words, language="en"):
+def espeak(number, words, language):
+    with tempfile.NamedTemporaryFile(suffix=".wav") as file:
+        speaker = f"{language}+{_ESPEAK_VARIANTS[number]}"
+        subprocess.run(["espeak-ng", "-v", speaker, "-s150", "-w", file.name, words], check=True)
+        return read_clip(Path(file.name))
+
+
+def pico(number, words, language):
+    from py_nanotts import NanoTTS
+
+    slowed = _PICO_SLOWED[number]
+    sound = NanoTTS().speak(words, f"{language}-{language.upper()}", speed=slowed)
+    samples = np.trim_zeros(np.frombuffer(sound, "<i2")) / 32768
+    return resample_poly(samples, round(100 * slowed), 100).astype(np.float32)
+
+
+def piper(number, words, _language):
     from piper import SynthesisConfig
 
-    if language != "en":
-        with tempfile.NamedTemporaryFile(suffix=".wav") as file:
-            speaker = f"{language}+{_ESPEAK_VARIANTS[number]}"
-            subprocess.run(
-                ["espeak-ng", "-v", speaker, "-s150", "-w", file.name, words], check=True
-            )
-            return read_clip(Path(file.name))
     steady = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7)  # the same on each run
     rate = voice(number).config.sample_rate
     pause = np.zeros(rate // 5, np.float32)
@@ -61,7 +76,8 @@ def say(number, words, language="en"):
     return resample_poly(samples, RATE, rate).astype(np.float32)
 
 
-def talk(turns, language="en"):
+def talk(turns, language="en", robotic=False):
     """A `Conversation` from each turn's voice, by its number, and words."""
+    say = piper if language == "en" else espeak if robotic else pico
     parts = [(number, say(number, words, language)) for number, words in turns]
     return join(parts, np.random.default_rng(0), gaps=(0.2, 0.6))

@@ -183,7 +183,7 @@ MOST_ROWS: Final = 12
 # Names in recordings and folders: sources/title, speech, screen and path.
 WRONG_CUE: Final = 0.03
 """Even a speaker's label is wrong this often, or the turns under it are. [case]"""
-HEARD: Final = ((0.01, 0.03, 0.1, 0.3), (0.3, 0.8, 0.85, 0.85), (0.25, 0.35, 0.5, 0.75))
+HEARD: Final = ((0.01, 0.03, 0.1, 0.3), (0.3, 0.8, 0.85, 0.85), (0.25, 0.4, 0.7, 0.8))
 """The recogniser's probability of a name, and how often that sounded right in English and in
 other languages: see docs/transcribe.md."""
 HEARD_WRITTEN: Final = 0.2
