@@ -168,6 +168,14 @@ def test_a_second_voice_that_is_never_alone_makes_no_speaker():
     assert [(*turn.span, turn.speaker) for turn in diarise(speech, None)] == [(0, 9, 0)]
 
 
+@pytest.mark.parametrize(("host", "guest", "end"), [(1, (0, 2), 6), (0, (3, 4), 10)])
+def test_a_second_voice_is_not_one_that_the_segmenter_hears_to_be_silent(host, guest, end):
+    """In the first case all three are of one passage, and so are three people."""
+    segments = (0, 6, host, -1), (6, 10, *guest), (10, 12, guest[0], -1)
+    turns = diarise(with_segments([0] * 4 + [1] * 4, *segments), None)
+    assert [(*turn.span, turn.speaker) for turn in turns] == [(0, end, 0), (6, 12, 1)]
+
+
 def test_speech_that_the_segmenter_misses_is_kept():
     speech = with_segments([0] * 4 + [1] * 4, (0, 6, 0, -1))
     assert [turn.span for turn in diarise(speech, None)] == [(0, 6), (6, 12)]

@@ -16,7 +16,7 @@ from castlist.core.span import Span, covered
 
 _REACH = 30.0
 """Seconds. A second voice that is never heard alone is taken for the nearest other speaker, if
-there is one this near."""
+there is one this near whom the segmenter does not know to be silent."""
 _BRIEFEST = 0.3
 """Seconds of overlap, or of speech outside the windows."""
 _TOUCH = 1e-3
@@ -60,7 +60,7 @@ def pieces(windows: Floats, labels: Ints, segments: Floats) -> Iterator[Turn]:
     """Short stretches in order of time. Where two speak, there is one for each."""
     votes = local_votes(windows, labels, segments)
     known = {local: max(own, key=own.__getitem__) for local, own in votes.items()}
-    missed = shares(windows, segments) < _UNHEARD
+    missed, passages = shares(windows, segments) < _UNHEARD, _passages(segments)
     for span, window, segment in _cells(windows, segments):
         heard = [int(labels[window])] if window >= 0 and (segment >= 0 or missed[window]) else []
         start, end, first, second = segments[segment] if segment >= 0 else (0, 0, -1, -1)
@@ -71,12 +71,25 @@ def pieces(windows: Floats, labels: Ints, segments: Floats) -> Iterator[Turn]:
                 local = labels[beside[beside >= 0]][:1].tolist() or local
             heard = list(dict.fromkeys(local + heard))
             if second >= 0 and len(heard) == 1:
-                heard += _nearest_other(windows, labels, (start + end) / 2, heard[0])
+                told_apart = np.unique(segments[passages == passages[segment], 2:]).tolist()
+                others = heard + [known[n] for n in map(int, told_apart) if n in known]
+                heard += _nearest_other(windows, labels, (start + end) / 2, others)
         for speaker in heard[:2]:
             yield Turn(span, int(speaker))
 
 
-def _nearest_other(windows: Floats, labels: Ints, time: float, speaker: int) -> list[int]:
+def _passages(segments: Floats) -> Ints:
+    """The same number for segments that the segmenter surely heard at one go.
+
+    Each passage's local speakers have higher numbers than those of the passages before it.
+    """
+    first, second = segments[:, 2:].T
+    lowest_to_come = np.minimum.accumulate(first[::-1])[::-1]
+    highest_so_far = np.maximum.accumulate(np.maximum(first, second))
+    return np.cumsum(lowest_to_come > np.roll(highest_so_far, 1))
+
+
+def _nearest_other(windows: Floats, labels: Ints, time: float, others: list[int]) -> list[int]:
     near = np.arange(*np.searchsorted(windows[:, 0], [time - _REACH, time + _REACH]))
-    near = near[labels[near] != speaker]
+    near = near[~np.isin(labels[near], others)]
     return [labels[near[abs(windows[near] - time).min(axis=1).argmin()]]] if len(near) else []
