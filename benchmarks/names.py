@@ -16,7 +16,9 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
+from castlist.core.text import Text
 from castlist.models.folder import Models
+from castlist.names.mentions import find_mentions
 from castlist.names.tagger import find_people
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
@@ -59,7 +61,7 @@ def languages(models, folder, most):
 
 def captions(models, path):
     lines = path.read_text(encoding="utf-8").splitlines()
-    find_people(models, ["Ada Okafor warms up."])
+    find_mentions(models, [Text("caption", "Ada Okafor warms up.")])
     start = time.process_time()
     found = find_people(models, lines)
     print(f"{len(lines)} captions in {time.process_time() - start:.1f} s")
@@ -71,6 +73,9 @@ def captions(models, path):
             starts = [word.start() for word in re.finditer(r"[^\W\d_]+", lines[line])]
             pairs += zip(inside(starts, people), inside(starts, found[line]), strict=True)
     show("English captions", pairs)
+    start = time.process_time()
+    find_mentions(models, [Text("caption", line) for line in lines])
+    print(f"with their roles and places, in {time.process_time() - start:.1f} s")
 
 
 def main():

@@ -34,6 +34,9 @@ def people(models, text):
         "[Okafor_Ada]",
         "so i asked [ada okafor] about the war",
         "Second row: [Hale], [Whitcomb], [Pryor], [Stillman].",
+        "Long after the boats had come in and the nets were hung up to dry, [Ada van der Berg] and "
+        "her brother [Tom King] were still sorting the catch on the quay. ([H. Moss]/AP)",
+        "and then after we had all had our tea and cleared the table i asked [ada okafor] about it",
         "Taj Mahal",
         "Sommerurlaub Rügen",
         "",

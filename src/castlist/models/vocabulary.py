@@ -6,17 +6,19 @@ vocabulary of 250,000 takes a second to load.
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
 from castlist.models.cache import derived
 from castlist.models.spec import ModelError
 
-_FORMAT = 1
+_FORMAT = 2
 """Of the cached index."""
 
 
@@ -28,8 +30,12 @@ class Window(NamedTuple):
     words: list[int | None]
 
 
+def _hashes(pieces: Iterable[str]) -> NDArray[np.uint64]:
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, pieces)), np.uint64)
+
+
 def _write_index(source: Path, folder: Path) -> None:
-    """The tokenizer with a few pieces left in it, and a sorted table of them all.
+    """The tokenizer with a few pieces left in it, and a table of them all by their hashes.
 
     One of another kind than WordPiece or Unigram, or with words added to it, is kept whole.
     """
@@ -51,40 +57,41 @@ def _write_index(source: Path, folder: Path) -> None:
             rarest = min(model["vocab"], key=lambda pair: pair[1])
             model["vocab"] = [*model["vocab"][: model["unk_id"] + 1], rarest]
     folder.mkdir(exist_ok=True)
-    (folder / "rest.json").write_text(json.dumps([whole, special]), encoding="utf-8")
-    rows.sort()
-    np.save(folder / "pieces.npy", np.array([row[0] for row in rows], str))
-    np.save(folder / "values.npy", np.array([row[1:] for row in rows], float))
+    longest = max((len(row[0]) for row in rows), default=0)
+    (folder / "rest.json").write_text(json.dumps([whole, special, longest]), encoding="utf-8")
+    order = (hashes := _hashes(row[0] for row in rows)).argsort()
+    np.save(folder / "hashes.npy", hashes[order])
+    np.save(folder / "values.npy", np.array([row[1:] for row in rows], float)[order])
 
 
 class Vocabulary:
     def __init__(self, folder: Path) -> None:
         from tokenizers import Tokenizer
 
-        rest, self._special = json.loads((folder / "rest.json").read_bytes())
+        rest, self._special, self._longest = json.loads((folder / "rest.json").read_bytes())
         self._model = rest["model"]
         self._tokenizer = Tokenizer.from_str(json.dumps(rest))
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a caption is text
-        self._pieces, self._values = (
-            np.asarray(np.load(folder / f"{name}.npy", "r")) for name in ("pieces", "values")
+        self._hashes, self._values = (
+            np.asarray(np.load(folder / f"{name}.npy", "r")) for name in ("hashes", "values")
         )
         self._within = lru_cache(maxsize=1 << 15)(self._look_up)
         self._lock = threading.Lock()
 
     def _look_up(self, word: str) -> dict[str, list[float]]:
         """The id and the score of each piece that occurs in a word."""
-        longest = self._pieces.itemsize // np.dtype("U1").itemsize
         prefix = self._model.get("continuing_subword_prefix", "")
         parts = [
             (prefix if start else "") + word[start:end]
             for start in range(len(word))
-            for end in range(start + 1, min(start + longest, len(word)) + 1)
+            for end in range(start + 1, min(start + self._longest, len(word)) + 1)
         ]
-        sought = np.array(parts, self._pieces.dtype)
-        at = self._pieces.searchsorted(sought).clip(max=len(self._pieces) - 1)
-        at = at[self._pieces[at] == sought]
-        return dict(zip(self._pieces[at].tolist(), self._values[at].tolist(), strict=True))
+        sought = _hashes(parts)
+        at = self._hashes.searchsorted(sought)
+        (known,) = (self._hashes.take(at, mode="clip") == sought).nonzero()
+        values = self._values.take(at[known], 0).tolist()
+        return dict(zip(map(parts.__getitem__, known.tolist()), values, strict=True))
 
     def _narrow(self, texts: Sequence[str]) -> tuple[dict[str, int], int]:
         """Give the tokenizer these texts' pieces. Returns their ids, and that of all else."""
@@ -108,7 +115,7 @@ class Vocabulary:
     def windows(self, texts: Sequence[str], length: int, overlap: int) -> list[list[Window]]:
         """Each text in windows of at most `length` tokens."""
         with self._lock:
-            ids, unknown = self._narrow(texts) if len(self._pieces) else ({}, 0)
+            ids, unknown = self._narrow(texts) if self._longest else ({}, 0)
             self._tokenizer.enable_truncation(length, stride=overlap)
             encoded = [self._tokenizer.encode(text) for text in texts]
 

@@ -14,6 +14,10 @@ Pose: TypeAlias = Literal["standing", "seated", "kneeling"]
 _SIDES: tuple[Side, ...] = ("left", "right", "centre")
 _ROWS: tuple[Row, ...] = ("front", "back", "top", "bottom")
 _POSES: tuple[Pose, ...] = ("standing", "seated", "kneeling")
+_OPENING = frozenset(("ordinal", "digits", "number", "row", "round", *_ROWS, *_POSES)) | {
+    form.format(side) for side in _SIDES for form in ("{}", "from_{}", "{}_letter")
+}
+"""The kinds of word with which a cue can start."""
 _GLUE = ("at", "article", "of", "from", "to")
 _MARKS = (",", ";", ":", ".", "?", "(", ")", "-", "/", "quote", "edge")
 DESCRIBES = ("title", "office", "kin", "person", "maker", "his", "article", "unknown")
@@ -60,7 +64,9 @@ def find_cues(passage: Passage) -> list[Cue]:
 def _elements(passage: Passage) -> Iterator[Cue]:
     index = 0
     while index < len(passage.tokens):
-        cue = _counted(passage, index) or _row(passage, index) or _side(passage, index)
+        cue = None
+        if not _OPENING.isdisjoint(passage.tokens[index].kinds):
+            cue = _counted(passage, index) or _row(passage, index) or _side(passage, index)
         if cue:
             yield cue
         index = cue.stop if cue else index + 1

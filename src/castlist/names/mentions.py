@@ -21,6 +21,8 @@ from castlist.names.tokens import Name, Passage, read_passage
 from castlist.names.tracks import track_mentions, wearer
 
 _TERSE = ("keyword", "file name", "folder")
+_LONG = 100
+"""Letters from which a caption is sure to have words, so that looking for them is wasted."""
 
 
 def needs_tagger(texts: Iterable[Text]) -> bool:
@@ -58,7 +60,7 @@ def _prompt(text: Text) -> str:
         return wearer(text)
     if text.source in ("caption", "title"):
         prose = prepare(text.text[:MAX_PROSE])
-        return prose if is_wordy(prose) else ""
+        return prose if len(prose) >= _LONG or is_wordy(prose) else ""
     return ""
 
 

@@ -14,11 +14,13 @@ from castlist.core.text import Text
 from castlist.models.folder import Models
 from castlist.models.spec import Role
 from castlist.names.spoken import WITHDRAWN
-from castlist.names.tagger import Tagging, token_odds
+from castlist.names.tagger import Tagging, split, token_odds
 from castlist.names.tokens import Name, Passage
 
 _PIECE = 250
 """Letters that are read together, unless one sentence has more. Few fitted cases are longer."""
+_AFTER = 60
+"""Letters that are read after a caption's last name."""
 
 
 def reading_roles(models: Models) -> tuple[Role, ...]:
@@ -46,7 +48,9 @@ def with_roles(models: Models, passages: Mapping[Text, Passage]) -> dict[Text, P
     labels = models.preprocessing("role_reader", Tagging).labels
     asked = {text: list(_questions(text, passage)) for text, passage in named.items()}
     windows: dict[str, list[tuple[Ints, Floats]]] = {q[0]: [] for qs in asked.values() for q in qs}
-    for prompt, window, odds in token_odds(models, "role_reader", list(windows)):
+    pieces = split(models, "role_reader", list(windows))
+    every = [(prompt, window) for prompt, own in pieces.items() for window in own]
+    for prompt, window, odds in token_odds(models, "role_reader", every):
         windows[prompt].append((np.array(window.offsets), odds))
 
     def read(name: Name, prompt: str, shift: int) -> Name:
@@ -73,7 +77,10 @@ def _questions(text: Text, passage: Passage) -> Iterator[tuple[str, int]]:
     for end, following in pairwise([*ends, len(passage.text)]):
         if following - cuts[-1] > _PIECE:
             cuts.append(end)
-    cuts.append(len(passage.text))
+    rest = passage.text.find(" ", passage.names[-1].end + _AFTER)
+    if text.source != "caption" or rest < 0:
+        rest = len(passage.text)
+    cuts = [*(cut for cut in cuts if cut < rest), rest]
     for name in passage.names:
         at = bisect_right(cuts, name.start)
         yield lead + passage.text[cuts[at - 1] : cuts[at]], len(lead) - cuts[at - 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from castlist.core.progress import Progress, silent
 from castlist.models.folder import Models
 from castlist.models.spec import ModelError, Role
 from castlist.models.vocabulary import Window, vocabulary
+from castlist.names.skim import skimmed
 
 _PERSON = ("PER", "PERSON")
 _BATCH_TOKENS = 256
@@ -65,24 +67,44 @@ def _read(models: Models, texts: Sequence[str], progress: Progress) -> dict[str,
         raise ModelError("the name tagger has no label for people, such as B-PER, in models.toml")
     names = np.array(tagging.labels)[person]
     words: dict[str, dict[int, _Word]] = {text: {} for text in texts}
-    for text, window, odds in token_odds(models, "name_tagger", list(words), progress):
+    windows = [
+        (text, _only(window, kept))
+        for text, own in split(models, "name_tagger", list(words)).items()
+        for kept in [skimmed(text)]
+        for window in own
+    ]
+    for text, window, odds in token_odds(models, "name_tagger", windows, progress):
         chances = odds[:, person].sum(-1)
         labels = np.where(chances > 0.5, names[odds[:, person].argmax(-1)], "")
         _keep_words(words[text], window, labels.tolist(), chances.tolist())
     return {text: sorted(found.values()) for text, found in words.items()}
 
 
-def token_odds(
-    models: Models, role: Role, texts: Sequence[str], progress: Progress = silent
-) -> Iterator[tuple[str, Window, Floats]]:
-    """Each window of each text, with the probability of each label for each of its tokens."""
-    tagging = models.preprocessing(role, Tagging)
+def _only(window: Window, kept: str) -> Window:
+    """Without the tokens that are blank in `kept`. Those that open and close it stay."""
+    spans = zip(window.words, window.offsets, strict=True)
+    left = [word is None or not kept[start:end].isspace() for word, (start, end) in spans]
+    ids, offsets, words = window
+    return Window([*compress(ids, left)], [*compress(offsets, left)], [*compress(words, left)])
+
+
+def split(models: Models, role: Role, texts: Sequence[str]) -> dict[str, list[Window]]:
+    """Each text's tokens, in as many windows as the model needs."""
+    length = models.preprocessing(role, Tagging).max_tokens
     tokenizer = vocabulary(models.fetch(role, "tokenizer"), models.spec(role).pin("tokenizer"))
     texts = [text for text in texts if text]
-    split = tokenizer.windows(texts, tagging.max_tokens, min(_OVERLAP, tagging.max_tokens // 4))
-    windows = [(text, each) for text, own in zip(texts, split, strict=True) for each in own]
+    return dict(
+        zip(texts, tokenizer.windows(texts, length, min(_OVERLAP, length // 4)), strict=True)
+    )
+
+
+def token_odds(
+    models: Models, role: Role, windows: list[tuple[str, Window]], progress: Progress = silent
+) -> Iterator[tuple[str, Window, Floats]]:
+    """Each text and window, with the probability of each label for each of its tokens."""
+    tagging = models.preprocessing(role, Tagging)
     done = 0
-    for batch in _batches(windows):
+    for batch in _batches([each for each in windows if each[1].ids]):
         odds = _run(models, role, [window.ids for _, window in batch], len(tagging.labels))
         yield from ((text, window, rows) for (text, window), rows in zip(batch, odds, strict=True))
         progress("captions", done := done + len(batch), len(windows))
