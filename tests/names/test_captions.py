@@ -119,12 +119,32 @@ def test_each_name_has_its_role_and_only_those_present_a_rank():
         "Possibly {0}, 1920",
         "Wahrscheinlich Dr. {0} im Garten",
         "{0} (?) in the garden",
-        "{0} or {1}",
-        "{0} ou sa sœur {1}",
     ],
 )
 def test_a_guess_counts_for_half(caption):
     assert 0.3 < max(m.strength for m in read(caption) if m.role == "subject") <= 0.5
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "{0} or {1}",
+        "{0} ou sa sœur {1}",
+        "Vermutlich {0} oder ihre Schwester {1}",
+        "{0}, {1} or else their young cousin {2}, in the garden",
+        "{0} (?), or her twin",
+        "Portret van {0} of {1}",
+    ],
+)
+def test_each_of_several_guesses_counts_for_a_quarter(caption):
+    assert max((m.strength for m in read(caption) if m.role == "subject"), default=0) <= 0.25
+
+
+@pytest.mark.parametrize(
+    "caption", ["{0}, o filho de {1}, na praia com a família", "{0} of {1} Road, at home"]
+)
+def test_a_word_for_or_in_another_language_is_no_choice(caption):
+    assert read(caption)[0].strength > 0.7
 
 
 @pytest.mark.parametrize(

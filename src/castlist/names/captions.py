@@ -16,11 +16,15 @@ from castlist.names.spelling import name_words
 from castlist.names.tokens import Passage
 
 _CONTEXT = 40
+_REACH = 7
+"""Tokens from `or` to the other name, as in `or else her younger sister, Bea`."""
 _OTHERS = ("with", "and", "person", "kin", "unknown", "several", "family", "body", "row")
 
 
 def read_caption(text: Text, passage: Passage) -> list[Mention]:
     """One mention for each person, however often a caption or a title returns to them."""
+    if not passage.names:
+        return []
     cues = find_cues(passage) if text.source == "caption" else []
     everyone = range(len(passage.names))
     placed = find_places(passage, cues, everyone)
@@ -29,8 +33,9 @@ def read_caption(text: Text, passage: Passage) -> list[Mention]:
         written_mention(name, text.source, predict(own, text.source, name.roles), i in placed)
         for i, (name, own) in enumerate(zip(passage.names, found, strict=True))
     ]
+    either = _alternatives(passage)
     mentions = [
-        _qualified(mention, passage, at)
+        _qualified(mention, passage, at, at in either)
         for mention, at in zip(mentions, passage.name_positions, strict=True)
     ]
     # "Ada, widow of Ben, left" places Ada.
@@ -49,26 +54,46 @@ def read_caption(text: Text, passage: Passage) -> list[Mention]:
     return [replace(person, order=order.get(index)) for index, person in enumerate(people)]
 
 
-def _qualified(mention: Mention, passage: Passage, at: int) -> Mention:
-    """`not Ada` is absent. `possibly Ada`, `Ada (?)` and `Ada or her sister Bea` are guesses."""
+def _spelt(passage: Passage, index: int, kind: str) -> bool:
+    return word_key(passage.spelt(passage.at(index))) in words_for(kind)
 
-    def spelt(index: int, kind: str) -> bool:
-        return word_key(passage.spelt(passage.at(index))) in words_for(kind)
 
-    before = at - 1
-    while passage.at(before).has(*DESCRIBES) and not (spelt(before, "not") or spelt(before, "or")):
-        before -= 1
+def _alternatives(passage: Passage) -> set[int]:
+    """The tokens of the names in `Ada, Bea or her cousin Cy` and `Ada or her twin`."""
+    found: set[int] = set()
+    for at in reversed(passage.name_positions):
+        after = at + 1 + passage.at(at + 1).has("is", "his")  # German `Ada sein oder`
+        after += 3 * (passage.at(after).has("(") and passage.at(after + 1).has("?"))
+        after += passage.at(after).has(",")
+        if after in found:
+            found.add(at)
+        # Spanish `o` is an article in Portuguese.
+        word = word_key(passage.spelt(passage.at(after)))
+        if not any(word in words_for("or", code) for code in passage.languages or [None]):
+            continue
+        for other in range(after + 1, after + _REACH):
+            token = passage.at(other)
+            if token.has("name", "his", "kin"):
+                found |= {at, other}
+            if token.has("name", ".", ";", "edge"):
+                break
+    return found
+
+
+def _qualified(mention: Mention, passage: Passage, at: int, is_alternative: bool) -> Mention:
+    """`not Ada` is absent. `possibly Ada` and `Ada (?)` are guesses, and `Ada or Bea` is less."""
     if mention.role == "absent":
         return mention
-    if spelt(before, "not"):
+    before = at - 1
+    while passage.at(before).has(*DESCRIBES) and not _spelt(passage, before, "not"):
+        before -= 1
+    if _spelt(passage, before, "not"):
         return replace(mention, role="absent", reason="missing")
-    is_guess = (
-        passage.at(before).has("doubt")
-        or (spelt(before, "or") and passage.at(before - 1).has("name"))
-        or (spelt(at + 1, "or") and passage.at(at + 2).has("name", "his", "title", "doubt"))
-        or (passage.at(at + 1).has("(") and passage.at(at + 2).has("?"))
+    is_guess = passage.at(before).has("doubt") or (
+        passage.at(at + 1).has("(") and passage.at(at + 2).has("?")
     )
-    return replace(mention, strength=round(mention.strength * DOUBTED, 3)) if is_guess else mention
+    share = DOUBTED ** (2 if is_alternative else is_guess)
+    return replace(mention, strength=round(mention.strength * share, 3))
 
 
 def _once_each(mentions: Iterable[Mention]) -> list[Mention]:

@@ -63,7 +63,7 @@ def listed_mentions(text: Text) -> list[Mention]:
                 mentions.append(replace(mention, role="absent", reason=reason))
         elif count := _nameless(name):
             order += count
-        elif words_for("or").intersection(name.split()[1:-1]):
+        elif (words_for("or") - words_for("of")).intersection(name.split()[1:-1]):  # Dutch `of`
             order += 1
         elif _is_a_body(name) or (_is_description(name) and not text.text.islower()):
             counted = False
