@@ -1,13 +1,13 @@
 """Write the cases of text-cases.txt as JSON lines, for a scorer that builds a file for each.
 
-python benchmarks/texts.py [--half development|held-out] > cases.jsonl
+python benchmarks/texts.py [--half development|held-out|fresh] > cases.jsonl
 """
 
 import argparse
 import json
 from pathlib import Path
 
-HALVES = ("development", "held-out")
+HALVES = ("development", "held-out", "fresh")
 
 
 def cases():
