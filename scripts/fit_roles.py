@@ -6,7 +6,7 @@ The cases in role_cases/ are model-written and model-labelled. Under a [source],
 with `{role}` for a full name, `{role1}` for a given name, or `{role:Name}`; the letters are in
 ROLES. `//` parts a cue from those before it, and a folder from its parent. `5× ` gives
 a case the weight of five, where it is far commoner in collections than in these files, or where
-it stands for many: `<a|b>` is either wording.
+it stands for many: `<a|b>` is either wording, and so is `$x` after the line `$x = a|b`.
 
 Each case is also seen with some of its words made unknown, and with all of them. That is how the
 probability learns to fall where a text is not understood.
@@ -17,6 +17,7 @@ import json
 import random
 import re
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -71,11 +72,16 @@ TELLING_SCALE = 2.0
 
 def cases():
     for path in sorted(Path(__file__).with_name("role_cases").glob("*.txt")):
+        lists = {}
         for line in path.read_text(encoding="utf-8").splitlines():
             if heading := re.fullmatch(r"\[([a-z ]+)\]", line):
                 source = heading[1]
+            elif line.startswith("$"):
+                name, _, wordings = line.partition(" = ")
+                lists[name] = f"<{wordings}>"
             else:
                 times, _, text = line.rpartition("× ")
+                text = re.sub(r"\$[a-z]+", lambda found: lists[found[0]], text)  # noqa: B023
                 yield path.stem, source, text, int(times or 1)
 
 
@@ -92,7 +98,9 @@ def tagged(name):
 
 
 def worded(line, rng):
-    return CHOICE.sub(lambda found: rng.choice(found[1].split("|")), line)
+    while CHOICE.search(line):
+        line = CHOICE.sub(lambda found: rng.choice(found[1].split("|")), line)
+    return line
 
 
 def filled(line, invent):
@@ -153,8 +161,9 @@ def fit(table, roles, weights):
 def fitted(chosen, errors):
     rng = random.Random(0)
     rows = [
-        ({feature: scale(feature) for feature in own}, role, weight * times, number, seen == 0)
+        ({feature: scale(feature) for feature in own}, role, weight * share, number, seen == 0)
         for number, (*case, times) in enumerate(chosen)
+        for share in ([1] * times if CHOICE.search(case[2]) else [times])
         for seen, (hidden, weight) in enumerate(VIEWS)
         for own, role in view(*case, hidden, rng)
     ]
@@ -171,7 +180,7 @@ def fitted(chosen, errors):
     there, truth = held_out[whole], is_there[whole]
     right = np.mean((there > 0.5) == truth)
     print(f"{len(chosen)} cases, {len(truth)} names; there or not: {right:.1%}")
-    for low, high in ((0, 0.1), (0.1, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.01)):
+    for low, high in pairwise((0, 0.02, 0.1, 0.5, 0.7, 0.9, 0.97, 1.01)):
         band = (low <= there) & (there < high)
         print(f"  from {low}: {truth[band].sum()} of {band.sum()} are there")
     for index in np.flatnonzero((there > 0.5) != truth) if errors else ():

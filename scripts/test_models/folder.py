@@ -24,7 +24,7 @@ RECIPES = {
     "people-head-1.safetensors": defaults.copy_shipped,
     "minilm.safetensors": lambda target: defaults.copy("role_reader", "graph", target),
     "minilm-tokenizer.json": lambda target: defaults.copy("role_reader", "tokenizer", target),
-    "role-head-1.safetensors": defaults.copy_shipped,
+    "role-head-2.safetensors": defaults.copy_shipped,
     "campplus-telephone-1.safetensors": defaults.copy_shipped,
 }
 

@@ -10,6 +10,7 @@ from castlist.names.finding import completed, with_names
 from castlist.names.mentions import find_mentions
 from castlist.names.prose import whole_names
 from castlist.names.role_reader import reading_roles, with_roles
+from castlist.names.roles import features, predict, presence
 from castlist.names.tagger import Found
 from castlist.names.tokens import Name
 
@@ -23,6 +24,11 @@ def present(models, caption):
     [
         ("“We will rebuild,” vows innkeeper Ada Okafor.", ["Ada Okafor"]),
         ("La sorpresa di Ada Okafor al traguardo", ["Ada Okafor"]),
+        ("Ada Okafor, 1920", ["Ada Okafor"]),
+        ("Ada Okafor, 1920. Bequeathed by Ben Li", ["Ada Okafor"]),
+        ("Matrose der Gorch Fock beim Landgang in Kiel", []),
+        ("Dienstmädchen von Ada Okafor, um 1910", []),
+        ("Hochzeit von Ada Okafor, um 1910", ["Ada Okafor"]),
         ("A picket calls for the sacking of Ada Okafor.", []),
     ],
 )
@@ -60,6 +66,8 @@ def test_a_folder_with_its_own_tagger_downloads_no_reader(tmp_path, monkeypatch)
         ("говорит <лесник Иван Зуев>", ["Иван Зуев"]),
         ("<渔民王海生>出海", ["王海生"]),
         ("<内塔尼亚胡>发言", ["内塔尼亚胡"]),
+        ("Regalo <de Tomás Vega>", ["Tomás Vega"]),
+        ("<Kees Mulder apetrots> op zijn fiets", ["Kees Mulder"]),
         ("<Luc Roy>, <trésorier>, et la chorale", ["Luc Roy"]),
     ],
 )
@@ -77,3 +85,19 @@ def test_a_caller_with_a_problem_is_no_letter_read_aloud(models, opening, named)
     words = f"{opening}My name is Ada Okafor. I lost my card, can you send a new one?"
     (mentions,) = find_mentions(models, [Text("subtitle", words, Span(0, 4))])
     assert any(m.role == "speaker" and m.strength > 0.6 for m in mentions) == named
+
+
+def test_a_name_that_only_one_reader_is_sure_of_stays_unsure():
+    def there(own, subject):
+        return presence(predict(own, "caption", {"subject": subject, "topic": 1 - subject}))
+
+    assert presence(predict({"always"}, "caption", {})) < 0.6
+    assert there({"always"}, 0.99999) == pytest.approx(0.8)
+    assert there({"always"}, 0.01) < 0.5
+
+
+@pytest.mark.parametrize("reason", ["missing", "credit", "topic", "owner", "namesake"])
+def test_readers_that_give_different_reasons_for_absence_make_no_subject(reason):
+    text = Text("caption", "Photo by Ada Okafor")
+    (own,) = features(with_names(text.text, [Name("Ada Okafor", 9, 19, 1)]), text, {})
+    assert presence(predict(own, "caption", {"subject": 0.4, reason: 0.6})) < 0.4

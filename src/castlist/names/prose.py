@@ -128,6 +128,11 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     # A trade before the name, as in "ranger Ada Okafor" and `果农廖春生`.
     while len(words) > 2 and words[-1][0][0].isupper() and _is_small(words[0][0]):
         del words[0]
+    # `de Tomás Vega` has lost what it belongs to, and `Kees Mulder apetrots` has gained a word.
+    if len(words) > 2 and words[0][0] in PARTICLES and is_given(words[1][0]):
+        del words[0]
+    if len(words) > 2 and words[-2][0].istitle() and re.fullmatch("[a-z]{6,}", words[-1][0]):
+        del words[-1]
     if re.fullmatch(f"[{HAN}]{{5,}}", text[start:end]) and is_given(text[end - 3 : end]):
         return end - 3, end
     while len(words) > 1 and fold(words[-1][0]) in STRAY:

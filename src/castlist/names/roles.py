@@ -21,8 +21,12 @@ DOUBTED = 0.5
 """What is left of a name that its writer only guesses."""
 _LEAST = 0.7
 """Under this an unplaced name counts as absent: in cross-validation, 41% of those from 0.5 are."""
-_KINDS_WEIGHT, _READER_WEIGHT = 0.55, 0.5
-"""Chosen by the log loss on the development cases of benchmarks/text-cases.txt."""
+_WRITTEN_WEIGHTS, _SPOKEN_WEIGHTS = (0.4, 0.6), (0.55, 0.5)
+"""Of the regression and the role reader: chosen by the log loss on development cases."""
+_FLOOR = 1e-6
+_ONE_SURE = 0.8
+"""The most that either reader can give a name against the other."""
+_THERE = ("subject", "host")
 _REASONS: tuple[Reason, ...] = get_args(Reason)
 
 
@@ -65,19 +69,50 @@ def predict(own: Iterable[str], source: Source, read: Mapping[str, float]) -> di
     table = _tables()["spoken" if source == "subtitle" else "written"]
     rows = [row for feature in own if (row := table["weights"].get(feature))]
     odds = [math.exp(math.fsum(column)) for column in zip(*rows, strict=True)]
-    if read:
-        odds = [
-            each**_KINDS_WEIGHT * (read.get(role, 0) + 1e-6) ** _READER_WEIGHT
-            for role, each in zip(table["roles"], odds, strict=True)
-        ]
-    return {role: each / sum(odds) for role, each in zip(table["roles"], odds, strict=True)}
+    kinds = _shares(dict(zip(table["roles"], odds, strict=True)))
+    if not read:
+        return kinds
+    if source == "subtitle":
+        return _pooled(kinds, read, _SPOKEN_WEIGHTS)
+    # Whether somebody is there is pooled first. Role by role, "a credit" and "a topic" would
+    # cancel each other, and leave a subject that neither reader thinks likely.
+    each = presence(kinds), presence(read)
+    first, second = ({"there": own, "not": 1 - own} for own in each)
+    there = _pooled(first, second, _WRITTEN_WEIGHTS)["there"]
+    # Where only one of the two is sure, the text is unlike those that they were fitted on.
+    there = min(there, max((1 + min(each)) / 2, _ONE_SURE))
+    both = _pooled(kinds, read, _WRITTEN_WEIGHTS)
+    scales = {True: there / presence(both), False: (1 - there) / (1 - presence(both))}
+    return {role: share * scales[role in _THERE] for role, share in both.items()}
+
+
+def _pooled(
+    kinds: Mapping[str, float], read: Mapping[str, float], weights: tuple[float, float]
+) -> dict[str, float]:
+    """Logarithmic pooling: p is proportional to kinds^a * read^b."""
+    return _shares(
+        {
+            role: (share + _FLOOR) ** weights[0] * (read.get(role, 0) + _FLOOR) ** weights[1]
+            for role, share in kinds.items()
+        }
+    )
+
+
+def _shares(odds: Mapping[str, float]) -> dict[str, float]:
+    total = sum(odds.values())
+    return {role: each / total for role, each in odds.items()}
+
+
+def presence(roles: Mapping[str, float]) -> float:
+    """The probability that the bearer of a written name is there."""
+    return sum(roles.get(role, 0) for role in _THERE)
 
 
 def written_mention(
     found: Name, source: Source, roles: Mapping[str, float], placed: bool = False
 ) -> Mention:
     name, score = found.name, found.score
-    present = roles["subject"] + roles["host"]
+    present = presence(roles)
     if (present < 0.5) if placed else (present * score < _LEAST):
         reason = max(_REASONS, key=roles.__getitem__)
         return Mention(
