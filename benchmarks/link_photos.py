@@ -166,7 +166,8 @@ def ages_figures(collection, truth, thirds=range(3)):
     """With no names; and with a name on each third of the photos in turn, on the others."""
     files = collection.files
     who, figures = [truth[files.labels[file]] for file in collection.faces.file], {}
-    people = Counter(group for group, _ in set(zip(link(collection)[1].groups, who, strict=True)))
+    groups = link(collection)[1].groups.tolist()
+    people = Counter(group for group, _ in set(zip(groups, who, strict=True)))
     for third in thirds:
         told = set(sorted(truth)[third::3])
         said = [[Mention(truth[file], "names", order=0)] * (file in told) for file in files.labels]
@@ -176,7 +177,12 @@ def ages_figures(collection, truth, thirds=range(3)):
         ]
         right = [links.names[n] == who[n] for n in others if links.confidence[n] >= 0.5]
         figures[third] = [round(100 * sum(right) / len(of), 1) for of in (right, others)]
-    return {"most people in a group": max(people.values()), "precision and coverage": figures}
+        figures[third].append(b_cubed(links.groups.tolist(), who)["recall"])
+    return {
+        "most people in a group": max(people.values()),
+        "groups": b_cubed(groups, who),
+        "precision, coverage and group recall": figures,
+    }
 
 
 def ages(shared, work):
