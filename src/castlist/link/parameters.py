@@ -73,8 +73,6 @@ ESTABLISHED: Final = 5
 """Members with which a cluster's own tightness is half believed. [news]"""
 LIKELIEST_STRAY: Final = -0.5
 """The highest prior log-odds of one person. A voice has it with a face shown meanwhile. [drama]"""
-UNLIKE: Final = -1.5
-"""The log likelihood ratio below which two neighbours give no reason to compare clusters. [cost]"""
 HOPELESS: Final = -5.0
 """Two at lower log-odds are not compared again, unless other members connect them. [cost]"""
 OTHER_NAME: Final = 0.02
@@ -109,8 +107,6 @@ USUAL_FACE: Final = 0.22
 """The usual width of the largest face, as a share of the picture. [news]"""
 USUAL_HEIGHT: Final = 0.35
 """How far down the picture a subject's face usually is. [news]"""
-USUAL_FULL_NAMES: Final = 0.7
-"""The share of full names among mentions at which a lone word is fully suspect. [news]"""
 LONG_LIST: Final = 6
 """Names beyond which a longer list says no more. [news]"""
 SHARPNESS: Final = 0.6
@@ -151,8 +147,6 @@ LEVEL: Final = 15.0
 """The log-odds against a tilt, per unit of slope. [case]"""
 MISSED: Final = 0.03
 """The odds that the face of somebody listed is hidden, or was not found. [groups]"""
-MISSED_TOGETHER: Final = 2
-"""The most neighbours that are taken to be missed between two faces. [cost]"""
 UNLISTED: Final = 0.005
 """The odds that somebody in a row is left out of its list. [case]"""
 BYSTANDER: Final = 0.1

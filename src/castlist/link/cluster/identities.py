@@ -47,8 +47,8 @@ class Identities:
 
     @cached_property
     def alike(self) -> tuple[Ints, Ints]:
-        """The pairs of neighbours that could be one person, if all else spoke for it."""
-        return found(np.where(self.ratios > p.UNLIKE, self.neighbours, -1))
+        """The pairs of neighbours whose likeness speaks for one person."""
+        return found(np.where(self.ratios > 0, self.neighbours, -1))
 
     def counted(self) -> "Identities":
         """With the number of people estimated from these identities."""

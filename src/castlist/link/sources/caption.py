@@ -40,9 +40,8 @@ def candidates(context: Context, mentions: Ints) -> Candidates:
     listed, rank, aliases = order[mention] >= 0, order[mention], roster.aliases
     full = aliases.values * (roster.words[aliases.columns] > 1)
     in_full = largest(aliases.rows, full, len(roster.keys))[roster.name] >= p.FULL_NAME
-    unusual = min(context.style.full_names / p.USUAL_FULL_NAMES, 1)
     given = np.array([key in COMMON_GIVEN_NAMES for key in roster.keys])[roster.name]
-    stray = ~(in_full | given) * unusual
+    stray = ~(in_full | given) * context.style.full_names
     # How many names come before it, stray words aside.
     before = np.cumsum(real := (order >= 0) * (1 - stray)) - real
     before = (before - before[np.searchsorted(roster.file, roster.file)])[mention]

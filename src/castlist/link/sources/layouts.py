@@ -109,11 +109,11 @@ class _Lattice:
         self.places = np.array([row.places for row in rows])
         self.closed = np.array([row.closed for row in rows])
         self.offset = np.cumsum(self.places) - self.places
-        # A face joins a row after so many missed ones, and takes a place or is not in the list.
+        # A face joins a row after one missed face or none, and takes a place or is not in the list.
         moves = [
             (number, missed, listed)
             for number, row in enumerate(rows)
-            for missed in range(min(p.MISSED_TOGETHER, max(row.places - 1, 0)) + 1)
+            for missed in range(1 + (row.places > 1))
             for listed in (1, 0)[: 1 + (row.places > 0 and not missed)]
         ]
         self.moves = np.array(moves).T
