@@ -78,7 +78,7 @@ HOPELESS: Final = -5.0
 OTHER_NAME: Final = 0.02
 """The factor on the odds of one person, for two who are given different names. [news]"""
 FIRM_NAME: Final = 0.9
-"""The probability of another name at which even a perfect likeness leaves its cluster. [case]"""
+"""The probability at which a name yields neither to a perfect likeness nor to a mouth. [case]"""
 BARS: Final = 4
 """Merges are made in passes, which need log-odds of 8, 4, 2 and 1 (so many), then 0. [cost]"""
 
@@ -113,8 +113,6 @@ SHARPNESS: Final = 0.6
 """Log-odds per log of sharpness. The items that the weights are fitted to have none. [news]"""
 PLACE_WEIGHT: Final = 1.5
 """The weight of the log probability that a face is in the place given. [news]"""
-APPEARANCE_WHEN_PLACED: Final = 0.4
-"""The factor on the terms of how a face looks, where the name has a place. [news]"""
 LAST_UNPLACED: Final = 1.5
 """The log-odds gained by the one name without a place, where one face is left for it. [case]"""
 MISPLACED: Final = 0.01
@@ -157,8 +155,6 @@ WARINESS: Final = 2
 """The power of a place's probability. A doubtful layout is wrong for many names at once. [case]"""
 MISCOUNTED: Final = 0.05
 """The odds that a caption's rows are not the picture's, or were misread. [case]"""
-LISTED_IN_ORDER: Final = 1.0
-"""The odds on a list's name going to the face of its rank grow by this for each name. [case]"""
 ALIKE_IN_A_ROW: Final = 0.75
 """Faces are equal if the smallest has this share of the largest's size. [case]"""
 IN_LINE: Final = 0.07

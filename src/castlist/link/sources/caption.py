@@ -56,8 +56,6 @@ def candidates(context: Context, mentions: Ints) -> Candidates:
     strength = roster.strength[mention]
     place = place_probabilities(roster, faces.boxes[face], mention)
     placed = place > 0
-    # A place says that the person is there, and outweighs how the face looks.
-    seen = np.where(placed, p.APPEARANCE_WHEN_PLACED, 1)
     # Where all names but one have a place, and there is a face for each, so has that one.
     has_place = np.array([bool(m.place) for m in roster.mentions])
     have_places = total(roster.file, has_place, files)[file]
@@ -77,7 +75,7 @@ def candidates(context: Context, mentions: Ints) -> Candidates:
         "a stray word": listed * stray[mention],
         "left to right": (listed & (subjects > 1) & (everyone > 1)) * in_step,
         "named first, off centre": ((rank == 0) & np.isnan(in_order)) * 2 * abs(across[face] - 0.5),
-        **{name: feature[face] * seen for name, feature in looks.items()},
+        **{name: feature[face] for name, feature in looks.items()},
     }
     # Where a caption lists a whole row, the row's layout says all.
     counted, in_rows = row_terms(context, identity, mention, faces.boxes[face])

@@ -70,7 +70,7 @@ def row_terms(
 def listed_in_order(context: Context, mention: Ints, face: Ints) -> Floats:
     """Where a list has as many names as there are equal faces in a row, it runs from the left.
 
-    For each candidate in such a photo: the log-odds gained by that, or 0. In others: NaN.
+    For each candidate in such a photo: log(1 + faces) if it has that rank, or 0. In others: NaN.
     """
     faces, roster = context.collection.faces, context.roster
     files, (x, y, width, height) = len(context.collection.files.labels), faces.boxes.T
@@ -90,7 +90,7 @@ def listed_in_order(context: Context, mention: Ints, face: Ints) -> Floats:
     in_row &= largest(roster.file, length, files) == count
     rank = ranks(faces.file, x + width / 2)[face]
     file = faces.file[face]
-    gain = (order[mention] == rank) * np.log1p(p.LISTED_IN_ORDER * count[file])
+    gain = (order[mention] == rank) * np.log1p(count[file])
     return np.where(in_row[file] & (order[mention] >= 0), gain, np.nan)
 
 
