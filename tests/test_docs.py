@@ -42,9 +42,9 @@ def test_every_command_option_and_method_is_documented():
     assert [name for name in methods if name[0] != "_" and f"`{name}`" not in REFERENCE] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page]):
+    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = (page.parent / file).resolve() if file else page
         assert target.exists(), file
         if heading:
