@@ -66,6 +66,8 @@ def test_a_folder_with_its_own_tagger_downloads_no_reader(tmp_path, monkeypatch)
         ("говорит <лесник Иван Зуев>", ["Иван Зуев"]),
         ("<渔民王海生>出海", ["王海生"]),
         ("<内塔尼亚胡>发言", ["内塔尼亚胡"]),
+        ('Police escort <Ada> "Didi" Okafor, center', ["Ada Okafor"]),
+        ('<Ada Okafor> "Macbeth" Leeds', ["Ada Okafor"]),
         ("Regalo <de Tomás Vega>", ["Tomás Vega"]),
         ("<Kees Mulder apetrots> op zijn fiets", ["Kees Mulder"]),
         ("<Luc Roy>, <trésorier>, et la chorale", ["Luc Roy"]),

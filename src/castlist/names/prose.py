@@ -33,6 +33,8 @@ _TAIL = re.compile(
     r"(?:,? [JS]r\b\.?|(?<= [JS]r)\.| I{2,3}\b| IV\b)?"
 )
 _SAINT = re.compile(r" Ste?\. [A-Z]\w+(?=[,.;)]| \(| [a-z]|$)")
+_NICKNAMED = re.compile(r' ["“][A-Z][\w .\'-]{1,25}["”](?: [A-Z]\w+){1,2}')
+"""What the tagger may drop of `Ada "Didi" Okafor`."""
 _JOINT = re.compile(r"(?<= )\w{1,3}(?= )|(?<=[^\W\d]{4})\.(?= )")
 _HEAD = re.compile(r"(?:\b[^\W\da-z_][a-z]+-|\b[OD]['’]|\b(?:al|el)-)$")
 _MRS = re.compile(r"(?<!r\. and )(?<!r and )(?<!& )\bMrs\.? $")
@@ -78,6 +80,8 @@ def whole_names(text: str, found: Iterable[Found]) -> list[Name]:
     for start, end, score in joined:
         if saint := _SAINT.match(text, end - 3 if text.endswith(" St", 0, end) else end):
             end = saint.end()
+        if " " not in text[start:end] and (rest := _NICKNAMED.match(text, end)):
+            end = rest.end()
         if head := _HEAD.search(text, max(start - 20, 0), start):
             start = head.start() if fold(head[0]) not in ("anti", "pro", "then", "ex") else start
         if tail := _TAIL.match(text, end):

@@ -20,7 +20,7 @@ SURE = 0.99
 DOUBTED = 0.5
 """What is left of a name that its writer only guesses."""
 _LEAST = 0.7
-"""Under this an unplaced name counts as absent: in cross-validation, 41% of those from 0.5 are."""
+"""Under this an unplaced name counts as absent: in cross-validation, 44% of those from 0.5 are."""
 _WRITTEN_WEIGHTS, _SPOKEN_WEIGHTS = (0.4, 0.6), (0.55, 0.5)
 """Of the regression and the role reader: chosen by the log loss on development cases."""
 _FLOOR = 1e-6
