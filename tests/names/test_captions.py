@@ -134,6 +134,8 @@ def test_a_guess_counts_for_half(caption):
         "{0}, {1} or else their young cousin {2}, in the garden",
         "{0} (?), or her twin",
         "Portret van {0} of {1}",
+        "{0} or Zuzu",
+        "Zuzu or {0} at the lake",
     ],
 )
 def test_each_of_several_guesses_counts_for_a_quarter(caption):

@@ -22,6 +22,9 @@ def read(cell):
         "Ida Marsh, mayor, Sam Cole, clerk, Una Frey",
         "Marsh, Ida, 1901-1980--Portraits; Cole, Sam; Frey, Una",
         "Ida Marsh, Sam Cole, Una Frey et al.",
+        "Ida Marsh; Sam Cole; Una Frey; etc.",
+        "Ida Marsh, Sam Cole, Una Frey, etc.",
+        "Ida Marsh, Sam Cole, Una Frey usw.",
         "Ida Marsh; Sam Cole; Una Frey; not pictured: Ann Moy, Ed Roe",
     ],
 )

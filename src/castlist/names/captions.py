@@ -65,7 +65,7 @@ def _alternatives(passage: Passage) -> set[int]:
         after = at + 1 + passage.at(at + 1).has("is", "his")  # German `Ada sein oder`
         after += 3 * (passage.at(after).has("(") and passage.at(after + 1).has("?"))
         after += passage.at(after).has(",")
-        if after in found:
+        if after in found or _is_beside_a_missed_name(passage, at):
             found.add(at)
         # Spanish `o` is an article in Portuguese.
         word = word_key(passage.spelt(passage.at(after)))
@@ -78,6 +78,16 @@ def _alternatives(passage: Passage) -> set[int]:
             if token.has("name", ".", ";", "edge"):
                 break
     return found
+
+
+def _is_beside_a_missed_name(passage: Passage, at: int) -> bool:
+    """`Ada or Bea`, where the tagger found only one. Dutch `of` and Spanish `o` prove nothing."""
+    return any(
+        _spelt(passage, at + step, "or")
+        and not passage.at(at + step).has("of", "article")
+        and passage.at(at + 2 * step).has("capital")
+        for step in (1, -1)
+    )
 
 
 def _qualified(mention: Mention, passage: Passage, at: int, is_alternative: bool) -> Mention:

@@ -33,12 +33,14 @@ _REASONS: dict[str, Reason] = {
     "likeness": "topic",
 }
 _ROLES = ("office", "person", "kin", "guest", "pictured", "host", *_REASONS)
+_AND_SO_ON = re.compile(r",? ?\b(?:etc\.?|et cetera|(?:et al|usw|ecc|enz|itd)\.)(?= ?(?:;|$))")
 _NEIGHBOURS = 4
 
 
 def listed_names(cell: str) -> list[str]:
     """The entries of a list of people, in order."""
     cell = _NUMBER.sub(";", _COUPLE.sub(r"\1 \3; \2 \3", _without_directions(cell)))
+    cell = _AND_SO_ON.sub(";etc", cell)
     if quoted := _QUOTED.fullmatch(cell.strip()):
         cell = re.sub(r"""["'], ?["']""", ";", quoted[1])
     entries = (plain(_SUBDIVISION.sub("", entry)) for entry in _ENTRY.findall(cell))
@@ -65,7 +67,11 @@ def listed_mentions(text: Text) -> list[Mention]:
             order += count
         elif (words_for("or") - words_for("of")).intersection(name.split()[1:-1]):  # Dutch `of`
             order += 1
-        elif _is_a_body(name) or (_is_description(name) and not text.text.islower()):
+        elif (
+            _is_a_body(name)
+            or _AND_SO_ON.fullmatch(name)
+            or (_is_description(name) and not text.text.islower())
+        ):
             counted = False
         else:
             strength, written[len(mentions)] = DOUBTED if doubted else 1.0, name
