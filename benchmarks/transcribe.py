@@ -12,10 +12,9 @@ import json
 import re
 import shutil
 import tempfile
+import wave
 from pathlib import Path
 
-import numpy as np
-from conversations import Conversation
 from rapidfuzz.distance import Levenshtein
 from timing import CASTLIST, timed
 
@@ -52,7 +51,11 @@ def splice(folder, minutes, path):
                 w for row in csv.DictReader(table, delimiter="\t") for w in words_of(row["text"])
             ]
     times = max(round(60 * minutes * RATE / sum(map(len, sounds))), 1)
-    Conversation(np.concatenate(sounds * times), []).save(path)
+    # A command's peak memory starts from that of this process, which so must not hold an hour.
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        for samples in sounds * times:
+            file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
     return said * times
 
 
