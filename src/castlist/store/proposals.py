@@ -54,14 +54,15 @@ def person_of_each(db: Connection, rows: Iterable[int]) -> dict[int, int]:
 
 
 def put_proposals(db: Connection, proposals: Iterable[Proposal]) -> None:
-    """A row that would not change is not written.
+    """Of two for one row, the later counts. A row that would not change is not written.
 
     Each statement takes many rows, and so leaves Python's lock to other threads meanwhile.
     """
     columns, rest = ", ".join(Proposal._fields[1:]), iter(proposals)
     new = ", ".join(f"column{i}" for i, _ in enumerate(Proposal._fields[1:], 2))
     one = f"({', '.join('?' * len(Proposal._fields))})"
-    while some := list(islice(rest, AT_ONCE)):
+    # Given two matches for a row, SQLite would take either.
+    while some := {each.row: each for each in islice(rest, AT_ONCE)}.values():
         db.execute(
             f"UPDATE rows SET ({columns}) = ({new}) FROM (VALUES {', '.join([one] * len(some))})"
             f" WHERE n = column1 AND ({columns}) IS NOT ({new})",
