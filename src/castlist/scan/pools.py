@@ -3,15 +3,19 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Protocol
 
 from castlist.core.cores import FEWER_COLLECTIONS
 from castlist.core.errors import CastlistError, UsageError
+from castlist.core.extras import require_extra
+from castlist.models.cache import cache_folder
 
 # Each library would otherwise start a thread per core in every worker.
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
@@ -49,6 +53,22 @@ def _become_worker(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A process started meanwhile inherits that, and so prints no traceback while it starts."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # loky would start it, which lets the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class LocalPool:
     """Fresh interpreters, which need no `if __name__ == "__main__"` in the user's program."""
 
@@ -60,12 +80,16 @@ class LocalPool:
         if self._executor is None:
             from loky import ProcessPoolExecutor
 
+            # A temporary cache must be this process's: a worker is killed, and would leave its own.
+            shared = {"CASTLIST_CACHE": str(cache_folder())}
             self._executor = ProcessPoolExecutor(
                 self.size,
                 initializer=_become_worker,
                 initargs=(os.getpid(),),
-                env=dict.fromkeys(_THREAD_LIMITS, "1") | _LEAK_LIMIT,
+                env=dict.fromkeys(_THREAD_LIMITS, "1") | _LEAK_LIMIT | shared,
             )
+            with _ctrl_c_held_back():
+                return self.submit(call)
         future: Future[Any] = self._executor.submit(call)
         return future
 
@@ -79,10 +103,9 @@ class ClusterPool:
     """Dask's workers. The scheduler itself runs a call again when its worker dies."""
 
     def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise UsageError("--scheduler needs the extra `cluster`: castlist[cluster]") from None
+        require_extra("cluster", "--scheduler", "distributed", error=UsageError)
+        from distributed import Client
+
         self._connect = partial(Client, address, timeout=_CONNECT_SECONDS, set_as_default=False)
         self._address = address
         self._client: Any = None
