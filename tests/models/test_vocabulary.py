@@ -1,6 +1,8 @@
 """A narrowed vocabulary against the whole one."""
 
 import random
+from functools import partial
+from pathlib import Path
 
 import pytest
 from tokenizers import Tokenizer
@@ -32,3 +34,12 @@ def test_the_tokens_are_those_of_the_whole_vocabulary(models, role):
     ]
     assert narrow.windows(texts, 32, 8) == expected
     assert [narrow.windows([text], 32, 8)[0] for text in texts] == expected
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_damaged_index_is_made_again(models, tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("CASTLIST_CACHE", str(tmp_path))
+    load = partial(vocabulary.__wrapped__, models.fetch("name_tagger", "tokenizer"), "pin")
+    expected = load().windows(TEXTS, 32, 8)
+    damage(*tmp_path.glob("*.vocabulary/values.npy"))
+    assert load().windows(TEXTS, 32, 8) == expected

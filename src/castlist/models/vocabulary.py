@@ -5,6 +5,7 @@ vocabulary of 250,000 takes a second to load.
 """
 
 import json
+import shutil
 import threading
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, partial
@@ -129,4 +130,9 @@ class Vocabulary:
 @cache
 def vocabulary(path: Path, pin: str) -> Vocabulary:
     """Of a `tokenizer.json`, whose contents `pin` fixes."""
-    return Vocabulary(derived((_FORMAT, pin), partial(_write_index, path), ".vocabulary"))
+    index = partial(derived, (_FORMAT, pin), partial(_write_index, path), ".vocabulary")
+    try:
+        return Vocabulary(index())
+    except (OSError, ValueError, EOFError):  # the cached index is damaged: make it once more
+        shutil.rmtree(index(), ignore_errors=True)
+    return Vocabulary(index())
