@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 from contextlib import closing
 from datetime import UTC, date, datetime
@@ -142,6 +143,16 @@ def test_a_long_list_of_people_shows_in_parts_and_whole(album, monkeypatch, caps
     for module in (console, people):
         monkeypatch.setattr(module, "LINES_AT_ONCE", 2)
     assert shown() == whole
+
+
+def test_a_command_whose_output_is_closed_still_does_its_work(album, command):
+    def close():
+        os.closerange(1, 3)
+
+    Image.new("RGB", (64, 64)).save(album.folder / "new.png")
+    for words in ["people"], ["label", album.folder / "new.png", "--jobs", 1]:
+        command(*words, "--catalog", album.catalog.path, preexec_fn=close)
+    assert len(album.catalog.files(album.folder / "new.png")) == 1
 
 
 def test_the_cast_of_a_file_has_its_own_times(album, command):

@@ -3,7 +3,9 @@
 import gc
 import io
 import logging
+import os
 import sys
+from typing import TextIO
 
 import typer
 
@@ -79,8 +81,15 @@ evaluate.command()(characters)
 app.add_typer(evaluate, name="evaluate")
 
 
+def _nowhere() -> TextIO:
+    """For a stream that is closed, as by `2>&-`. It takes that one's number, in workers too."""
+    os.set_inheritable(number := os.open(os.devnull, os.O_WRONLY), True)
+    return os.fdopen(number, "w", encoding="utf-8")
+
+
 def main() -> None:
     gc.set_threshold(FEWER_COLLECTIONS)
+    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name may be in any script, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8")
