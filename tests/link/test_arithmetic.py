@@ -136,6 +136,15 @@ def test_the_score_scale_is_found_however_many_people_there_are(people):
     )
 
 
+@pytest.mark.parametrize("broken", [0, np.nan])
+def test_broken_vectors_leave_the_score_scale_as_it_is(broken):
+    random = np.random.default_rng(6)
+    vectors = unit(3 * unit(np.ones(40)) + unit(random.normal(size=(400, 40))))
+    expected = estimate(vectors[:200], np.arange(200), None)
+    vectors[200:] = broken
+    assert estimate(vectors, np.arange(400), None) == expected
+
+
 def test_a_fit_is_saved_whole_and_a_damaged_one_is_refused():
     scene = Scene()
     scene.photo("ab")

@@ -62,8 +62,9 @@ def estimate(vectors: Floats, files: Ints, calibration: Calibration | None) -> L
     `files` is equal where two vectors are taken for two people, as in one photo. Those pairs and
     the calibration keep the estimate right where most pairs are one person, or relatives.
     """
-    finite = np.flatnonzero(np.isfinite(vectors).all(axis=1))
-    order = finite[sample(vectors[finite, :2], len(finite))]
+    # Vectors of zeros would pass for the impostors, and everybody else for one person.
+    usable = np.flatnonzero(np.isfinite(vectors).all(axis=1) & vectors.any(axis=1))
+    order = usable[sample(vectors[usable, :2], len(usable))]
     chosen = vectors[order[: p.SAMPLE]]
     points = project(chosen)
     mixed = closeness((points @ points.T)[np.triu_indices(len(points), 1)])
