@@ -20,7 +20,7 @@ from castlist.models.cache import derived
 from castlist.models.spec import ModelError
 
 _FORMAT = 2
-"""Of the cached index."""
+"""The version of the cached index, to be raised when its files change."""
 
 
 class Window(NamedTuple):
@@ -66,6 +66,8 @@ def _write_index(source: Path, folder: Path) -> None:
 
 
 class Vocabulary:
+    """A tokenizer, and the index on disk from which it is given each call's pieces."""
+
     def __init__(self, folder: Path) -> None:
         from tokenizers import Tokenizer
 
@@ -95,7 +97,7 @@ class Vocabulary:
         return dict(zip(map(parts.__getitem__, known.tolist()), values, strict=True))
 
     def _narrow(self, texts: Sequence[str]) -> tuple[dict[str, int], int]:
-        """Give the tokenizer these texts' pieces. Returns their ids, and that of all else."""
+        """Give the tokenizer these texts' pieces. Returns their ids, and the unknown token's."""
         from tokenizers.models import Unigram, WordPiece
 
         normaliser, splitter = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
@@ -129,7 +131,7 @@ class Vocabulary:
 
 @cache
 def vocabulary(path: Path, pin: str) -> Vocabulary:
-    """Of a `tokenizer.json`, whose contents `pin` fixes."""
+    """The vocabulary of a `tokenizer.json`, whose contents `pin` fixes."""
     index = partial(derived, (_FORMAT, pin), partial(_write_index, path), ".vocabulary")
     try:
         return Vocabulary(index())

@@ -175,7 +175,7 @@ def alias_pairs(keys: Sequence[str]) -> list[tuple[int, int, float]]:
 def _hashes(
     names: Sequence[_Parts], blocks: Callable[[_Parts], Iterable[tuple[str, ...]]]
 ) -> tuple[Ints, Ints]:
-    """The hash of each name's each block, in order, after the name's number."""
+    """For every block of every name, the name's index and the block's hash, sorted by hash."""
     hashes, counts = array("q"), [0]
     for name in names:
         hashes.extend(map(hash, blocks(name)))

@@ -20,7 +20,7 @@ from castlist.names.tokens import Name, Passage
 _PIECE = 250
 """Letters that are read together, unless one sentence has more. Few fitted cases are longer."""
 _AFTER = 60
-"""Letters that are read after a caption's last name."""
+"""Letters that are read after a caption's last name. The rest is left out, to save time."""
 
 
 def reading_roles(models: Models) -> tuple[Role, ...]:

@@ -35,7 +35,10 @@ def _could_be_named(word: str) -> bool:
 
 
 def skimmed(text: str) -> str:
-    """The text with blanks for the words that neither could be in a name nor stand beside one."""
+    """The text with blanks for the words that neither could be in a name nor stand beside one.
+
+    Sentences keep their full stops. A text whose names may lack capitals is left whole.
+    """
     spans = [word.span() for word in _WORD.finditer(text)]
     words, named = [text[start:end] for start, end in spans], set[int]()
     if len(words) < _SHORT or not any(word.istitle() and word[1:] for word in words[1:]):
