@@ -57,6 +57,8 @@ def test_what_is_one_name(cell, names):
         ("Marsh, Ida; Cole, Sam (von rechts)", [("right", 0, 2), ("right", 1, 2)]),
         ("V.l.n.r. Ida Marsh en Sam Cole", [("left", 0, 2), ("left", 1, 2)]),
         ("Ida Marsh, 2 unknown men and Sam Cole", [("left", 0, 4), ("left", 3, 4)]),
+        ("From left: Ida Marsh; Nurse; Sam Cole", [("left", 0, 3), ("left", 2, 3)]),
+        ("From left: 1. Ida Marsh 2. Bride 3. Sam Cole", [("left", 0, 3), ("left", 2, 3)]),
         ("Back row: Marsh, Ida; Front row: Cole, Sam", [("left", 0, 1), ("left", 0, 1)]),
     ],
 )
@@ -68,3 +70,23 @@ def test_a_direction_or_a_gap_gives_places(cell, places):
 
 def test_somebody_unknown_at_the_end_is_counted_but_places_nobody():
     assert [(m.listed, m.place) for m in read("Ida Marsh; unknown man")] == [(2, None)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "names"),
+    [
+        ("Staff; Nurses", []),
+        ("Bride; Best Man; Old Man; Woman in hat; Wife of Sam Cole", []),
+        ("Ida Marsh; Ehefrau; Lehrling; esposa; Солдат; 新娘", ["Ida Marsh"]),
+        ("Grandma; Oma; Man Ray; Dr. Farmer", ["Grandma", "Oma", "Man Ray", "Dr. Farmer"]),
+        ("Son In-ho; Neto da Silva", ["Son In-ho", "Neto da Silva"]),
+        ("Meier; Pfarrer; Schulz", ["Meier", "Pfarrer", "Schulz"]),
+    ],
+)
+def test_a_common_noun_is_no_name(cell, names):
+    assert [m.name for m in read(cell)] == names
+
+
+def test_a_maiden_name_is_left_off():
+    cell = "Ida Marsh née Cole; Frey, Una geb. Voss; Max Born Roe"
+    assert [m.name for m in read(cell)] == ["Ida Marsh", "Una Frey", "Max Born Roe"]

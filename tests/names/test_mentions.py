@@ -67,6 +67,8 @@ def test_folders_count_from_the_root_down_but_never_a_home_folder():
         ("Tom & Sarah's wedding/Liam at Emma's.jpg", ["Liam", "Tom", "Sarah"]),
         ("Ada Okafor interviewed by John Smith.wav", ["Ada Okafor"]),
         ("Ada Okafor phone interview.wav", ["Ada Okafor"]),
+        ("Interview with Anna Winter.wav", ["Anna Winter"]),
+        ("Emma Winter 2019/1.jpg", ["Emma"]),
         ("Voicemail from Peter.m4a", ["Peter"]),
         ("Thomas Jefferson High School reunion/Grave of John Smith.jpg", []),
         ("The Smiths/Johnson family reunion/Smith wedding.jpg", []),
@@ -85,6 +87,27 @@ def test_strange_words_in_lower_case_are_weak_evidence(models):
 
 def test_a_lone_word_is_judged_in_its_sentence(models):
     assert names(models, Text("caption", "Many people arrive on the Greek island, Lesbos.")) == []
+
+
+@pytest.mark.parametrize(
+    ("caption", "people"),
+    [
+        ("Liv Strand", ["Liv Strand"]),
+        ("Liv Strand at the regatta", ["Liv Strand"]),
+        ("Emma Summer 1985", ["Emma"]),
+        ("Lucy Beach at low tide", []),
+        ("Milkmaid with pails", []),
+    ],
+)
+def test_a_common_word_beside_or_for_a_name(models, caption, people):
+    assert names(models, Text("caption", caption)) == people
+
+
+def test_a_capital_that_any_noun_would_have_makes_no_sure_name(models):
+    captions = ["Varina com canastra", "Bigoudène en coiffe", "Brandt (rechts) mit Kollegin"]
+    *nouns, placed = find_mentions(models, [Text("caption", each) for each in captions])
+    assert all(m.role == "absent" or m.strength < 0.85 for each in nouns for m in each)
+    assert placed[0].strength > 0.9
 
 
 def test_keywords_and_captions(models):

@@ -7,10 +7,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from castlist.names.inflection import uninflected
-from castlist.names.lexicon import languages, word_key
+from castlist.names.lexicon import languages, word_key, words_for
 from castlist.names.roles import SURE
 from castlist.names.spelling import could_be_name, tidy, title_case
-from castlist.names.tokens import IS_HAN, Name, Passage, Token, is_given, read_passage
+from castlist.names.tokens import (
+    IS_HAN,
+    Name,
+    Passage,
+    Token,
+    is_also_surname,
+    is_given,
+    read_passage,
+)
 from castlist.names.words import ALSO_WORDS, PARTICLES
 
 _GIVEN, _LISTED = 0.9, 0.85
@@ -32,6 +40,10 @@ _NOT_PEOPLE = (
 _NOUNS = ("office", "kin", "interview", "speech", "occasion", "picture", "likeness", "trip")
 _LONE_WORD = 4
 """The power of the tagger's score for one strange word: of those it scores 0.85, half are names."""
+_BARE_CAPITAL, _NO_CAPITAL = 0.85, 0.5
+"""The most for one strange word whose capital any noun would have, and for one that has none. The
+tagger gives 0.99 to `Suffragette being arrested`, and 0.96 to the `pails` of a milkmaid."""
+_NEXT_WORD = re.compile(r" (\w+)(?![\w-]| \d| [A-Z])")
 _WORD_BEFORE = re.compile(r"(?<![\w'’-])(\w+) $")
 _WORD_AFTER = re.compile(r" (\w{2,})(?=[,.;:)]| \(|$)")
 _SIDES = ("left", "right", "centre", "left_letter", "right_letter", "centre_letter")
@@ -73,6 +85,44 @@ def completed(text: str, names: Sequence[Name], spoken: bool = False) -> list[Na
         elif after and _is_strange(after[1]) and (spoken or is_given(name.name)):
             whole[index] = name._replace(name=f"{name.name} {after[1]}", end=after.end(1))
     return whole
+
+
+def as_prose(passage: Passage, spoken: bool = False) -> Passage:
+    """In a sentence, unlike a folder's name, capitals say which words belong to a name."""
+    names = [
+        _with_surname(passage, at)._replace(
+            score=min(name.score, 1.0 if spoken else _most(passage, at))
+        )
+        for name, at in zip(passage.names, passage.name_positions, strict=True)
+    ]
+    return passage if names == passage.names else read_passage(passage.text, names, spoken)
+
+
+def _with_surname(passage: Passage, at: int) -> Name:
+    """`Anna Winter`, where the tagger saw a season. Not so in `Emma Summer 1985`."""
+    name = passage.names[passage.at(at).value]
+    after = _NEXT_WORD.match(passage.text, name.end)
+    if not after or " " in name.name or not is_given(name.name) or passage.at(at + 1).has("name"):
+        return name
+    # `Lucy Beach at low tide` is a place, but `Strand` is none in an English sentence.
+    own = (words_for(kind, code) for kind in ("landmark", "thing") for code in passage.languages)
+    is_place = len(passage.tokens) > 2 and any(word_key(after[1]) in words for words in own)
+    if is_place or not is_also_surname(after[1]):
+        return name
+    return name._replace(name=f"{name.name} {after[1]}", end=after.end())
+
+
+def _most(passage: Passage, at: int) -> float:
+    """The highest score that the way in which a name is written allows."""
+    name, before = passage.names[passage.at(at).value], passage.at(at - 1)
+    lone = " " not in name.name and not (is_given(name.name) or IS_HAN.match(name.name))
+    if not lone or before.has("title", "office", "kin"):
+        return 1.0
+    if passage.text[name.start].islower():
+        return 1.0 if passage.text.islower() else _NO_CAPITAL
+    nouns = any(languages()[code].capital_nouns for code in passage.languages)
+    placed = any(token.has(*_SIDES, "from_left", "from_right") for token in passage.tokens)
+    return _BARE_CAPITAL if (nouns or before.has("edge", ".")) and not placed else 1.0
 
 
 def _is_strange(word: str) -> bool:

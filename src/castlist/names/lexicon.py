@@ -21,7 +21,7 @@ HAN = "\u3400-\u9fff\uf900-\ufaff"
 # The last code points of the Latin and the Greek letters, whose accents people leave out.
 _LATIN_END, GREEK_END = "\u02ff", "\u03ff"
 _LONGEST_ENDING, _SHORTEST_STEM = 4, 3
-_SPELT = ("given", "surname", "or", "not")
+_SPELT = ("given", "surname", "also_surname", "familiar", "or", "not")
 """Kinds that no token has: `words_for` gives their words."""
 _CHARACTERS = re.compile(f"[{HAN}]|[^{HAN}]+")
 
@@ -41,6 +41,7 @@ class Language:
     ordinals: Sequence[str] = ()
     numbers: Sequence[str] = ()
     rank_follows_side: bool = False
+    capital_nouns: bool = False
     owned: str = ""
     """A pattern for what shows that a full name's last `s` is a genitive, at a sentence's start."""
     inflections: Sequence[dict[str, str]] = ()

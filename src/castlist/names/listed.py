@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from castlist.core.text import Mention, Place, Reason, Text
 from castlist.names.cues import Cue, find_cues
-from castlist.names.lexicon import words_for
+from castlist.names.lexicon import word_key, words_for
 from castlist.names.lists import unnamed
 from castlist.names.positions import find_places
 from castlist.names.roles import DOUBTED
@@ -18,7 +19,7 @@ from castlist.names.words import PARTICLES, SUFFIXES
 _COUPLE = re.compile(r"\b(Mr\.?|Dr\.?|[A-Z][a-z]{1,3}\.) (?:and|&) (Mrs\.?) ([^;；|\n]+)")
 _ENTRY = re.compile(r"(?:(?! / \S+,)[^;；|\n、，(]|\([^()\n]*\)|\()+")
 _ASIDE = re.compile(r" ?[(\[（]([^()\[\]（）]*)[)\]）]")
-_NUMBER = re.compile(r"(?<!\S)(?:\(\d\d?\)|\d\d?[.)]) (?=[^\W\da-z][^\W\d])(?![^()]*\))")
+_NUMBER = re.compile(r"(?<![^\s;])(?:\(\d\d?\)|\d\d?[.)]) (?=[^\W\da-z][^\W\d])(?![^()]*\))")
 _QUOTED = re.compile(r"""\[["'](.*)["']\]""")
 """A program's list, as it is written into a cell."""
 _SUBDIVISION = re.compile(r"(?<=\S)--\w.*")
@@ -34,6 +35,7 @@ _REASONS: dict[str, Reason] = {
 }
 _ROLES = ("office", "person", "kin", "guest", "pictured", "host", *_REASONS)
 _AND_SO_ON = re.compile(r",? ?\b(?:etc\.?|et cetera|(?:et al|usw|ecc|enz|itd)\.)(?= ?(?:;|$))")
+_SOMEBODY, _TRADES = ("person", "kin", "family", "gallery", "body"), ("office", "follower")
 _NEIGHBOURS = 4
 
 
@@ -51,7 +53,9 @@ def listed_names(cell: str) -> list[str]:
 def listed_mentions(text: Text) -> list[Mention]:
     """A manifest's names, in order. An entry such as `unknown` keeps its rank and names nobody."""
     entries, mentions, order = listed_names(text.text), list[Mention](), 0
+    # What takes a place, by its mention's index: a negative one for a common noun, which has none.
     written, missing, counted = dict[int, str](), False, True
+    surnames = _are_surnames(entries)
     for index, entry in enumerate(entries):
         name, notes = _without_notes(entry)
         name, doubted = _without_doubt(name, notes)
@@ -73,6 +77,9 @@ def listed_mentions(text: Text) -> list[Mention]:
             or (_is_description(name) and not text.text.islower())
         ):
             counted = False
+        elif _is_a_common_noun(name, surnames):
+            order, counted = order + 1, False  # It may be a plural.
+            written[-1 - index] = name
         else:
             strength, written[len(mentions)] = DOUBTED if doubted else 1.0, name
             mentions.append(
@@ -81,7 +88,7 @@ def listed_mentions(text: Text) -> list[Mention]:
             order += 1
     places = _listed_places(text.text, written)
     # Only a list that runs along the picture has a reason to keep a gap before a name.
-    ranks = {index: mentions[index].order or 0 for index in written}
+    ranks = {index: mentions[index].order or 0 for index in written if index >= 0}
     gap = max(ranks.values(), default=0) >= len(ranks) > 0
     if gap and counted and not (places or any(each.place for each in mentions)):
         places = {index: Place("left", rank, among=order) for index, rank in ranks.items()}
@@ -216,6 +223,7 @@ def _without_notes(entry: str) -> tuple[str, list[str]]:
         notes, name = [*notes, heading[1]], name[heading.end() :]
     while (tail := _TAIL.search(name)) and _is_note(tail[1]):
         notes, name = [*notes, tail[1]], name[: tail.start()]
+    name = _without_alias(name)
     parts = [part.strip() for part in name.split(",")]
     words = parts[0].split()
     # "Ada Okafor, U.S. Army" is not inverted, and "Okafor, Ada, weaver" has a trade.
@@ -239,6 +247,15 @@ def _without_notes(entry: str) -> tuple[str, list[str]]:
     return name or entry, notes
 
 
+def _without_alias(name: str) -> str:
+    """`Ada Okafor née Li` is the `Ada Okafor` of other rows."""
+    tokens = [] if name.istitle() else read_passage(name).tokens
+    for token, after in pairwise(tokens[2:]):
+        if token.has("alias") and name[token.start].islower() and name[after.start].isupper():
+            return name[: token.start].rstrip(" ,")
+    return name
+
+
 def _without_doubt(name: str, notes: Sequence[str]) -> tuple[str, bool]:
     """`possibly Ada Okafor` and `Ada Okafor (?)` are a cataloguer's guess."""
     tokens = read_passage(name).tokens
@@ -252,6 +269,28 @@ def _is_description(entry: str) -> bool:
     """`others` and `her dog`, among names that have capitals."""
     known = not read_passage(entry).at(0).has("lower")
     return entry.islower() and known and not any(map(is_given, entry.split()))
+
+
+def _is_a_common_noun(entry: str, among_surnames: bool = False) -> bool:
+    """`Nurses`, `Old Man` and `Wife of Ada Okafor`, but not `Grandma` or `Man Ray`."""
+    if is_given(entry.partition(" ")[0]) or word_key(entry) in words_for("familiar"):
+        return False
+    kinds = _SOMEBODY if among_surnames else (*_SOMEBODY, *_TRADES)
+    for passage in map(read_passage, {entry, entry.removesuffix("s")}):
+        at = int(passage.at(0).has("word", "article", "his") and not passage.at(0).has(*kinds))
+        noun, after = passage.at(at), passage.at(at + 1)
+        link = passage.spelt(after)
+        goes_on = after.has("at", "with", "of") and link.islower() and link not in PARTICLES
+        if noun.has(*kinds) and (passage.at(at + 1 + after.has("digits")).has("edge") or goes_on):
+            return True
+    return False
+
+
+def _are_surnames(entries: Sequence[str]) -> bool:
+    """Among `Meier` and `Schulz`, `Pfarrer` is no priest."""
+    return all(entry.isalpha() for entry in entries) and not all(
+        is_given(entry) or _is_a_common_noun(entry) for entry in entries
+    )
 
 
 def _is_a_body(name: str) -> bool:

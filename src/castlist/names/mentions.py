@@ -6,7 +6,7 @@ from castlist.core.progress import Progress, silent
 from castlist.core.text import PATH_SOURCES, Mention, Text
 from castlist.models.folder import Models
 from castlist.names.captions import read_caption
-from castlist.names.finding import completed, with_names
+from castlist.names.finding import as_prose, completed, with_names
 from castlist.names.headings import heading_mentions
 from castlist.names.heard import as_cue, as_heard
 from castlist.names.paths import is_wordy
@@ -66,10 +66,11 @@ def _prompt(text: Text) -> str:
 
 def _passage(text: Text, prompt: str, names: Sequence[Name]) -> Passage:
     if text.source in PATH_SOURCES:
-        names = list(apart(prompt, names))
-    elif text.source != "keyword":
-        names = completed(prompt, names, spoken=text.source == "subtitle")
-    return with_names(prompt, names, spoken=text.source == "subtitle")
+        return with_names(prompt, list(apart(prompt, names)))
+    if text.source == "keyword":
+        return with_names(prompt, names)
+    spoken = text.source == "subtitle"
+    return as_prose(with_names(prompt, completed(prompt, names, spoken), spoken), spoken)
 
 
 def _mentions(models: Models, text: Text, passage: Passage) -> list[Mention]:

@@ -12,7 +12,7 @@ from castlist.names.paths import is_telling, readable
 from castlist.names.prose import prepare
 from castlist.names.roles import features, predict, written_mention
 from castlist.names.spelling import plain, tidy
-from castlist.names.tokens import IS_HAN, Name, Passage, is_given, read_passage
+from castlist.names.tokens import IS_HAN, Name, Passage, is_also_surname, is_given, read_passage
 from castlist.names.words import ALSO_WORDS
 
 _COUNTER = re.compile(r"\b(?:img|dsc[nf]?) \d+|\b0\d{2,}\b", re.IGNORECASE)
@@ -50,7 +50,11 @@ def _capitalised(words: str) -> str:
 
 
 def apart(prompt: str, names: Sequence[Name]) -> Iterator[Name]:
-    """A path runs several things together, as in `Emma Italy` and `Emma Liam Noah`."""
+    """A path runs several things together, as in `Emma Italy` and `Emma Liam Noah`.
+
+    `Emma Winter` may be a season's photos, but an interview's name gives its people in full.
+    """
+    formal = any(token.has("interview", "speech") for token in read_passage(prompt).tokens)
     for name in names:
         words = list(_WORD.finditer(prompt, name.start, name.end))
         rest = _SURNAME.match(prompt, name.end)
@@ -65,6 +69,8 @@ def apart(prompt: str, names: Sequence[Name]) -> Iterator[Name]:
             del words[0]
         if is_given(words[0][0]) or uninflected(words[0][0], languages())[1]:
             while len(words) > 1 and _is_filed(words[-1][0]):
+                if formal and len(words) == 2 and is_also_surname(words[-1][0]):
+                    break
                 del words[-1]
         several = len(words) > 2 and all(is_given(word[0]) for word in words)
         for first, last in zip(words, words, strict=True) if several else [(words[0], words[-1])]:

@@ -129,6 +129,11 @@ def is_given(word: str) -> bool:
     return word_key(word.partition("-")[0]) in COMMON_GIVEN_NAMES
 
 
+def is_also_surname(word: str) -> bool:
+    """Whether a word with another meaning, such as `Winter`, may be a surname as it is written."""
+    return word.istitle() and word_key(word) in words_for("also_surname")
+
+
 def _pieces(text: str, names: Sequence[Name]) -> Iterator[_Piece]:
     start = 0
     for index, name in enumerate((*names, Name("", len(text), len(text), 0))):
