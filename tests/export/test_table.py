@@ -152,7 +152,8 @@ def test_two_names_change_places(couple, tmp_path, elsewhere):
         ("Zoë; unknown", "only a part"),
         ('Zoë Okafor; "', "ditto"),
         *((f"{note}; unknown", "a note") for note in ("OK", "Not Zoë", "Zoë Okafor - Correct")),
-        *((f"Zoë Okafor; {note}", "a note") for note in ("son of Ben Li", "Ben Li's son")),
+        ("Zoë Okafor; son of Ben Li", "not read as the name"),
+        ("Zoë Okafor; Ben Li's son", "a note"),
     ],
 )
 def test_what_is_unclear_is_told_and_decides_nothing(couple, tmp_path, people, cause):
