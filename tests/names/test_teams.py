@@ -31,3 +31,8 @@ def test_each_line_is_a_row_in_either_order(models):
 )
 def test_other_text_with_wide_spaces_is_no_team(caption):
     assert team_mentions(Text("caption", caption)) == []
+
+
+def test_a_trade_in_a_row_is_a_surname():
+    found = team_mentions(Text("caption", "Corbin   Farmer   Hale\nDriver   Marsh   Frey"))
+    assert [m.name for m in found] == ["Corbin", "Farmer", "Hale", "Driver", "Marsh", "Frey"]

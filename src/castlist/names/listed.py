@@ -50,12 +50,12 @@ def listed_names(cell: str) -> list[str]:
     return [name.strip() for part in parts if part for name in _without_commas(part)]
 
 
-def listed_mentions(text: Text) -> list[Mention]:
+def listed_mentions(text: Text, among_surnames: bool = False) -> list[Mention]:
     """A manifest's names, in order. An entry such as `unknown` keeps its rank and names nobody."""
     entries, mentions, order = listed_names(text.text), list[Mention](), 0
     # What takes a place, by its mention's index: a negative one for a common noun, which has none.
     written, missing, counted = dict[int, str](), False, True
-    surnames = _are_surnames(entries)
+    surnames = among_surnames or _are_surnames(entries)
     for index, entry in enumerate(entries):
         name, notes = _without_notes(entry)
         name, doubted = _without_doubt(name, notes)

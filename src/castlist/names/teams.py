@@ -27,7 +27,7 @@ def team_mentions(text: Text) -> list[Mention]:
         )
         for tier, cells in enumerate(rows)
         for rank, cell in enumerate(cells)
-        for mention in listed_mentions(Text("names", _untitled(cell)))
+        for mention in listed_mentions(Text("names", _untitled(cell)), among_surnames=True)
     ]
     return [replace(mention, order=order) for order, mention in enumerate(found)]
 
