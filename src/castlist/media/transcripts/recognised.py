@@ -13,10 +13,6 @@ _LISTS = ("segments", "transcription", "chunks")
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
 
 
-def is_recognised(record: Any) -> bool:
-    return _segments(record) is not None
-
-
 def _segments(record: Any) -> list[Any] | None:
     if isinstance(record, dict):
         record = next((record[key] for key in _LISTS if key in record), None)
