@@ -77,11 +77,11 @@ def test_spans_read_apart_share_one_frame_and_miss_none(tmp_path):
     assert early + late[1:] == pytest.approx(np.arange(120) / 25)
 
 
-@pytest.mark.parametrize("name", ["a.h264", "a.avi"])
+@pytest.mark.parametrize("name", ["a.h264", "a.avi", "a.asf", "a.mxf"])
 def test_frames_without_times_of_their_own_keep_their_order_and_place(tmp_path, program, name):
     settings = {"g": "100", "bf": "3", "preset": "veryfast", "x264-params": "b-adapt=0:scenecut=0"}
     source = write_video(tmp_path / "a.ts", counting(120), **settings)
-    copy = "-i", source, "-c", "copy", tmp_path / name
+    copy = "-i", source, "-c", "copy", "-r", "25", tmp_path / name
     subprocess.run([program("ffmpeg"), "-v", "error", *copy], check=True)
     for start in (0, 3.5):
         with open_media(tmp_path / name) as media:

@@ -94,10 +94,15 @@ class Media:
             return None
         return _splices_of(self.path)
 
-    @property
-    def stamps_frames(self) -> bool:
+    def stamps_frames(self, stream: Stream) -> bool:
         """Whether the file says when each picture shows. If not, they have to be counted."""
-        return self.container.format.name not in BARE_FORMATS | {"avi"}
+        return not (self.container.format.name in BARE_FORMATS or self._makes_up_times(stream))
+
+    def _makes_up_times(self, stream: Stream) -> bool:
+        """Whether FFmpeg's `pts` may be in the order of storage, which B-frames do not show in."""
+        form, decoder = self.container.format.name, stream.codec_context
+        reordered = form in ("asf", "mxf") and getattr(decoder, "name", "") in ("h264", "hevc")
+        return stream.type == "video" and (form == "avi" or reordered)
 
     def seconds(self, timestamp: int, stream: Stream) -> float:
         """A packet's or a frame's timestamp as a player shows it."""
@@ -134,8 +139,7 @@ class Media:
         packets = self.packets(stream, start)
         decoder.flush_buffers()
         following, begun, damaged = 0.0, False, False
-        # FFmpeg makes up an AVI's `pts` in the order of storage, which B-frames do not show in.
-        in_order = stream.type == "video" and self.container.format.name == "avi"
+        made_up = self._makes_up_times(stream)
         for packet in packets:
             try:
                 frames = decoder.decode(packet)
@@ -146,7 +150,7 @@ class Media:
                     self.note(f"the {_NOUNS[stream.type]} is damaged at {clock(following)}")
                 continue
             for frame in frames:
-                stamp = frame.dts if in_order else frame.pts
+                stamp = frame.dts if made_up else frame.pts
                 time = following if stamp is None else self.seconds(stamp, stream)
                 following, begun = time + _length(frame, stream), True
                 yield time, frame

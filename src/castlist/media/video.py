@@ -108,7 +108,7 @@ def read_frames(
     stream = next((s for s in media.videos if pane is None or s.index == pane.stream), None)
     if stream is None:
         return
-    decoder, may_skim = stream.codec_context, media.stamps_frames
+    decoder, may_skim = stream.codec_context, media.stamps_frames(stream)
     held: tuple[float, VideoFrame] | None = None
     upright: tuple[tuple[int, int], int] | None = None
     for time, stored in media.frames(stream, max(0.0, span.start - 0.1)):
