@@ -51,6 +51,13 @@ def test_a_turned_photo_gives_the_same_faces_where_they_now_lie(models, faces_in
         assert_same(models, twin, face)
 
 
+@pytest.mark.parametrize("name", ["0077.jpg", "0112.jpg"])
+def test_a_lying_face_that_passes_for_an_upright_one_is_turned(models, data, faces_in, name):
+    pixels = np.asarray(Image.open(data / "ages/photos" / name).convert("RGB"))
+    (clean,), (turned,) = faces_in(pixels), faces_in(np.rot90(pixels, 3))
+    assert_same(models, turned, clean)
+
+
 @pytest.mark.parametrize("quarters", [1, 2, 3])
 def test_one_lying_face_beside_an_upright_one(models, faces_in, quarters):
     for face, clean in zip(faces_in(pair(quarters)), faces_in(pair()), strict=True):

@@ -44,7 +44,7 @@ class DetectorInput:
 
     @property
     def upright(self) -> float:
-        """A face that is upside down can score as certain, but stays short of this."""
+        """A face that lies or is upside down can score as certain, but stays short of this."""
         return self.certain + (1 - self.certain) / 3
 
 

@@ -223,7 +223,7 @@ def _by_turn(search: Search, faces: Detections, hints: Detections) -> list[Detec
     doubtful = faces[faces.scores < detector.upright][:CLOSE_UPS_AT_ONCE]
     leads = joined([doubtful, hints[:LYING_LEADS]])
     turns = np.zeros((len(leads), 4), bool)
-    turns[:, 1] = turns[:, 3] = leads.scores < detector.certain
+    turns[:, 1::2] = True  # one portrait in twenty scores as certain while it lies on its side
     turns[:, 2] = leads.scores >= search.hint
     to_beat = np.maximum(leads.scores, detector.threshold)
     promising = search.peek(leads, turns) >= to_beat[:, None] - ROUGH
