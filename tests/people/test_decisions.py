@@ -138,6 +138,31 @@ def test_a_stranger_who_is_later_taken_for_somebody_does_not_hide_them(scanned_a
     few.catalog.label(folder.glob("a?.jpg"), manifest=folder / "names.csv", jobs=1)
     assert [few.row(f"a{i}.jpg").name for i in range(5)] == [*["Hamid Karzai"] * 4, None]
     assert few.catalog.people()[0].name == "Hamid Karzai"
+    assert few.row("a4.jpg").person != few.row("a0.jpg").person
+
+
+@pytest.mark.parametrize("name", ["Hamid Karzai", "Uncle"])
+def test_a_stranger_stays_ignored_when_a_look_alike_is_named(scanned_album, tmp_path, name):
+    folder = scanned_album[1] / "media"
+    few = Album(folder, Catalog(tmp_path / "few.db"))
+    few.catalog.label(folder / "a4.jpg", jobs=1)
+    few.catalog.ignore(stranger := few.row("a4.jpg").person)
+    few.catalog.label(folder.glob("a?.jpg"), manifest=folder / "names.csv", jobs=1)
+    few.catalog.name("Hamid Karzai", name)
+    few.catalog.confirm(person=name)
+    assert (few.row("a4.jpg").person, few.row("a4.jpg").name) == (stranger, None)
+    assert stranger not in {question.person.id for question in few.catalog.questions(9)}
+    few.catalog.unignore(stranger)
+    assert few.row("a4.jpg").name == name
+
+
+@pytest.mark.parametrize(
+    ("name", "others"), [("Pete Sampras", "Pete Sampras"), ("Tony Blair", None), ("Ada", None)]
+)
+def test_an_ignored_person_follows_one_face_only_to_the_name_that_they_had(album, name, others):
+    album.catalog.ignore("Pete Sampras")
+    album.catalog.name_rows(album.row("c2.jpg").id, name)
+    assert [album.row(f"c{i}.jpg").name for i in range(3)] == [others, others, name]
 
 
 def test_each_undo_restores_all_that_was_there(album):

@@ -15,7 +15,7 @@ from castlist.people.lookup import holders_of, people_meant, person_meant, rows_
 from castlist.people.outcome import Merged
 from castlist.people.records import clean_name
 from castlist.people.scope import SURE
-from castlist.store import files, proposals, queries, records, settings
+from castlist.store import decisions, files, proposals, queries, records, settings
 from castlist.store.database import Connection
 from castlist.store.queries import Key
 
@@ -118,17 +118,20 @@ def name_some(
 ) -> set[int]:
     """Confirm `shown`, and move `moving`, which include them. Returns the people that they leave.
 
-    They leave a person who has another name. The rest of an unnamed person may follow them as a
-    suggestion, unless they go `alone`, or are turns that go to somebody who exists.
+    They leave a person who has another name, or was ignored under one. The rest of an unnamed
+    person may follow them as a suggestion, unless they go `alone`, or are turns that go to
+    somebody who exists.
     """
     if not shown:
         return set()
     decision.scope.update(key.n for key in moving)
     left, followers = set[int](), list[int]()
+    hidden = decisions.people_ignored_as(decision.db)
+    otherwise = {person for had, person in hidden if spelling(had) != spelling(holder.name)}
     for person, own in by_person(moving).items():
         if person == holder.person:
             continue
-        named = decision.name_of(person, MIN_CONFIDENCE)
+        named = decision.name_of(person, MIN_CONFIDENCE) or person in otherwise
         heard = (holder.person or holder.shared) and all(k.anchor.kind == "voice" for k in own)
         if len(own) < len(decision.keys_of(person)) and (named or alone or heard):
             decision.part(own, person, decision.name_of(person))

@@ -79,6 +79,11 @@ class Standing:
                     self._join(rows, name)
         self._settle_records()
 
+    def still_strangers(self) -> set[int]:
+        """The ignored rows, but for those of somebody who has since had one of theirs named."""
+        known = {self._hidden[row].decision for row in self._hidden.keys() & self.named.keys()}
+        return {row for row in self.ignored if self._hidden[row].decision not in known}
+
     def _is_disputed(self, claim: Claim, row: int) -> bool:
         """Whether the row has grown over two people's turns, as a new scan may cut them."""
         span, earlier = claim.anchor.span, self._namings[row]

@@ -1,7 +1,8 @@
 """From the linker's answer to the catalog."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Set
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -41,9 +42,12 @@ def write(
     old = proposals.person_of_each(
         db, chain(chain.from_iterable(loaded.rows), loaded.standing.nothing)
     )
+    ignored = _ignored(loaded, links)
+    links = _set_apart(links, ignored)
     ids = _inherit_ids(db, loaded, links, old, scope, assigned)
     every = chain(
-        _proposals(loaded, links, ids.people, scope), map(Proposal, loaded.standing.nothing)
+        _proposals(loaded, links, ids.people, ignored, scope),
+        map(Proposal, loaded.standing.nothing),
     )
     new = (each for each in every if scope is None or each.row in scope)
     before = {person for row, person in old.items() if scope is None or row in scope}
@@ -116,11 +120,14 @@ def restore(db: Connection, replaced: Collection[Proposal]) -> list[Proposal]:
 
 
 def _proposals(
-    loaded: Loaded, links: Links, people: Mapping[int, int], scope: Collection[int] | None
+    loaded: Loaded,
+    links: Links,
+    people: Mapping[int, int],
+    ignored: Set[int],
+    scope: Collection[int] | None,
 ) -> Iterator[Proposal]:
     standing, collection = loaded.standing, loaded.collection
     groups, face_count = links.groups.tolist(), len(collection.faces.file)
-    ignored = _ignored(loaded, links)
     typical = np.append(
         _typical(collection.faces.vectors, links.groups[:face_count]),
         _typical(collection.voices.vectors, links.groups[face_count:]),
@@ -160,15 +167,16 @@ def _proposals(
 
 
 def _ignored(loaded: Loaded, links: Links) -> set[int]:
-    """The units to leave unnamed: whoever is with a stranger, unless somebody there is confirmed.
+    """The units to leave unnamed: the strangers, and whoever is with one.
 
-    A stranger who is now taken for a larger person with another name does not hide that person.
+    A stranger who is now taken for a confirmed person, or a larger one with another name, does not
+    hide that person, and does not get their name.
     """
     said, confirmed = loaded.standing.ignored, loaded.standing.named
     strangers = [
         number for number, rows in enumerate(loaded.rows) if not said.keys().isdisjoint(rows)
     ]
-    groups, ignored = defaultdict(list), set[int]()
+    groups, ignored, still = defaultdict(list), set[int](), loaded.standing.still_strangers()
     for number in np.flatnonzero(np.isin(links.groups, links.groups[strangers])).tolist():
         groups[links.groups[number]].append(number)
     for units in groups.values():
@@ -181,7 +189,16 @@ def _ignored(loaded: Loaded, links: Links) -> set[int]:
                 if links.confidence[n] >= MIN_CONFIDENCE
             }
             ignored.update(own if now - then and 2 * len(own) < len(units) else units)
+        else:
+            ignored.update(n for n in units if still.issuperset(loaded.rows[n]))
     return ignored
+
+
+def _set_apart(links: Links, ignored: Set[int]) -> Links:
+    """Strangers are people of their own, so that no decision about another person reaches them."""
+    groups = links.groups.copy()
+    groups[list(ignored)] += groups.max(initial=0) + 1
+    return replace(links, groups=groups)
 
 
 def _typical(vectors: Floats, groups: Ints) -> Floats:
