@@ -11,6 +11,7 @@ from tagging import ThisProcess
 
 from castlist import CastlistError, Catalog
 from castlist.core.span import Span
+from castlist.core.text import Word
 from castlist.media.audio import RATE, read_audio
 from castlist.review.server import application
 from castlist.scan import hearing
@@ -181,6 +182,18 @@ def test_what_is_taken_for_speech_but_is_none_gives_no_words(models, sound, tmp_
     made = Conversation(0.1 * sound(np.random.default_rng(0), 10 * RATE), [])
     stretch = Stretch(made.save(tmp_path / "a.wav"), [Span(0, 10)])
     assert recognise(models, [stretch], Manner(1, "en", ["Ada Okafor"]))[0].words == []
+
+
+def test_speech_that_is_skipped_twice_is_heard_alone(models, monkeypatch, tmp_path):
+    def last_clip(whisper, windows, languages, manner):
+        ends = (window.frames / 100 - 0.6 for window in windows)
+        return [[Word(" so", Span(end - n - 1, end - n), 1) for n in (3, 2, 1, 0)] for end in ends]
+
+    monkeypatch.setattr("castlist.words.recognise._decoded", last_clip)
+    path = Conversation(0.1 * noise(np.random.default_rng(0), 20 * RATE), []).save(tmp_path / "a")
+    speech = [Span(1, 5), Span(8, 12), Span(15, 19)]
+    (found,) = recognise(models, [Stretch(path, speech)], Manner(1, "en", seconds=20))
+    assert [sum(bool(w.span.overlap(s)) for w in found.words) for s in speech] == [4, 4, 4]
 
 
 def test_the_spectrogram_is_that_of_transformers(data):

@@ -160,6 +160,19 @@ def test_words_that_are_drawn_over_skipped_speech_leave_it_to_be_heard_again():
     assert outside([Span(2.9, 8.3)], [word.span for word in words]) == [Span(3.3, 7.04)]
 
 
+@pytest.mark.parametrize(
+    ("times", "start"),
+    [
+        ({"I": (0.1, 6.1), "was": (6.1, 8), "there.": (8, 8.5)}, 7.28),
+        ({"And": (1, 3.2), "who": (3.2, 3.4), "were": (3.4, 3.5), "you?": (3.5, 7)}, 5.62),
+    ],
+)
+def test_a_sentence_is_not_torn_around_skipped_speech(times, start):
+    (window,) = pack([Clip(0, 0, np.ones(11 * RATE, "f"))])
+    ((_, words),) = window.placed([Word(f" {w}", Span(*span)) for w, span in times.items()])
+    assert union(word.span for word in words) == [Span(start, words[-1].span.end)]
+
+
 def test_listening_keeps_to_the_ends_and_to_those_without_a_name():
     speech = [Span(start, start + 4) for start in range(300, 3900, 5)]
     turns = [Turn(span, int(2000 <= span.start < 2100)) for span in speech]

@@ -19,6 +19,7 @@ _COMMAS = tuple(",;:，、")
 _PAUSE, _BREATH = 1.5, 0.3
 _FEW = 3
 _AROUND_A_NAME = 12.0
+"""Seconds that a line may last when sentences are joined to one with a name."""
 _LONG = 8.0
 """Seconds after which a line ends at a comma or a breath, and after twice which it ends anyway."""
 

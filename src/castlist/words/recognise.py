@@ -26,6 +26,8 @@ _SURE_LANGUAGE = 0.8
 """From this probability on, a window has its own language, as an interpreter's may."""
 _SKIPPED, _SHORTEST = 1.5, 0.7
 """Seconds without a word that are worth a second try: within speech, and as all that is said."""
+_A_SENTENCE = 3.0
+"""Seconds. So much may be skipped again for the others in its window, as a tape's announcer was."""
 _SECOND_TRY = 0.3
 """What has no words the first time is often a laugh, for which Whisper makes up unlikely ones."""
 _BATCH = 4 * SECONDS
@@ -62,19 +64,32 @@ class Recognised(NamedTuple):
 
 
 def recognise(models: Models, stretches: Sequence[Stretch], manner: Manner) -> list[Recognised]:
-    """Whisper may loop, stop early or skip a speaker. What that leaves out is heard once more."""
+    """Whisper may loop, stop early or skip a speaker. What that leaves out is heard again."""
     whisper = load(models)
     found = [Recognised([], Counter(), []) for _ in stretches]
     clips = [list(_clips(n, each, found[n].problems)) for n, each in enumerate(stretches)]
     _hear(whisper, clips, stretches, manner, found)
-    again = [
-        [part for clip in own for part in _passed_over(clip, stretch.speech, result.words)]
-        for own, stretch, result in zip(clips, stretches, found, strict=True)
-    ]
+
+    def left_of(own: Sequence[Clip]) -> list[Clip]:
+        return [
+            part
+            for clip in own
+            for part in _passed_over(clip, stretches[clip.source].speech, found[clip.source].words)
+        ]
+
+    again = list(map(left_of, clips))
     _hear(whisper, again, stretches, manner, found, _SECOND_TRY)
+    # With no new words for its file, a clip was not skipped for another: it is a laugh or a song.
+    left = (rest for own in again if _spans(rest := left_of(own)) != _spans(own))
+    alone = [[clip] for own in left for clip in own if clip.span.duration >= _A_SENTENCE]
+    _hear(whisper, alone, stretches, manner._replace(apart=True), found, _SECOND_TRY)
     for result in found:
         result.words.sort(key=lambda word: word.span.start)
     return found
+
+
+def _spans(clips: Sequence[Clip]) -> list[Span]:
+    return [clip.span for clip in clips]
 
 
 def _clips(source: int, stretch: Stretch, problems: list[str]) -> Iterator[Clip]:

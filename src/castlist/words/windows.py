@@ -70,23 +70,27 @@ def _shortened(words: Sequence[Word]) -> list[Word]:
     """A word's start reaches back over a pause, or over speech that was passed over.
 
     Then a sentence's first words lie in that speech too, which may be somebody else's, as in
-    `My` 3.8-5.6 s, `name` 5.6-8.0 s, `is` 8.0-8.3 s. They are moved up to the rest.
+    `My` 3.8-5.6 s, `name` 5.6-8.0 s, `is` 8.0-8.3 s. They are moved up to the rest, and
+    again if another such word soon follows.
     """
     moved = list(words)
 
     def end_at(index: int, end: float) -> None:
-        length = min(_A_LETTER * len(words[index].text), _LONGEST_WORD)
+        text, span, _ = words[index]
+        length = min(_A_LETTER * len(text), span.duration, _LONGEST_WORD)
         moved[index] = words[index]._replace(span=Span(end - length, end))
 
-    first = 0
+    first = unsure = 0  # the sentence's first word, and the first that was not moved up
     for index, word in enumerate(words):
         if word.span.duration > _LONGEST_WORD:
             end_at(index, word.span.end)
-        if word.span.duration > _OVER_SPEECH and index - first <= _OPENING_WORDS:
-            for before in reversed(range(first, index)):
-                end_at(before, moved[before + 1].span.start)
+            longest = max(each.span.duration for each in words[first : index + 1])
+            if longest > _OVER_SPEECH and index - unsure <= _OPENING_WORDS:
+                for before in reversed(range(first, index)):
+                    end_at(before, moved[before + 1].span.start)
+                unsure = index + 1
         if ends_sentence(word.text.strip()):
-            first = index + 1
+            first = unsure = index + 1
     return moved
 
 

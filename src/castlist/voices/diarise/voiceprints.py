@@ -111,7 +111,8 @@ def voiceprints(windows: Floats, vectors: Floats, floor: float) -> Prints:
 def _fade(windows: Floats, points: Floats, seconds: Floats, floor: float) -> float:
     """Most windows are the same person as the next, and more surely so with no pause between.
 
-    In a clip of a few windows they may not be, and two people would pass for one in noise.
+    In a clip of a few windows they may not be, and two people would pass for one in noise. So
+    the log of a fade above the usual one is shrunk towards that, by k² / (k² + pairs²).
     """
     cosines = (points[1:] * points[:-1]).sum(axis=1)
     voice = np.clip((cosines - floor) / (1 - floor), 0.02, 0.95)
