@@ -2,6 +2,7 @@
 
 import shutil
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -131,6 +132,21 @@ def test_reels_and_reports_have_each_turn_once(day, scene, monkeypatch, tmp_path
     Catalog(day.with_suffix(".db")).export("report", tmp_path / "report.html")
     heard = seconds(row.span for file in given for row in file.rows)
     assert heard == pytest.approx(sum(map(seconds, scene[1])), rel=0.15)
+
+
+def test_a_microphones_bleed_is_not_its_wearers_words_or_name(day, scene):
+    said = sorted((span.end, who) for who, own in enumerate(scene[1]) for span in own)
+    # Each cue begins a little early, in the other's turn.
+    cues = (
+        f"00:{start - 0.5:06.3f} --> 00:{end - 0.5:06.3f}\n<v {('Ada Okafor', 'Host')[who]}>Yes."
+        for (start, _), (end, who) in pairwise([(0.5, 0), *said])
+    )
+    (day / "sound/2.vtt").write_text("\n\n".join(["WEBVTT", *cues]))
+    catalog = labelled(day)
+    assert {row.name for row in turns_in(catalog, "2.wav")} == {None}
+    people = [turns_in(catalog, f"{n}.wav")[0].person for n in "12"]
+    lines = catalog.transcript(day / "sound/2.wav")
+    assert [line.person for line in lines] == [people[who] for _, who in said]
 
 
 def test_forgetting_reaches_the_bleed(day, scene):

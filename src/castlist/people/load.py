@@ -15,6 +15,7 @@ from castlist.core.span import Span
 from castlist.core.text import PATH_SOURCES, Mention, valid
 from castlist.core.upright import stood_up
 from castlist.link.collection import Collection, Constraints, Faces, Files, Voices
+from castlist.people.bleed import without_bleed
 from castlist.people.records import under_own_names
 from castlist.people.standing import Standing
 from castlist.store import anchors, decisions, files, observations, settings, texts
@@ -59,7 +60,7 @@ def load(
     # A reel's captions are castlist's own guesses, and its cuts put words beside strangers.
     for reel in texts.reels_among(db, place) & mentions.keys():
         mentions[reel] = [m for m in mentions[reel] if m.source in ("cast", "names")]
-    mentions = under_own_names(db, mentions)
+    mentions = under_own_names(db, without_bleed(db, mentions))
     standing = _standing(db, place, mentions, turns)
     sizes = np.array([source[2:4] for source in sources], float).reshape(-1, 2)
     faces, face_rows = _faces(db, place, standing, sizes)

@@ -23,6 +23,11 @@ def members(db: Connection, media: int) -> dict[int, Clock]:
     return {n: clock.then(clocks[media].back) for n, clock in clocks.items()}
 
 
+def accompanied(db: Connection) -> set[int]:
+    """The media whose turns were cut together with another's."""
+    return {n for (n,) in db.execute("SELECT media FROM events WHERE settled_among > 1")}
+
+
 def put(db: Connection, clocks: Mapping[int, Clock], settled: bool = False) -> None:
     """Make these one event. It is `settled` once their turns have been cut as such."""
     db.executemany(

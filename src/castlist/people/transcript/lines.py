@@ -13,9 +13,10 @@ from castlist.core.proposals import Person, Row
 from castlist.core.text import Text, Word
 from castlist.core.transcript import Attribution, Line, span_of, timed_words
 from castlist.core.words import token_places
+from castlist.people.bleed import rows_with_bleed
 from castlist.people.transcript.labels import Labels, is_contested
 from castlist.people.transcript.voices import Turns, is_voiced, voices_of
-from castlist.store import corrections, files, proposals, queries
+from castlist.store import corrections, files, queries
 from castlist.store import words as heard
 from castlist.store.cues import tracks_of
 from castlist.store.database import Connection
@@ -68,8 +69,7 @@ def lines_among(
     only: Container[Text] | None = None,
 ) -> list[Placed]:
     """Of one track's cues, or of `only` some of them."""
-    rows = queries.rows(db, proposals.rows_in(db, [media]), min_confidence).values()
-    decided = []
+    rows, decided = rows_with_bleed(db, media, min_confidence), []
     for said in corrections.attributions(db, files.get_media(db, [media])[media].content.identity):
         decided.append(Decided(said, person_now(db, said, min_confidence)))
     return split_by_speaker(cues, rows, decided, only)
