@@ -74,6 +74,23 @@ def test_listed_names_keep_their_order_and_need_no_model(cell, people):
     assert [(m.name, m.order) for m in find_mentions(None, texts)[0]] == people
 
 
+@pytest.mark.parametrize(
+    ("other", "cell", "people"),
+    [
+        ("Noah", "Emma, Liam", ["Emma", "Liam"]),
+        ("Ada Okafor, Ben Li", "Emma,Liam", ["Emma", "Liam"]),
+        ("Ada Okafor, photographer", "Emma, Liam", ["Emma", "Liam"]),
+        ("Okafor, Ada", "Martin, Paul", ["Paul Martin"]),
+        ("Noah; Simon, Anna", "Martin, Paul", ["Paul Martin"]),
+        ("unknown", "Martin, Paul", ["Paul Martin"]),
+        ("Noah", "Okafor, Ada", ["Ada Okafor"]),
+    ],
+)
+def test_the_other_rows_say_what_a_comma_between_given_names_means(tmp_path, other, cell, people):
+    (text,) = read(tmp_path, f'file,names\na.jpg,"{other}"\nb.jpg,"{cell}"\n')["b.jpg"]
+    assert [each.name for each in find_mentions(None, [text])[0]] == people
+
+
 def test_tables_that_programs_write(tmp_path):
     for header in ("SourceFile,FileName,Description", "Path,Name,Caption"):
         found = read(tmp_path, f"{header}\nx/a.jpg,a.jpg,Cy waves")

@@ -1,7 +1,7 @@
 """A cell that lists people: `Okafor, Ada; unknown man; Li, Ben (photographer)`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -36,6 +36,7 @@ _REASONS: dict[str, Reason] = {
 _ROLES = ("office", "person", "kin", "guest", "pictured", "host", *_REASONS)
 _AND_SO_ON = re.compile(r",? ?\b(?:etc\.?|et cetera|(?:et al|usw|ecc|enz|itd)\.)(?= ?(?:;|$))")
 _SOMEBODY, _TRADES = ("person", "kin", "family", "gallery", "body"), ("office", "follower")
+_PAIR = re.compile(r"([\w-]+) ?, ?([\w-]+)")
 _NEIGHBOURS = 4
 
 
@@ -48,6 +49,23 @@ def listed_names(cell: str) -> list[str]:
     entries = (plain(_SUBDIVISION.sub("", entry)) for entry in _ENTRY.findall(cell))
     parts = (part.strip(" ,/:") for entry in entries for part in _without_and(entry))
     return [name.strip() for part in parts if part for name in _without_commas(part)]
+
+
+def couples_in(column: Collection[str]) -> dict[str, str]:
+    """The cells such as `Emma, Liam` that are two people, each as `Emma; Liam`.
+
+    `Martin, Paul` looks the same, so the column must have other names, and none surname first.
+    """
+    pairs = {
+        cell
+        for cell in column
+        if (two := _PAIR.fullmatch(cell)) and all(map(is_given, two.groups()))
+    }
+    others = [name for cell in {*column} - pairs for name in listed_names(cell)] if pairs else []
+    names = [name for name, _ in map(_without_notes, others) if not is_placeholder(name)]
+    if not names or any("," in name for name in names):
+        return {}
+    return {cell: cell.replace(",", ";") for cell in pairs}
 
 
 def listed_mentions(text: Text, among_surnames: bool = False) -> list[Mention]:

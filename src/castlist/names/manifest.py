@@ -20,7 +20,7 @@ from castlist.media.text_files import TRANSCRIPTS, NotUtf8Error
 from castlist.names import columns
 from castlist.names.dates import Order, order_of, read_date, with_last_year
 from castlist.names.headings import SCHEMES, details, outside_id, without_details
-from castlist.names.listed import listed_names
+from castlist.names.listed import couples_in, listed_names
 from castlist.names.spelling import MAX_NAMES
 
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "null", "nan", "none", "\\n"}
@@ -106,9 +106,13 @@ class _Reader:
         file_at, caption_at = layout.single["file"][0], layout.single.get("caption", ())[:1]
         used = {index for person in layout.people for index in person.columns.values()}
         series = _series(sheet, layout.single.get("title", ()), file_at)
+        lists = [each.columns["names"] for each in layout.people if "names" in each.columns]
+        couples = couples_in([_value(cell) for at in lists for cell in column(at)])
         for number, written in sheet.rows:
             line = f"row {number} of {sheet.name}" if sheet.name else f"line {number}"
             cells = [_value(cell) for cell in written]
+            for at in lists:
+                cells[at] = couples.get(cells[at], cells[at])
             texts, others = self._people(layout.people, sheet.header, cells, file_at)
             filled = {kind: (cells[at] for at in own) for kind, own in layout.single.items()}
             single = {kind: next(filter(None, filled[kind]), "") for kind in filled}
