@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from link import part, read_news
 
+from castlist import Catalog
 from castlist.link.cluster.normalisation import centroids_of
 from castlist.link.collection import Constraints
 from castlist.link.linker import assign, link
@@ -47,6 +48,17 @@ def test_infants_are_not_one_person(data, model_folder, tmp_path):
     rows = link_people.label(tmp_path / "ages", data / "ages/photos")
     people = Counter(person for person, _ in {(row.person, truth[row.file.name]) for row in rows})
     assert max(people.values()) <= 2
+
+    # Nor are they offered as each other's duplicates, which `find` scores in the same way.
+    catalog = Catalog(tmp_path / "ages.db")
+    who = {row.person: truth[row.file.name] for row in rows if people[row.person] == 1}
+    offered = [
+        who[person] == who[other.person.id]
+        for person in who
+        for other in catalog.lookalikes(person)
+        if other.score >= 0.9 and other.person.id in who
+    ]
+    assert len(offered) >= 5 and np.mean(offered) >= 0.9
 
 
 def test_two_other_embedders_need_no_other_constants(data, tmp_path):

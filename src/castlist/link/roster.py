@@ -54,7 +54,8 @@ class Roster:
         fuller = (self.words[name[mass.rows]] == 1) & (words > 1) & (mass.values > p.FULL_NAME)
         fuller[fuller] = self.compatible(mass.columns[fuller], name[mass.rows[fuller]])
         better = mass.where(fuller).best(count, plain[fuller])
-        # Unless "Laura Bush" has nearly as much for it, or one stray caption is all that it has.
+        # But only if it clearly leads. A rival full name, "Laura Bush", counts double against it,
+        # and each bare "Bush" a little, so that one stray caption does not rename hundreds.
         fits = self.compatible(mass.columns, better[mass.rows])
         counts = np.where(words > 1, np.where(fits, 1, -2), -p.NEGLIGIBLE)
         lead = total(mass.rows, mass.values * counts, count)

@@ -12,7 +12,7 @@ from castlist.arrays.vectors import project
 from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.errors import CastlistError
 from castlist.core.proposals import Kind
-from castlist.link.cluster.normalisation import centroids_of, find_cohort
+from castlist.link.cluster.normalisation import centroids_of, crowding, find_cohort
 from castlist.link.linker import Fit
 from castlist.people.lookup import NamesInUse
 from castlist.people.resemblance import joint_points
@@ -35,15 +35,25 @@ class Index:
         self._points: dict[tuple[Kind, settings.Key], tuple[object, Ints, Floats]] = {}
         self._cohorts: dict[Kind, tuple[object, Floats]] = {}
 
-    def alike(self, db: Connection, kind: Kind, vectors: Floats, count: int) -> tuple[Ints, Floats]:
-        """For each vector, the nearest rows and the probability that each is the same person."""
+    def alike(
+        self, db: Connection, kind: Kind, vectors: Floats, count: int, normalised: bool = True
+    ) -> tuple[Ints, Floats]:
+        """For each vector, the nearest rows and the probability that each is the same person.
+
+        Unless `normalised` by their crowding, as the linker's scores are, all infants are alike.
+        """
         fit = stored_fit(db)
         likeness = fit.faces if kind == "face" else fit.voices
         rows, points = self._cached(db, kind, "fit", lambda: _projected(db, kind))
         if not len(rows):
             return np.empty((len(vectors), 0), int), np.empty((len(vectors), 0))
-        found, scores = nearest(project(vectors), points, count)
-        return rows[found], np.where(found < 0, 0, likeness.probability(scores))
+        found, scores = nearest(asked := project(vectors), points, count)
+        crowded = np.zeros(found.shape)
+        if normalised:
+            cohort, (each, at) = self.cohort(db, kind), np.unique(found, return_inverse=True)
+            theirs = crowding(points[each], cohort, likeness)[at].reshape(found.shape)
+            crowded = (crowding(asked, cohort, likeness)[:, None] + theirs) / 2
+        return rows[found], np.where(found < 0, 0, likeness.probability(scores, crowded))
 
     def cohort(self, db: Connection, kind: Kind) -> Floats:
         """Whom a part of the catalog is compared with, to tell how crowded a neighbourhood is.

@@ -101,7 +101,7 @@ def _lookalikes(db: Connection, index: Index, rows: set[int], least: float) -> d
     asked = [n for (who, _), own in by_person.items() for n in own[: _SEARCHES if who else None]]
     for kind in KINDS:
         if len(vectors := observations.vectors_of(db, kind, asked)[1]):
-            found, chances = index.alike(db, kind, vectors, _NEIGHBOURS)
+            found, chances = index.alike(db, kind, vectors, _NEIGHBOURS, normalised=False)
             pairs = zip(chances.ravel().tolist(), found.ravel().tolist(), strict=True)
             near.update((row, chance) for chance, row in sorted(pairs) if chance > least)
     return near

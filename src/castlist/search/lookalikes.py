@@ -28,7 +28,7 @@ her caller by 96%, and the diariser, which allows for that, has told them apart.
 
 @dataclass(frozen=True)
 class Lookalike:
-    """By `face` or `voice`, the score is the probability of being the same person.
+    """By `face` or `voice`, the score is the probability that their likest two are one person.
 
     By `resemblance`, which the joint model gives between a voice with no face and a face with no
     voice, it is only a cosine to rank by.

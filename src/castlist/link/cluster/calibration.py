@@ -47,13 +47,17 @@ class Likeness:
         return ratio
 
     def hopeless(self, count: int) -> float:
-        """Among so many, the cosine of a pair that is hopeless even if one is in a large group."""
+        """The cosine below which a search among `count` vectors need not find a pair.
+
+        Their merge would be `HOPELESS`, even with the prior of a group that holds a `NEGLIGIBLE`
+        share of them all. This is `log_ratio`, solved for the cosine.
+        """
         ratio = np.log(p.NEGLIGIBLE * count + 1) + p.HOPELESS
         return 1 - float(np.exp((self.log_ratio(0) - ratio) * self.deviation**0.5 / p.SLOPE))
 
-    def probability(self, cosines: ArrayLike) -> Floats:
+    def probability(self, cosines: ArrayLike, crowding: Floats | float = 0.0) -> Floats:
         """The probability that two vectors with this cosine are one person, knowing no more."""
-        return sigmoid(self.log_ratio(cosines) - float(np.log(self.people)))
+        return sigmoid(self.log_ratio(cosines, crowding) - float(np.log(self.people)))
 
 
 def estimate(vectors: Floats, files: Ints, calibration: Calibration | None) -> Likeness:
