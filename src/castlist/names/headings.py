@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from castlist.core.text import Life, Mention, Text
-from castlist.names.listed import listed_mentions, listed_names
+from castlist.names.cells import listed_names
+from castlist.names.listed import listed_mentions
 
 SCHEMES = {
     "gnd": r"\d{1,10}-?[\dX]",

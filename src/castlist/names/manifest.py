@@ -18,9 +18,9 @@ from castlist.media.kinds import kind_by_name
 from castlist.media.tables import NoHeaderError, Sheet, read_sheets
 from castlist.media.text_files import TRANSCRIPTS, NotUtf8Error
 from castlist.names import columns
+from castlist.names.cells import couples_in, listed_names
 from castlist.names.dates import Order, order_of, read_date, with_last_year
 from castlist.names.headings import SCHEMES, details, outside_id, without_details
-from castlist.names.listed import couples_in, listed_names
 from castlist.names.spelling import MAX_NAMES
 
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "null", "nan", "none", "\\n"}
