@@ -62,9 +62,12 @@ export function listenForKeys() {
     // A key that is held down must not answer one question after another.
     if (event.repeat) return;
     if (!target) ANYWHERE[key][1]();
-    else if (!isBusy()) target.click();
+    else if (!isBusy()) press(target);
   });
 }
+
+/** A click follows a link only a moment later, in which the next key would reach the old view. */
+const press = (target) => (target.hash ? go(target.hash) : target.click());
 
 const buttonFor = (key) =>
   [...document.querySelectorAll("main [aria-keyshortcuts]")].find(
