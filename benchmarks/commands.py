@@ -9,6 +9,7 @@ import json
 import shutil
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 from timing import CASTLIST, timed
@@ -17,8 +18,10 @@ from castlist import Catalog
 
 
 def commands(catalog, work):
-    named = [each for each in catalog.people(limit=300) if (each.confidence or 0) > 0.9]
-    one, two, three, four, five = named[1:6]
+    named = [each for each in catalog.people(limit=1000) if (each.confidence or 0) > 0.9]
+    # A report opens the files, which those of a synthetic copy are without.
+    real = (p for p in named if all(row.file.exists() for row in catalog.rows(person=p.id)))
+    one, two, three, four, five = islice(real, 5)
     faces = [row for row in catalog.rows(person=one.id) if row.name]
     own, report = ("--person", one.id), work / "report.html"
     return {
