@@ -4,8 +4,11 @@ from albums import portraits
 from PIL import Image
 
 from castlist.core.arrays import unit
-from castlist.people import relink
+from castlist.names.aliases import name_key
+from castlist.people import relink, scope
+from castlist.people.lookup import rows_meant
 from castlist.people.write import _typical
+from castlist.store import proposals
 
 
 @pytest.fixture
@@ -26,6 +29,25 @@ def test_a_small_addition_joins_its_person_without_a_new_fit(album, data, fits):
     assert not fits
     assert album.row("b4.jpg").name == "Tony Blair"
     assert album.row("b4.jpg").person == album.row("b0.jpg").person
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_bystanders_suggested_name_does_not_rename_a_larger_person(album, monkeypatch, count):
+    ids = [album.row(f"a{i}.jpg").id for i in range(5)]
+    with album.catalog.database.write() as db:
+        rows = [rows_meant(db, [each])[0].n for each in ids]
+        own, company = set(rows[:-count]), set(rows[-count:])
+        misnamed = proposals.proposals_of(db, company).values()
+        proposals.put_proposals(
+            db, [p._replace(person=999, name="Karzai Zinat", confidence=0.95) for p in misnamed]
+        )
+        proposals.sum_people(db, {999, *proposals.people_of(db, own)}, name_key)
+        part = scope.Scope(own, proposals.media_of(db, rows), scope._held(db, company))
+        assert len(part.held) == 2 * (count - 1)
+        monkeypatch.setattr(relink, "_TINY_CATALOG", 0)
+        monkeypatch.setattr(relink, "scope_of", lambda *_: part)
+        relink.relink_around(db, album.catalog.index, own)
+    assert {album.catalog.row(each).name for each in ids[:-count]} == {"Hamid Karzai"}
 
 
 def test_voices_that_are_few_beside_the_faces_are_fitted_as_they_come(album, data, fits):

@@ -85,8 +85,12 @@ class Decision:
         files.touch(self.db, {key.media for key in keys}, linked=True)
         self.names.update(filter(None, [name]))
         if verb in ("leaves", "is nothing"):
-            # A name may rest on one confirmed row alone.
-            self.shaken.update(by_person(key for key in keys if key.confirmed))
+            gone = {key.n for key in keys} | self.leaving
+            for person in by_person(key for key in keys if key.confirmed):
+                # A name may rest on these confirmed rows alone.
+                own = self.keys_of(person)
+                if not (carry.is_large(own) and any(k.confirmed and k.n not in gone for k in own)):
+                    self.shaken.add(person)
         if verb in ("together", "unignored"):
             for own in by_person(keys).values():
                 self.seeds.update(key.n for key in own[: 1 if carry.is_large(own) else _SEEDS])

@@ -13,7 +13,7 @@ from castlist.link.linker import Fit, assign, link
 from castlist.people.index import Index, stored_fit
 from castlist.people.load import Loaded, load
 from castlist.people.reach import Change, rested_on
-from castlist.people.scope import scope_of
+from castlist.people.scope import Scope, outvoted, scope_of
 from castlist.people.write import write
 from castlist.store import decisions, files, observations, proposals, settings, texts
 from castlist.store.database import Connection, Database
@@ -117,15 +117,25 @@ def relink_around(
     scope = scope_of(db, index, rows, names, shaken) if count > _TINY_CATALOG else None
     if scope is None or (count <= _MODEST_CATALOG and len(scope.media) >= _WIDE):
         loaded, assigned = load(db), None
+        links = assign_stored(db, index, loaded)
     elif scope.rows:
-        loaded, assigned = load(db, scope.media, scope.held), scope.rows
+        (loaded, links), assigned = _assign_part(db, index, scope), scope.rows
     else:
         return replaced
-    links, stored = assign_stored(db, index, loaded), assigned
+    stored = assigned
     if shaken is not None:
         stored = rested_on(db, loaded, links, assigned, Change(rows, names, shaken))
     write(db, loaded, links, stored, replaced, assigned)
     return replaced
+
+
+def _assign_part(db: Connection, index: Index, scope: Scope) -> tuple[Loaded, Links]:
+    loaded = load(db, scope.media, scope.held)
+    links = assign_stored(db, index, loaded)
+    if loose := outvoted(db, scope, loaded, links):
+        held = {row: name for row, name in scope.held.items() if row not in loose}
+        return _assign_part(db, index, scope._replace(held=held))
+    return loaded, links
 
 
 def assign_stored(db: Connection, index: Index, loaded: Loaded) -> Links:

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from castlist.core.proposals import KINDS
+from castlist.link.collection import Links
 from castlist.names.aliases import name_key
 from castlist.people.index import Index
+from castlist.people.load import Loaded
 from castlist.store import decisions, observations, proposals, queries
 from castlist.store.database import Connection
 
@@ -65,9 +67,35 @@ def scope_of(
             for kind in KINDS:
                 count = _FEW if crowded and person not in called else _SAMPLES
                 media |= proposals.surest_media(db, person, kind, count)
-    company = proposals.proposals_of(db, proposals.rows_in(db, media) - scope).values()
-    held = {each.row: each.name for each in company if each.name and each.confidence >= SURE}
-    return Scope(scope, media, held)
+    return Scope(scope, media, _held(db, proposals.rows_in(db, media) - scope))
+
+
+def _held(db: Connection, company: set[int]) -> dict[int, str]:
+    """Somebody who has one row brings all of their evidence along, and needs no holding."""
+    rows = proposals.proposals_of(db, company).values()
+    sure = [each for each in rows if each.confidence >= SURE and each.person]
+    recurring = proposals.larger_than(db, {each.person or 0 for each in sure}, 1)
+    return {each.row: each.name for each in sure if each.name and each.person in recurring}
+
+
+def outvoted(db: Connection, scope: Scope, loaded: Loaded, links: Links) -> set[int]:
+    """The held rows that have renamed more surely named rows than their own person has.
+
+    To the linker a held name is confirmed. So one garbled caption renamed 58 faces, at 99%.
+    """
+    groups = defaultdict[int, list[int]](list)
+    for group, rows in zip(links.groups.tolist(), loaded.rows, strict=True):
+        groups[group] += rows
+    found = set()
+    for rows in groups.values():
+        held = [row for row in rows if row in scope.held and row not in loaded.standing.named]
+        if held and (own := scope.rows.intersection(rows)):
+            name = scope.held[held[0]]
+            before = proposals.proposals_of(db, own).values()
+            renamed = sum(each.confidence >= SURE and each.name != name for each in before)
+            if renamed and not proposals.larger_than(db, proposals.people_of(db, held), renamed):
+                found.update(held)
+    return found
 
 
 def _settled(
