@@ -23,7 +23,8 @@ def disjoint(a: Ints, b: Ints, scores: Floats) -> Bools:
     count = int(max(a.max(), b.max())) + 1
     chosen, taken, left = np.zeros(len(a), bool), np.zeros(count, bool), np.arange(len(a))
     # Exact ties, taken in order of number, would pair off one at a time.
-    strength = 1.0 * np.argsort(np.lexsort((np.random.default_rng(0).random(len(a)), scores)))
+    strength = np.empty(len(a))
+    strength[np.lexsort((np.random.default_rng(0).random(len(a)), scores))] = left
     while len(left):
         best = largest(np.concatenate([a[left], b[left]]), np.tile(strength[left], 2), count)
         mutual = left[(best[a[left]] == strength[left]) & (best[b[left]] == strength[left])]
