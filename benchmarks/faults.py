@@ -142,7 +142,8 @@ def damage(data, count, home):
         (stored,) = db.execute(
             "SELECT count(*) FROM files WHERE instr(path, CAST('/good-' AS BLOB))"
         ).fetchone()
-    lines = done.stderr.splitlines()
+    # A damaged copy's sound may rightly be matched with its original's.
+    lines = [line for line in done.stderr.splitlines() if "the same event" not in line]
     faults = ("Traceback", "took over", "crashed", "could not be processed", "/good-")
     unexpected = [line for line in lines if any(fault in line for fault in faults)]
     report = {"damaged": count, "reported": len(lines), "good": len(good), "good_stored": stored}

@@ -14,6 +14,7 @@ from urllib.request import urlopen
 import typer
 import xxhash
 from browsing import reviewing
+from PIL import Image
 from timing import CASTLIST, timed
 
 from castlist import Catalog
@@ -51,10 +52,24 @@ def catalog_commands(data):
     yield "merge", one, two
     yield ("undo",)
     yield "add-face", data / "tagged-photos/cech.jpg", 0, 0, 20, 20
+    yield "person", one, "--born", "1950"
+    turn = max(Catalog("castlist.db").rows(clips[0]), key=lambda row: row.end - row.start)
+    yield "cut", turn.id, (turn.start + turn.end) / 2
+    yield "transcribe", clips[0]
+    yield "transcript", clips[0]
+    yield "correct", clips[0], Catalog("castlist.db").transcript(clips[0])[0].id, "--words", "Yes."
+    yield ("files",)
+    yield ("history",)
+    yield "export", "--format", "table", "--output", "table.csv"
+    yield "import", "table.csv"
+    Image.open(data / "tagged-photos/cech.jpg").save("print.pdf")
+    yield "extract", "print.pdf", "--output", "extracted"
     for form in WRITERS:
         yield "export", "--format", form, "--suggested", "--output", f"exported-{form}"
     yield "ignore", two
+    yield "unignore", two
     yield "forget", one, "--yes"
+    yield "remove", data / "tagged-photos", "--yes"
 
 
 def research_commands(data):
