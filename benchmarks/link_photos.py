@@ -59,9 +59,7 @@ def bare(vectors):
 
     return Collection(
         Files([""] * count, unknown(2), unknown(), [()] * count),
-        Faces(
-            np.arange(count), vectors, unknown(4), unknown(), unknown(5, 2), unknown(), unknown(2)
-        ),
+        Faces(np.arange(count), vectors, unknown(4), unknown(), unknown(), unknown(2)),
         Voices(np.zeros(0, int), np.zeros((0, 0)), ()),
     )
 

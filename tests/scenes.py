@@ -101,7 +101,6 @@ class Scene:
                 column(self.faces, 1, WIDTH),
                 column(self.faces, 2, 4),
                 np.full(count, 0.9),
-                np.full((count, 5, 2), np.nan),
                 np.full(count, np.nan),
                 column(self.faces, 3, 2),
                 self.tracks,

@@ -90,8 +90,15 @@ def test_pixels_become_fractions_and_unknowns_nan(tmp_path):
     boxes = [[0.1, 0.1, 0.2, 0.5], [np.nan] * 4, [0.2, 0.25, 0.6, 0.5]]
     np.testing.assert_allclose(found.faces.boxes, boxes)
     np.testing.assert_allclose(found.faces.scores, [0.5, np.nan, np.nan])
-    np.testing.assert_allclose(found.faces.landmarks[0], [[0.5, 0.25]] * 5)
     assert [(m.name, m.order) for m in found.files.mentions[0]] == [("B", 0), ("A", 1)]
+
+
+def test_a_picture_that_stands_on_its_head_is_read_upright(tmp_path):
+    mouth_above_eyes = [[50, 50], [30, 50], [40, 40], [48, 25], [32, 25]]
+    face = {"box": [20, 10, 40, 50], "landmarks": mouth_above_eyes}
+    item = {"id": 1, "width": 200, "height": 100, "names": ["Ada"], "faces": [face]}
+    found = as_collection(read(tmp_path, json.dumps(item), np.ones((1, 4))))
+    np.testing.assert_allclose(found.faces.boxes, [[0.7, 0.4, 0.2, 0.5]])
 
 
 def test_keys_are_read_in_any_case_at_every_depth(tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 
 from castlist.align.items import Aligned, Item, Items
 from castlist.core.text import Mention
+from castlist.core.upright import stood_up
 from castlist.link.collection import Collection, Faces, Files, Voices
 from castlist.link.linker import Fit, assign, link
 
@@ -25,6 +26,7 @@ def as_collection(items: Items) -> Collection:
     sizes = np.array([_size(item) for item in items.items], float).reshape(-1, 2)
     boxes = np.array([face.box or [np.nan] * 4 for face in faces], float).reshape(-1, 4)
     landmarks = np.array([face.landmarks or [np.nan] * 10 for face in faces], float)
+    landmarks = landmarks.reshape(-1, 5, 2) / sizes[file, None]
     files = Files(
         labels=[str(item.id) for item in items.items],
         sizes=sizes,
@@ -39,9 +41,8 @@ def as_collection(items: Items) -> Collection:
         Faces(
             file=file,
             vectors=items.vectors,
-            boxes=boxes / np.tile(sizes[file], 2),
+            boxes=stood_up(boxes / np.tile(sizes[file], 2), landmarks, file, sizes),
             scores=np.array([face.score for face in faces], float),
-            landmarks=landmarks.reshape(-1, 5, 2) / sizes[file, None],
             sharpness=np.full(len(faces), np.nan),
             spans=np.full((len(faces), 2), np.nan),
         ),

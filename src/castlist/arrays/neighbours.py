@@ -37,7 +37,8 @@ def nearest(queries: Floats, base: Floats, k: int, least: float = -1) -> tuple[I
 
 def found(index: Ints) -> tuple[Ints, Ints]:
     """The rows that a search found, each after the number of its query."""
-    return np.repeat(np.arange(len(index)), (index >= 0).sum(axis=1)), index[index >= 0]
+    queries = np.arange(len(index), dtype=index.dtype)
+    return np.repeat(queries, (index >= 0).sum(axis=1)), index[index >= 0]
 
 
 def exact(queries: Floats, base: Floats, k: int) -> tuple[Ints, Floats]:

@@ -24,16 +24,16 @@ def turned(boxes: Floats, landmarks: Floats, quarters: int) -> tuple[Floats, Flo
     return boxes, landmarks
 
 
-def stood_up(boxes: Floats, landmarks: Floats, file: Ints, sizes: Floats) -> tuple[Floats, Floats]:
-    """Boxes and landmarks with each file turned the way that most of its faces ask for.
+def stood_up(boxes: Floats, landmarks: Floats, file: Ints, sizes: Floats) -> Floats:
+    """The boxes, with each file turned the way that most of its faces ask for.
 
     A caption's left and right are those of the picture held upright. `sizes` is [files, 2].
     """
     asked = quarters_to_upright(landmarks * sizes[file, None])
     votes = np.bincount(4 * file + asked, minlength=4 * len(sizes)).reshape(-1, 4)
     chosen = votes.argmax(axis=1)[file]
-    boxes, landmarks = boxes.copy(), landmarks.copy()
+    boxes = boxes.copy()
     for quarters in (1, 2, 3):
         rows = chosen == quarters
-        boxes[rows], landmarks[rows] = turned(boxes[rows], landmarks[rows], quarters)
-    return boxes, landmarks
+        boxes[rows] = turned(boxes[rows], landmarks[rows], quarters)[0]
+    return boxes

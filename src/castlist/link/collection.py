@@ -39,7 +39,6 @@ class Faces:
     """[n, d] a track's is the mean of its own."""
     boxes: Floats
     scores: Floats
-    landmarks: Floats
     sharpness: Floats
     spans: Floats
     """[n, 2] NaN in a photo."""

@@ -30,14 +30,14 @@ class Pipeline:
     def __init__(self, collection: Collection, given: Fit | None) -> None:
         self.collection = collection
         self.roster = roster = read_roster(collection)
-        self.rules, self.timelines = read_rules(collection, roster), timelines(collection)
+        self.rules = rules = read_rules(collection, roster)
+        self.timelines = timelines(collection)
         self.source = sources_of(roster, list(self.timelines))
         style = given.style if given else style_of(collection.faces, roster)
         scales = (given.faces, given.voices) if given else _scales(collection)
         self.identities, self.assignments = [], []
         for kind, likeness in zip(KINDS, scales, strict=True):
-            identities = find_identities(collection, kind, likeness, self.rules)  # step 1
-            identities = identities if given else identities.counted()
+            identities = find_identities(collection, kind, likeness, rules, not given)  # step 1
             context = Context(collection, roster, identities, self.timelines, style)
             self.identities.append(identities)
             self.assignments.append(Assignment(context, self.source))  # step 2

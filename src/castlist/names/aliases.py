@@ -20,7 +20,7 @@ _MAX_WORDS = 8
 _SOUNDS, _SILENT = str.maketrans("qcwyjz", "kkviis"), str.maketrans("", "", "aeiouh")
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 15)
 def name_key(name: str) -> str:
     """The form in which names are compared: `Bush, President George W.` is `george w bush`.
 

@@ -94,7 +94,7 @@ def fold(text: str) -> str:
     return _BREAK.sub(" ", text.casefold().replace("'", "").replace("`", "")).strip()
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 15)
 def name_words(name: str) -> tuple[str, ...]:
     """The folded words of a name, given name first, without titles or stray words."""
     bare = name if _BARE(name) else _POSSESSIVE.sub("", _ASIDE.sub(" ", name).strip()) or name

@@ -120,13 +120,11 @@ def _faces(
     order = np.lexsort((stored.rows, file))
     order = order[~np.isin(stored.rows[order], list(standing.nothing))]
     rows: list[int] = stored.rows[order].tolist()
-    boxes, landmarks = stood_up(stored.boxes[order], stored.landmarks[order], file[order], sizes)
     faces = Faces(
         file=file[order],
         vectors=stored.vectors[order],
-        boxes=boxes,
+        boxes=stood_up(stored.boxes[order], stored.landmarks[order], file[order], sizes),
         scores=stored.scores[order],
-        landmarks=landmarks,
         sharpness=stored.sharpness[order],
         spans=stored.spans[order],
         tracks={unit: stored.tracks[row] for unit, row in enumerate(rows) if row in stored.tracks},

@@ -9,7 +9,7 @@ import numpy as np
 
 from castlist.arrays.sparse import renumber
 from castlist.arrays.threads import ahead
-from castlist.arrays.vectors import dots, means, project
+from castlist.arrays.vectors import dots, lazily_projected, means
 from castlist.core.arrays import Floats, Ints, unit
 from castlist.core.proposals import MIN_CONFIDENCE
 from castlist.link.collection import Links
@@ -204,6 +204,6 @@ def _set_apart(links: Links, ignored: Set[int]) -> Links:
 def _typical(vectors: Floats, groups: Ints) -> Floats:
     """How close each vector lies to the mean of its group."""
     typical, rows = np.ones(len(groups)), np.flatnonzero(np.bincount(groups)[groups] > 1)
-    points, group = project(vectors[rows]), renumber(groups[rows])
+    points, group = lazily_projected(vectors[rows]), renumber(groups[rows])
     typical[rows] = dots(points, np.arange(len(rows)), unit(means(group, points)), group)
     return typical

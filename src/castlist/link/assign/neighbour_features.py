@@ -11,6 +11,7 @@ from castlist.arrays.threads import in_blocks
 from castlist.arrays.vectors import dots
 from castlist.core.arrays import Bools, Floats, Ints
 from castlist.link import parameters as p
+from castlist.link.cluster.identities import Identities
 from castlist.link.sources.candidates import Candidates, Context
 from castlist.link.terms import Terms
 
@@ -43,16 +44,9 @@ class NeighbourFeatures:
         self._once = 1 / total(told, share, 0)[told]  # a name is told once on an occasion
         self._mentioned = total(name, share * self._once, 0)[name]
 
-        own, place = np.nonzero(identities.ratios > 0)
-        other, people = identities.neighbours[own, place], identities.likeness.people
-        ratio = np.minimum(identities.ratios[own, place], p.SUREST_LIKENESS)
-        alike = sigmoid(ratio - p.ALIKE * np.log(people)) * say[other]
-        kept = (alike > p.NEGLIGIBLE) & (identities.file[own] != identities.file[other])
-        edges = Sparse.of(own[kept], np.arange(len(own))[kept])
-        row, at = edges.cells(identity)
-        edge = edges.columns[at]
-        other, alike, odds = other[edge], alike[edge], (alike * np.exp(ratio) / people)[edge]
-        cell = self._holders(np.ones(len(identity))).find(other, name[row])
+        held, theirs = self._holders(np.ones(len(identity))), self._holders(alone).values
+        row, other, alike, odds = _look_alikes(identities, identity, say)
+        cell = held.find(other, name[row])
         holds, again = cell >= 0, occasion[other] == occasion[identity[row]]
 
         def summed(values: Floats) -> Floats:
@@ -62,19 +56,19 @@ class NeighbourFeatures:
         surely = summed(odds * ~holds * covered[other]) / (contrary + 1e-9)
         vouched = np.log1p(summed(odds * holds) / (1 + contrary))
         # One text is one piece of evidence, so an occasion's photos are averaged, not added up.
-        theirs = np.append(self._holders(alone).values, 0)[cell]
-        theirs, ours = (logit(x.clip(p.NEGLIGIBLE, 1 - p.NEGLIGIBLE)) for x in (theirs, alone[row]))
+        theirs, ours = (logit(x.clip(p.NEGLIGIBLE, 1 - p.NEGLIGIBLE)) for x in (theirs, alone))
         burst = alike * (holds & again)
+        lead = summed(burst * (np.append(theirs, 0)[cell] - ours[row]))
         self._fixed = {
-            "other photos with this caption": summed(burst * (theirs - ours)) / (1 + summed(burst)),
+            "other photos with this caption": lead / (1 + summed(burst)),
             "look-alikes lack the name": recurrence * np.log1p(summed(alike * ~holds)),
             "those are the more alike": recurrence * surely * np.log1p(contrary / (1 + agreeing)),
             "another face recurs with it": largest(slot, vouched, len(slot))[slot] - vouched,
         }
         # A confirmed identity's former name counts as one caption.
-        agrees = roster.compatible(name[row], identities.rules.name[other])
-        former = self._confirmed[other] & ~agrees
-        alike = np.where(former, alike / p.CONFIRMED_CAPTIONS, alike)
+        sure = np.flatnonzero(self._confirmed[other])
+        agrees = roster.compatible(name[row[sure]], identities.rules.name[other[sure]])
+        alike[sure[~agrees]] /= p.CONFIRMED_CAPTIONS
         self._edges = row[holds & ~again], cell[holds & ~again], alike[holds & ~again]
 
     def terms(self, marginals: Floats | None) -> Terms:
@@ -134,6 +128,20 @@ class NeighbourFeatures:
         each = np.log1p((1 - p.NEGLIGIBLE) * gain / np.maximum(held.values, 1))
         mean = total(row, weight * ratio, count) / (total(row, weight, count) + 0.5)
         return mean, total(held.rows, each.clip(0), count), total(held.rows, (-each).clip(0), count)
+
+
+def _look_alikes(
+    identities: Identities, asked: Ints, say: Floats
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """For each look-alike in another file: the place in `asked`, the look-alike, how much its
+    word counts, and that times the odds that the two are one person."""
+    (own, other), people = identities.alike, identities.likeness.people
+    ratio = np.minimum(identities.ratios, p.SUREST_LIKENESS)
+    alike = sigmoid(ratio - p.ALIKE * np.log(people)) * say[other]
+    kept = np.flatnonzero((alike > p.NEGLIGIBLE) & (identities.file[own] != identities.file[other]))
+    row, at = Sparse.of(own[kept], kept).cells(asked)
+    edge = kept[at]
+    return row, other[edge], alike[edge], (alike * np.exp(ratio) / people)[edge]
 
 
 def _occasions(context: Context) -> Ints:

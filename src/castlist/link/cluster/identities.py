@@ -5,7 +5,6 @@ fifty, and a name in the title is theirs together.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -35,32 +34,21 @@ class Identities:
     file: Ints
     points: Centroids
     rules: Rules
-    neighbours: Ints
-    """The nearest others, best first; -1 where there is none."""
+    alike: tuple[Ints, Ints]
+    """The pairs of nearest neighbours whose likeness speaks for one person."""
     ratios: Floats
-    """The log likelihood ratio of one person, with each neighbour."""
+    """The log likelihood ratio of one person, for each of those pairs."""
     cohort: Ints
     """Each unit's cluster in the cohort, if that was found here; else -1."""
 
     def __len__(self) -> int:
         return len(self.file)
 
-    @cached_property
-    def alike(self) -> tuple[Ints, Ints]:
-        """The pairs of neighbours whose likeness speaks for one person."""
-        return found(np.where(self.ratios > 0, self.neighbours, -1))
-
-    def counted(self) -> "Identities":
-        """With the number of people estimated from these identities."""
-        traits = self.points.traits
-        people, recorded = map(count_people, (self.ratios, self.ratios[traits.still == 0]))
-        return replace(self, likeness=replace(self.likeness, people=people, recorded=recorded))
-
 
 def find_identities(
-    collection: Collection, kind: Kind, likeness: Likeness, rules: Rules
+    collection: Collection, kind: Kind, likeness: Likeness, rules: Rules, fitting: bool
 ) -> Identities:
-    # The fit's count of people is not known yet when it is being made, so it is not used here.
+    """When `fitting`, the answer's likeness has the number of people, as estimated here."""
     scale = Likeness(likeness.mean, likeness.deviation)
     if kind == "face":
         first, files = 0, collection.faces.file
@@ -84,11 +72,16 @@ def find_identities(
     file[of_unit] = files
     neighbours, cosines = nearest(means, means, p.NEIGHBOURS + 1, scale.hopeless(len(file)))
     neighbours[neighbours == np.arange(len(file))[:, None]] = -1
+    del means  # half a gigabyte for a million faces
     crowded = points.traits.crowding.astype(np.float32)
     ratios = scale.log_ratio(cosines, (crowded[:, None] + crowded[neighbours]) / 2)
     ratios[neighbours < 0] = -np.inf
     rules = rules.regroup(np.concatenate([np.full(first, -1), of_unit]))
-    return Identities(kind, likeness, of_unit, file, points, rules, neighbours, ratios, sampled)
+    if fitting:
+        people, recorded = map(count_people, (ratios, ratios[points.traits.still == 0]))
+        likeness = replace(likeness, people=people, recorded=recorded)
+    alike, ratios = found(np.where(ratios > 0, neighbours, -1)), ratios[ratios > 0]
+    return Identities(kind, likeness, of_unit, file, points, rules, alike, ratios, sampled)
 
 
 def _voices(voices: Voices) -> Centroids:

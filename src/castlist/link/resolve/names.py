@@ -61,7 +61,8 @@ def spell(
     To the roster, "Mr Smith" and "Dr Smith" are one name, and each group must keep its own.
     """
     own, decided = defaultdict(list), defaultdict(list)
-    citing = np.flatnonzero(cited >= 0)
+    spellings = np.bincount(np.fromiter(roster.numbers.values(), int))
+    citing = np.flatnonzero(np.append(spellings[roster.name] > 1, False)[cited])
     for group, index in zip(groups[citing].tolist(), cited[citing].tolist(), strict=True):
         spelling = roster.mentions[index].name
         own[group, roster.numbers[spelling]].append(spelling)
