@@ -33,7 +33,7 @@ def test_filters_by_keyboard_live_in_an_address_without_names(tab, dated):
     shows(tab, "b1.jpg", "b0.jpg")
     expect(tab.find(".heading")).to_contain_text("2 files, leaving out 1 file with no date")
     tab.page.reload()
-    expect(tab.find(".chip")).to_have_text(["WithTony Blair", "Until1969"])
+    expect(tab.find(".chip")).to_have_text(["With Tony Blair", "Until 1969"])
     assert "blair" not in tab.page.url.lower()
     tab.press("ArrowRight", "ArrowRight", "Enter")
     expect(tab.find("h1")).to_have_text("b0.jpg")

@@ -33,7 +33,7 @@ export function filterBar(query, about) {
         "a.chip",
         { href, "aria-label": `Take off: ${lead} ${words}` },
         picture,
-        h("span.muted", null, lead),
+        h("span.muted", null, `${lead} `),
         h("bdi.clipped", null, words),
         icon("cross"),
       );
